@@ -1,0 +1,1 @@
+"""How good a model is, what it says, and what to do with it."""

@@ -1,0 +1,148 @@
+"""Ways to set the probability from which a row is called positive."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_lab.assessment.sweep import Sweep
+from logit_lab.findings import InputError
+from logit_lab.grid import percent
+from logit_lab.modelling.model import DEFAULT_CUTOFF
+
+
+@dataclass(frozen=True)
+class Fixed:
+    cutoff: float = DEFAULT_CUTOFF
+
+    def __post_init__(self) -> None:
+        _require(0 <= self.cutoff <= 1, "The cut-off must be between 0 and 1.")
+
+    def __str__(self) -> str:
+        return "the usual one" if self.cutoff == DEFAULT_CUTOFF else "set by hand"
+
+
+@dataclass(frozen=True)
+class Mistakes:
+    """The costs of a false alarm and of a miss. Value is what is saved against flagging nobody."""
+
+    false_alarm: float
+    miss: float
+
+    def __post_init__(self) -> None:
+        costs = (self.false_alarm, self.miss)
+        _require(all(0 < cost < np.inf for cost in costs), "Both costs must be above 0.")
+
+    @property
+    def cutoff(self) -> float:
+        return self.false_alarm / (self.false_alarm + self.miss)
+
+    def value(self, hits: np.ndarray, false_alarms: np.ndarray) -> np.ndarray:
+        return self.miss * hits - self.false_alarm * false_alarms
+
+    def __str__(self) -> str:
+        return f"cheapest when a false alarm costs {self.false_alarm:g} and a miss {self.miss:g}"
+
+
+@dataclass(frozen=True)
+class Action:
+    """Acting on a flagged row costs `cost`, and on a positive one may succeed and earn `worth`."""
+
+    cost: float
+    success_rate: float
+    worth: float
+
+    def __post_init__(self) -> None:
+        amounts = (self.cost, self.worth)
+        _require(all(0 < x < np.inf for x in amounts), "The cost and the value must be above 0.")
+        _require(0 < self.success_rate <= 1, "The success rate is a share: 0.3 for 30%.")
+
+    @property
+    def cutoff(self) -> float:
+        return min(self.cost / (self.success_rate * self.worth), 1.0)
+
+    def value(self, hits: np.ndarray, false_alarms: np.ndarray) -> np.ndarray:
+        return self.success_rate * self.worth * hits - self.cost * (hits + false_alarms)
+
+    def __str__(self) -> str:
+        return (
+            f"most valuable when acting costs {self.cost:g} and succeeds for "
+            f"{percent(self.success_rate)} of true cases, each worth {self.worth:g}"
+        )
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """Flag `cases` rows in every `out_of`."""
+
+    cases: int
+    out_of: int
+
+    def __post_init__(self) -> None:
+        _require(self.cases > 0 and self.out_of > 0, "The number of cases must be at least 1.")
+
+    def entry(self, sweep: Sweep) -> int:
+        room = self.cases / self.out_of * sweep.flagged[-1]
+        return int(np.searchsorted(sweep.flagged, room * (1 + 1e-12), side="right")) - 1
+
+    def __str__(self) -> str:
+        return f"set to flag {self.cases:,} rows in {self.out_of:,}"
+
+
+@dataclass(frozen=True)
+class Recall:
+    share: float
+
+    def __post_init__(self) -> None:
+        _require(0 < self.share <= 1, "The recall is a share: 0.8 for 80%.")
+
+    def entry(self, sweep: Sweep) -> int:
+        return int(np.argmax(sweep.recall >= self.share))
+
+    def __str__(self) -> str:
+        return f"set to find {percent(self.share)} of true cases"
+
+
+@dataclass(frozen=True)
+class Precision:
+    share: float
+
+    def __post_init__(self) -> None:
+        _require(0 < self.share <= 1, "The precision is a share: 0.8 for 80%.")
+
+    def entry(self, sweep: Sweep) -> int:
+        """The most rows that can be flagged so; none if the precision is out of reach."""
+        return int(np.flatnonzero(sweep.precision >= self.share).max(initial=0))
+
+    def __str__(self) -> str:
+        return f"set so that {percent(self.share)} of flagged rows are true cases"
+
+
+@dataclass(frozen=True)
+class Balanced:
+    """The best F1 for the rarer class."""
+
+    def entry(self, sweep: Sweep) -> int:
+        right, called, total = sweep.hits, sweep.flagged, sweep.positives
+        if sweep.negatives < sweep.positives:
+            total = sweep.negatives
+            right, called = total - sweep.false_alarms, called[-1] - called
+        return int(np.argmax(right / (called + total + 1e-300)))
+
+    def __str__(self) -> str:
+        return "set to balance misses and false alarms (best F1)"
+
+
+Valued = Mistakes | Action
+Tuned = Capacity | Recall | Precision | Balanced
+Rule = Fixed | Valued | Tuned
+
+
+def tuned_cutoff(rule: Tuned, sweep: Sweep) -> float:
+    """Halfway between the last row flagged and the next, so that rounding cannot move a row."""
+    entry = rule.entry(sweep)
+    return float(np.mean(np.r_[sweep.cutoffs[entry : entry + 2], 0.0][:2]))
+
+
+def _require(holds: bool, message: str) -> None:
+    if not holds:
+        raise InputError(message)

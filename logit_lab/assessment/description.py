@@ -1,0 +1,65 @@
+"""What was trained on what, as sentences and tables."""
+
+from dataclasses import fields
+
+from logit_lab.features.terms import Curve, Product, columns_of
+from logit_lab.findings import listed, quoted
+from logit_lab.grid import Grid
+from logit_lab.modelling.model import Model
+from logit_lab.modelling.plan import Plan
+from logit_lab.modelling.recipe import Recipe
+
+METHOD_NAMES = {
+    "maximum-likelihood": "plain maximum likelihood",
+    "firth": "Firth's penalised likelihood",
+    "ridge": "a ridge penalty",
+    "lasso": "a lasso penalty",
+    "elastic-net": "an elastic-net penalty",
+}
+
+
+def shape_sentence(model: Model) -> str:
+    """What was added to one straight term for each column."""
+    terms = model.encoder.terms
+    curved = [quoted(term.column) for term in terms if isinstance(term, Curve)]
+    pairs = dict.fromkeys(columns_of(term) for term in terms if isinstance(term, Product))
+    parts = (
+        [f"The effect of {listed(curved, 12)} is a curve, not a straight line."] if curved else []
+    )
+    if pairs:
+        named = listed([f"{quoted(left)} with {quoted(right)}" for left, right in pairs], 12)
+        parts.append(f"These columns change each other's effect (interactions): {named}.")
+    if not parts:
+        tried = ": no curve or interaction clearly improved it" * model.recipe.searches_shape
+        return f"The model is straight{tried}."
+    return " ".join(parts)
+
+
+def columns_grid(plan: Plan) -> Grid:
+    roles = plan.roles.values()
+    columns = {
+        "Column": list(plan.roles),
+        "Read as": [role.format.kind for role in roles],
+        "Used": ["yes" if role.used else "no" for role in roles],
+        "Why": [role.reason for role in roles],
+    }
+    return Grid("Columns", columns)
+
+
+def changed_settings(recipe: Recipe) -> dict[str, str]:
+    """The settings that differ from the defaults."""
+    changed = {}
+    for settings in (recipe, recipe.ascent):
+        for field in fields(settings):
+            value = getattr(settings, field.name)
+            if field.name != "ascent" and value not in ("", getattr(type(settings)(), field.name)):
+                changed[field.name.replace("_", " ")] = _setting_text(value)
+    return changed
+
+
+def _setting_text(value: object, separator: str = ", ") -> str:
+    if isinstance(value, tuple):
+        return separator.join(_setting_text(part, ": ") for part in value)
+    if hasattr(value, "kind"):
+        return " ".join(_setting_text(part) for part in vars(value).values() if part)
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,66 @@
+"""Headline scores with 95% intervals. Rows of one group count as one piece of evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_lab.assessment.sweep import Sweep
+
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+def share(hit: np.ndarray, weights: np.ndarray, groups: np.ndarray | None) -> Estimate:
+    """A proportion, with Wilson's interval on the effective number of rows."""
+    value = float(weights @ hit / weights.sum())
+    variance = _variance(weights * (hit - value) / weights.sum(), groups)
+    independent = 1 / _variance(weights / weights.sum(), groups)
+    n = min(value * (1 - value) / variance, len(hit)) if 0 < value < 1 and variance else independent
+    return wilson(value, n)
+
+
+def wilson(value: float, n: float) -> Estimate:
+    pull = Z_95**2 / n
+    centre, half = value + pull / 2, Z_95 * np.sqrt((value * (1 - value) + pull / 4) / n)
+    return Estimate(value, float(centre - half) / (1 + pull), float(centre + half) / (1 + pull))
+
+
+def log_loss(
+    labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
+) -> Estimate:
+    given = probabilities[np.arange(len(labels)), labels]
+    losses = -np.log(np.maximum(given, np.finfo(float).eps))
+    value = float(weights @ losses / weights.sum())
+    half = Z_95 * _variance(weights * (losses - value) / weights.sum(), groups) ** 0.5
+    return Estimate(value, max(value - half, 0.0), value + half)
+
+
+def auc(sweeps: Sequence[Sweep], weights: np.ndarray, groups: np.ndarray | None) -> Estimate:
+    """The mean area under the classes' ROC curves, with DeLong's interval."""
+    value, influence, fewest = 0.0, np.zeros(len(weights)), len(weights)
+    for sweep in sweeps:
+        placements, positive = sweep.placements(), sweep.is_positive
+        area = float((weights * positive) @ placements / sweep.positives)
+        value += area / len(sweeps)
+        for side, total in ((positive, sweep.positives), (~positive, sweep.negatives)):
+            n = int(side.sum())
+            fewest = min(fewest, n)
+            unbiased = np.sqrt(n / max(n - 1, 1))
+            influence += side * weights * (placements - area) * (unbiased / total / len(sweeps))
+    half = Z_95 * _variance(influence, groups) ** 0.5
+    # A flawless ranking has no variance, but proves only as much as its rarer class has rows.
+    if half < 1e-12 or (fewest < 2 and len(sweeps) == 1):
+        return wilson(min(value, 1.0), fewest)
+    return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
+
+
+def _variance(influence: np.ndarray, groups: np.ndarray | None) -> float:
+    sums = influence if groups is None else np.bincount(groups, influence)
+    return float(sums @ sums)

@@ -1,0 +1,139 @@
+"""How the model did, as sentences and tables."""
+
+import numpy as np
+
+from logit_lab.assessment.cutoffs import Tuned, Valued
+from logit_lab.assessment.decision import Decision, overlooked_class
+from logit_lab.assessment.metrics import Estimate
+from logit_lab.findings import counted, quoted
+from logit_lab.grid import Grid, percent
+from logit_lab.modelling.model import DEFAULT_CUTOFF
+from logit_lab.modelling.outcome import Outcome
+
+
+def verdict(decision: Decision, outcome: Outcome) -> str:
+    held_out = decision.held_out
+    shares = held_out.totals / held_out.totals.sum()
+    common = int(shares.argmax())
+    accuracy = decision.accuracy.value
+    right, guess = percent(accuracy), percent(shares[common])
+    if right == guess and accuracy != shares[common]:
+        right, guess = f"{accuracy:.2%}", f"{shares[common]:.2%}"
+    sentence = (
+        f"Tested on {counted(held_out.n, 'row')} that it had not seen, the model gets "
+        f"{quoted(outcome.name)} right for {right}, against {guess} for always guessing "
+        f"{quoted(outcome.classes[common])}."
+    )
+    if (rare := overlooked_class(decision)) is not None:
+        return (
+            f"{sentence} But {quoted(outcome.classes[rare])} is rare ({percent(shares[rare])} of "
+            f"rows), and the usual cut-off of 0.5 finds only {percent(decision.recall[rare])} of it."
+        )
+    if decision.cutoff != DEFAULT_CUTOFF:
+        return f"{sentence} {flag_sentence(decision, outcome)}"
+    return sentence
+
+
+def flag_sentence(decision: Decision, outcome: Outcome) -> str:
+    flagged = decision.confusion[:, 1].sum()
+    sentence = (
+        f"At a cut-off of {decision.cutoff:.3g} it flags {counted(round(flagged), 'row')} as "
+        f"{quoted(outcome.positive)}"
+    )
+    if not flagged:
+        return f"{sentence}."
+    return (
+        f"{sentence}: {percent(decision.precision[1])} of them rightly, which finds "
+        f"{percent(decision.recall[1])} of all true cases."
+    )
+
+
+def headline_scores(decision: Decision) -> list[tuple[str, Estimate, str, str]]:
+    """Each score's name, estimate, format and meaning."""
+    held_out = decision.held_out
+    shares = held_out.totals[held_out.totals > 0] / held_out.totals.sum()
+    ranking = (
+        "How often a true case gets a higher probability than another row. Guessing gives 0.5."
+    )
+    error = (
+        "How far the probabilities are from what happened; lower is better. Giving every row the "
+        f"overall shares scores {abs(shares @ np.log(shares)):.3f}."
+    )
+    scores = [
+        (
+            "Rows right (accuracy)",
+            decision.accuracy,
+            ".1%",
+            "The share of rows classified rightly.",
+        ),
+        ("Ranking (AUC)", held_out.auc, ".3f", ranking),
+        ("Probability error (log-loss)", held_out.log_loss, ".3f", error),
+    ]
+    return [(name, score, spec, meaning) for name, score, spec, meaning in scores if score]
+
+
+def scores_grid(decision: Decision) -> Grid:
+    scores = headline_scores(decision)
+    columns = {
+        "Score": [name for name, *_ in scores],
+        "Value": [score.value for _, score, *_ in scores],
+        "95% from": [score.low for _, score, *_ in scores],
+        "95% to": [score.high for _, score, *_ in scores],
+    }
+    formats = dict.fromkeys(list(columns)[1:], ".3f")
+    return Grid("Scores", columns, formats, f"Tested by {decision.held_out.description}.")
+
+
+def classification_report(decision: Decision, outcome: Outcome) -> Grid:
+    support = decision.held_out.totals
+    present = (support > 0) | (decision.confusion.sum(axis=0) > 0)
+
+    def with_averages(scores: np.ndarray) -> list[float]:
+        return [*scores[present], scores[present].mean(), scores @ support / support.sum()]
+
+    names = [label for label, shown in zip(outcome.classes, present, strict=True) if shown]
+    columns = {
+        "Class": [*names, "Average (macro)", "Average by size (weighted)"],
+        "Precision": with_averages(decision.precision),
+        "Recall": with_averages(decision.recall),
+        "F1": with_averages(decision.f1),
+        "Rows (support)": [*support[present], support.sum(), support.sum()],
+    }
+    return Grid(
+        "Classification report",
+        columns,
+        {"Precision": ".2f", "Recall": ".2f", "F1": ".2f", "Rows (support)": ",.0f"},
+        "Precision: of the rows given this class, the share that truly have it. Recall: of the rows "
+        "that truly have it, the share found. F1 blends the two.",
+    )
+
+
+def confusion_grid(decision: Decision, outcome: Outcome) -> Grid:
+    counts = {
+        f"Predicted {label}": decision.confusion[:, i].tolist()
+        for i, label in enumerate(outcome.classes)
+    }
+    columns = {"Truly": outcome.classes, **counts}
+    return Grid("Right and wrong (confusion matrix)", columns, dict.fromkeys(counts, ",.0f"))
+
+
+def cutoff_sentence(decision: Decision) -> str:
+    sentence = f"The cut-off is {decision.cutoff:.3g}: {decision.rule}."
+    if isinstance(decision.rule, Tuned):
+        return f"{sentence} Each tested row is judged at a cut-off that was tuned without it."
+    return sentence
+
+
+def value_grid(decision: Decision) -> Grid | None:
+    """What acting at this cut-off is worth on the tested rows, beside the plain alternatives."""
+    rule, sweep = decision.rule, decision.held_out.sweeps.get(1)
+    if not isinstance(rule, Valued) or sweep is None:
+        return None
+    entries = [sweep.entry(decision.cutoff), sweep.entry(DEFAULT_CUTOFF), -1, 0]
+    columns = {
+        "Act on": [f"Rows from {decision.cutoff:.3g}", "Rows from 0.5", "All", "None"],
+        "Rows": sweep.flagged[entries].tolist(),
+        "Net value": rule.value(sweep.hits[entries], sweep.false_alarms[entries]).tolist(),
+    }
+    note = f"On the {counted(decision.held_out.n, 'tested row')}, against acting on none."
+    return Grid("What acting is worth", columns, {"Rows": ",.0f", "Net value": ",.0f"}, note)

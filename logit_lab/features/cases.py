@@ -1,0 +1,62 @@
+"""Rows made ready for an equation: blanks filled, labels coded, words weighted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from logit_lab.features.inputs import Input, ItemsInput, NumberInput
+from logit_lab.features.values import Values, blanks
+
+
+@dataclass(frozen=True)
+class Cases:
+    """By column: floats, level numbers or a sparse matrix; and where numbers were blank."""
+
+    n: int
+    values: Mapping[str, Any]
+    blanks: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def prepare(cls, inputs: Mapping[str, Input], columns: Mapping[str, Values], n: int) -> "Cases":
+        numbers = [name for name, input in inputs.items() if isinstance(input, NumberInput)]
+        return cls(
+            n,
+            {name: input.prepare(columns[name]) for name, input in inputs.items()},  # type: ignore[arg-type]
+            {name: blanks(columns[name]) for name in numbers},
+        )
+
+    @classmethod
+    def typical(cls, inputs: Mapping[str, Input], n: int = 1) -> "Cases":
+        """Rows of median numbers, commonest levels and no words."""
+        values = {}
+        for name, input in inputs.items():
+            if isinstance(input, ItemsInput):
+                from scipy import sparse
+
+                values[name] = sparse.csr_array((n, len(input.keys)))
+            else:
+                values[name] = np.full(n, input.typical)
+        return cls(n, values)
+
+    def take(self, rows: np.ndarray) -> "Cases":
+        return Cases(
+            len(rows),
+            {name: values[rows] for name, values in self.values.items()},
+            {name: blank[rows] for name, blank in self.blanks.items()},
+        )
+
+    def sample(self, most: int) -> "Cases":
+        return self if self.n <= most else self.take(sample_rows(self.n, most))
+
+    def setting(self, changes: Mapping[str, Any]) -> "Cases":
+        """The same rows with some numbers or levels set, to one value or to one for each row."""
+        changed = {name: np.broadcast_to(value, self.n) for name, value in changes.items()}
+        kept = {name: blank for name, blank in self.blanks.items() if name not in changes}
+        return Cases(self.n, {**self.values, **changed}, kept)
+
+
+def sample_rows(n: int, most: int) -> np.ndarray:
+    """At most this many row numbers, in order, and the same ones every time."""
+    return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))

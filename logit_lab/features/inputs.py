@@ -1,0 +1,152 @@
+"""What a model learns about each column: how to fill, pool and code it, and its usual values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logit_lab.features.columns import ColumnFormat, Labels, Numbers
+from logit_lab.features.values import Items
+
+OTHER = "(other)"
+BLANK = "(blank)"
+# Fewer rows than this say too little for a level, or a blank, to get its own coefficient.
+MIN_LEVEL_ROWS = 5
+MIN_REFERENCE_SHARE = 0.02
+MAX_WORDS = 50_000
+# Quantiles of this many evenly spaced rows are as good as those of all.
+SUMMARY_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class NumberInput:
+    """A number or date. `shares` are those of the values in the bins that `edges` close."""
+
+    format: ColumnFormat
+    typical: float
+    low: float
+    high: float
+    edges: tuple[float, ...]
+    shares: tuple[float, ...]
+    blank_share: float
+
+    @classmethod
+    def learn(cls, format: ColumnFormat, numbers: Numbers) -> "NumberInput":
+        blank = np.isnan(numbers.values)
+        known = np.zeros(1) if blank.all() else numbers.values[~blank]
+        ordered = np.sort(known[:: len(known) // SUMMARY_ROWS + 1])
+        edges = np.unique(ordered[np.arange(1, 10) * len(ordered) // 10])
+        counts = np.diff([0, *np.searchsorted(ordered, edges, side="right"), len(ordered)])
+        return cls(
+            format,
+            typical=float(ordered[(len(ordered) - 1) // 2]),
+            low=float(known.min()),
+            high=float(known.max()),
+            edges=tuple(edges.tolist()),
+            shares=tuple((counts / len(ordered)).tolist()),
+            blank_share=float(blank.mean()),
+        )
+
+    def prepare(self, numbers: Numbers) -> np.ndarray:
+        blank = np.isnan(numbers.values)
+        return np.where(blank, self.typical, numbers.values) if blank.any() else numbers.values
+
+
+@dataclass(frozen=True)
+class CategoryInput:
+    """A category. Level 0 is the reference. Levels past `keys` are OTHER and BLANK, if present."""
+
+    format: ColumnFormat
+    levels: tuple[str, ...]
+    keys: tuple[str, ...]
+    shares: tuple[float, ...]
+
+    @classmethod
+    def learn(
+        cls, format: ColumnFormat, labels: Labels, reference: str | None, pool: bool
+    ) -> "CategoryInput":
+        """`reference` is a label key. With `pool`, rare levels share one coefficient."""
+        tally = np.bincount(labels.codes + 1, minlength=len(labels.keys) + 1)
+        n_blank, counts = int(tally[0]), tally[1:]
+        kept = counts > 0
+        rare = kept & (counts < MIN_LEVEL_ROWS)
+        # In a tiny table most levels are rare, and pooling them would erase the column.
+        if pool and rare.sum() > 1 and kept.sum() > MIN_LEVEL_ROWS:
+            kept &= ~rare
+        order = np.flatnonzero(kept).tolist()
+        if order:
+            first = _reference_level(order, labels.keys, counts, reference)
+            order = [first, *(level for level in order if level != first)]
+        extra = {OTHER: int(counts[~kept].sum()), BLANK: n_blank}
+        extra = {name: count for name, count in extra.items() if count}
+        return cls(
+            format,
+            levels=(*(labels.labels[level] for level in order), *extra),
+            keys=tuple(labels.keys[level] for level in order),
+            shares=tuple((np.r_[counts[order], list(extra.values())] / tally.sum()).tolist()),
+        )
+
+    @property
+    def typical(self) -> int:
+        return int(np.argmax(self.shares))
+
+    def stand_in(self, name: str) -> int:
+        """The level that scores unknown labels (OTHER) or blanks (BLANK): else the commonest."""
+        extra = self.levels[len(self.keys) :]
+        return len(self.keys) + extra.index(name) if name in extra else self.typical
+
+    def prepare(self, labels: Labels) -> np.ndarray:
+        position, other = {key: i for i, key in enumerate(self.keys)}, self.stand_in(OTHER)
+        lookup = [*(position.get(key, other) for key in labels.keys), self.stand_in(BLANK)]
+        return np.array(lookup, np.min_scalar_type(-len(self.levels) - 1)).take(labels.codes)
+
+
+def _reference_level(
+    order: list[int], keys: tuple[str, ...], counts: np.ndarray, asked: str | None
+) -> int:
+    """The level asked for; else the first, as in R, unless it is too rare to compare against."""
+    for level in order:
+        if keys[level] == asked:
+            return level
+    if counts[order[0]] >= MIN_REFERENCE_SHARE * counts.sum():
+        return order[0]
+    return max(order, key=lambda level: counts[level])
+
+
+@dataclass(frozen=True)
+class ItemsInput:
+    """Words or svmlight features. Words are weighted by rarity, and rows scaled to length 1."""
+
+    format: ColumnFormat
+    keys: tuple[Any, ...]
+    rarity: tuple[float, ...]
+
+    @classmethod
+    def learn(cls, format: ColumnFormat, items: Items) -> "ItemsInput":
+        counts = np.bincount(items.matrix.indices, minlength=len(items.keys))
+        if format.kind != "text":
+            return cls(format, tuple(items.keys[counts > 0].tolist()), ())
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_WORDS])
+        # A word of one row alone teaches nothing, and would copy that row into the model file.
+        kept = commonest[counts[commonest] > 1]
+        rarity = 1 + np.log((1 + items.matrix.shape[0]) / (1 + counts[kept]))
+        return cls(format, tuple(items.keys[kept].tolist()), tuple(rarity.tolist()))
+
+    def prepare(self, items: Items) -> Any:
+        from scipy import sparse
+
+        _, source, target = np.intersect1d(
+            items.keys, np.array(self.keys), assume_unique=True, return_indices=True
+        )
+        weights = np.array(self.rarity)[target] if self.rarity else np.ones(len(target))
+        shape = (len(items.keys), len(self.keys))
+        matrix = sparse.csr_array(
+            items.matrix @ sparse.csr_array((weights, (source, target)), shape)
+        )
+        if self.rarity:
+            lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
+            matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
+        return matrix
+
+
+Input = NumberInput | CategoryInput | ItemsInput

@@ -1,0 +1,107 @@
+"""The terms of a logistic equation. Each turns prepared cases into one or more columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logit_core import Categories
+from logit_lab.features.cases import Cases
+
+
+@dataclass(frozen=True)
+class Straight:
+    """The number itself."""
+
+    column: str
+    width = 1
+
+    def fill(self, cases: Cases, out: np.ndarray) -> None:
+        out[:, 0] = cases.values[self.column]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Straight pieces joined at `knots`, each with its own slope, and level beyond the ends."""
+
+    column: str
+    knots: tuple[float, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.knots) - 1
+
+    def fill(self, cases: Cases, out: np.ndarray) -> None:
+        knots = np.array(self.knots)
+        np.clip(cases.values[self.column][:, None], knots[:-1], knots[1:], out=out)
+        out -= knots[:-1]
+
+
+@dataclass(frozen=True)
+class Blank:
+    """1 where the number was blank."""
+
+    column: str
+    width = 1
+
+    def fill(self, cases: Cases, out: np.ndarray) -> None:
+        out[:, 0] = cases.blanks.get(self.column, 0.0)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One side of a product: 1 at `level`, or the number, kept within `bounds`, less `centre`."""
+
+    column: str
+    level: int | None = None
+    centre: float = 0.0
+    bounds: tuple[float, float] | None = None
+
+    def values(self, cases: Cases) -> np.ndarray:
+        values = cases.values[self.column]
+        if self.level is not None:
+            return values == self.level
+        return (np.clip(values, *self.bounds) if self.bounds else values) - self.centre
+
+
+@dataclass(frozen=True)
+class Product:
+    """An interaction: the effect of one column depends on the other."""
+
+    left: Factor
+    right: Factor
+    width = 1
+
+    def fill(self, cases: Cases, out: np.ndarray) -> None:
+        np.multiply(self.left.values(cases), self.right.values(cases), out=out[:, 0])
+
+
+@dataclass(frozen=True)
+class Levels:
+    """One 0/1 column for each level. In a trained model the first has coefficient 0."""
+
+    column: str
+    width: int
+
+    def block(self, cases: Cases) -> Categories:
+        return Categories(cases.values[self.column], self.width)
+
+
+@dataclass(frozen=True)
+class Bag:
+    """One sparse column for each word or svmlight feature."""
+
+    column: str
+    width: int
+
+    def block(self, cases: Cases) -> Any:
+        return cases.values[self.column]
+
+
+DenseTerm = Straight | Curve | Blank | Product
+Term = DenseTerm | Levels | Bag
+
+
+def columns_of(term: Term) -> tuple[str, ...]:
+    """The table columns that a term reads."""
+    return (term.left.column, term.right.column) if isinstance(term, Product) else (term.column,)

@@ -1,0 +1,75 @@
+"""The typed values of a table's columns, before anything is learned from them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from logit_lab.features.columns import ColumnFormat, Labels, Numbers, Texts, parse
+from logit_lab.features.words import word_matrix
+from logit_lab.reading import Table, table_from_cells
+
+# Stands for all the features of an svmlight file too wide to list column by column.
+SPARSE_FEATURES = ColumnFormat("features", "number")
+_FEATURE = re.compile(r"feature_\d{1,18}")
+
+
+@dataclass(frozen=True)
+class Items:
+    """A sparse matrix whose columns are named by sorted `keys`: words, or svmlight indices."""
+
+    matrix: Any
+    keys: np.ndarray
+
+
+Values = Numbers | Labels | Items
+
+
+def is_wide(table: Table) -> bool:
+    """Whether the table's features are held only as one sparse block."""
+    return table.sparse is not None and len(table.sparse.indices) >= len(table.columns)
+
+
+def is_readable(table: Table, format: ColumnFormat) -> bool:
+    """Whether the table gives this column. An svmlight file gives every feature: absent means 0."""
+    if table.sparse is not None and (format == SPARSE_FEATURES or _FEATURE.fullmatch(format.name)):
+        return True
+    return format != SPARSE_FEATURES and table.find(format.name) is not None
+
+
+def read_values(table: Table, formats: Iterable[ColumnFormat]) -> dict[str, Values]:
+    return {format.name: _read_column(table, format) for format in formats}
+
+
+def _read_column(table: Table, format: ColumnFormat) -> Values:
+    if format == SPARSE_FEATURES and table.sparse is not None:
+        return Items(table.sparse.matrix, np.asarray(table.sparse.indices))
+    if table.sparse is not None and table.find(format.name) is None:
+        picked = np.asarray(table.sparse.indices) == int(format.name.removeprefix("feature_"))
+        cells = [f"{value:.17g}" for value in table.sparse.matrix @ picked]
+        table = table_from_cells(table.name, {format.name: cells})
+    parsed = parse(table, format)
+    if isinstance(parsed, Texts):
+        return Items(*word_matrix(str(text) for text in parsed.values))
+    return parsed
+
+
+def take(values: Values, rows: np.ndarray) -> Values:
+    match values:
+        case Numbers():
+            return replace(values, values=values.values[rows], unreadable=values.unreadable[rows])
+        case Labels():
+            return replace(values, codes=values.codes[rows])
+    return replace(values, matrix=values.matrix[rows])
+
+
+def blanks(values: Values) -> np.ndarray:
+    """Which rows have no value. A row with no words or features is not blank, only empty."""
+    match values:
+        case Numbers():
+            return np.isnan(values.values)
+        case Labels():
+            return values.codes < 0
+    return np.zeros(values.matrix.shape[0], dtype=bool)

@@ -1,0 +1,34 @@
+"""Free text as the set of words in each row."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+# Kana, Han and Thai are written without spaces, so characters and their pairs stand for words.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+# `\w` leaves out the vowel signs of Indic scripts, which would cut their words apart.
+_LETTER = rf"(?:[^\W\d_{_UNSPACED}]|[\u0900-\u0963\u0980-\u0dff])"
+_WORD = re.compile(rf"{_LETTER}{{1,30}}|\d{{1,30}}|[$£€¥%!?@\U0001f300-\U0001faff]")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+
+
+def split_words(text: str) -> list[str]:
+    """Lower-case words. A number of three or more digits counts by its length: 0800 is ####."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    words = ["#" * len(w) if len(w) > 2 and w.isdigit() else w for w in _WORD.findall(text)]
+    for run in _UNSPACED_RUN.findall(text):
+        words += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
+    return words
+
+
+def word_matrix(texts: Iterable[str]) -> tuple[Any, np.ndarray]:
+    """A sparse 0/1 matrix of rows by words, and the words in sorted order."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    vectorizer = CountVectorizer(analyzer=split_words, binary=True, dtype=np.float64)
+    # The extra row keeps a column of blanks from being refused as having no words.
+    matrix = vectorizer.fit_transform([*texts, "a"])
+    return matrix[:-1], vectorizer.get_feature_names_out().astype(str)

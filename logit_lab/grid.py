@@ -1,0 +1,41 @@
+"""A small table of results, which the pages, the command line and every export show alike."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+P_VALUE = "p"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells are text, numbers or None. `formats` gives a column's format spec, or P_VALUE."""
+
+    title: str
+    columns: Mapping[str, Sequence[Any]]
+    formats: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""
+
+    def texts(self) -> dict[str, list[str]]:
+        return {
+            name: [cell_text(cell, self.formats.get(name, "")) for cell in cells]
+            for name, cells in self.columns.items()
+        }
+
+
+def cell_text(cell: Any, spec: str) -> str:
+    if cell is None or isinstance(cell, str):
+        return cell or ""
+    if math.isnan(cell):
+        return ""
+    if spec == P_VALUE:
+        return "<0.001" if cell < 0.001 else f"{cell:.3f}"
+    return format(cell, spec)
+
+
+def percent(share: float) -> str:
+    """A share for a sentence: 81%, but 0.4% and 99.6% where whole numbers would mislead."""
+    near_edge = min(share, 1 - share)
+    digits = 0 if near_edge >= 0.1 or near_edge == 0 else 1 if near_edge >= 0.001 else 3
+    return f"{share:.{digits}%}"

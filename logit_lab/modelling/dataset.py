@@ -1,0 +1,160 @@
+"""The rows that a model is trained or tested on: typed columns, classes, weights and groups."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key, parse
+from logit_lab.features.values import Values, blanks, read_values, take
+from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
+from logit_lab.limits import MAX_COUNTED_CASES
+from logit_lab.modelling.copies import copy_groups
+from logit_lab.modelling.plan import Plan
+from logit_lab.reading import Table
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`rows` are positions in the table. A row that stands for several cases is repeated.
+
+    Rows with the same number in `groups` are never split between training and testing.
+    """
+
+    columns: Mapping[str, Values]
+    labels: np.ndarray
+    n_classes: int
+    rows: np.ndarray
+    weights: np.ndarray | None = None
+    groups: np.ndarray | None = None
+
+    @property
+    def n(self) -> int:
+        return len(self.labels)
+
+    def take(self, positions: np.ndarray) -> "Dataset":
+        return Dataset(
+            {name: take(values, positions) for name, values in self.columns.items()},
+            self.labels[positions],
+            self.n_classes,
+            self.rows[positions],
+            None if self.weights is None else self.weights[positions],
+            None if self.groups is None else self.groups[positions],
+        )
+
+
+def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
+    recipe, outcome = plan.recipe, plan.outcome
+    columns = read_values(table, plan.predictors)
+    _check_references(columns, plan)
+    everything = Dataset(
+        columns, outcome.codes(table), len(outcome.classes), np.arange(table.n_rows)
+    )
+    keep, findings = _usable_rows(table, plan, everything)
+
+    if recipe.group:
+        ids = parse(table, replace(plan.roles[recipe.group].format, kind="category"))
+        assert isinstance(ids, Labels)
+        alone = len(ids.keys) + np.arange(table.n_rows)
+        everything = replace(everything, groups=np.where(ids.codes < 0, alone, ids.codes))
+
+    rows = np.flatnonzero(keep)
+    if recipe.weights:
+        weights = _read_weights(table, plan.roles[recipe.weights].format, plan, rows)
+        if recipe.weight_kind == "counts":
+            rows = np.repeat(rows, weights[rows].astype(int))
+        else:
+            rows = rows[weights[rows] > 0]
+            everything = replace(everything, weights=weights / weights[rows].mean())
+    data = everything if np.array_equal(rows, everything.rows) else everything.take(rows)
+    _check_classes(data, plan)
+    if not recipe.group and not recipe.weights:
+        data = replace(data, groups=copy_groups(data.columns, data.n))
+    return data, findings
+
+
+def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, list[Finding]]:
+    keep, findings = data.labels >= 0, []
+    unlabelled = blanks(read_values(table, [plan.outcome.format])[plan.outcome.name])
+    if unlabelled.any():
+        rows = listed([str(number) for number in table.row_numbers[unlabelled]], 3)
+        message = (
+            f"Left out of training: {counted(int(unlabelled.sum()), 'row')} with no "
+            f"{quoted(plan.outcome.name)} (row {rows}). The model can still classify such rows."
+        )
+        findings.append(Finding("blank-outcome", "info", message))
+    if plan.recipe.goal != "explain":
+        return keep, findings
+
+    missing = {name: blanks(values) & keep for name, values in data.columns.items()}
+    costs = {name: int(blank.sum()) for name, blank in missing.items() if blank.any()}
+    if costs:
+        incomplete = np.any([missing[name] for name in costs], axis=0)
+        worst = sorted(costs, key=costs.__getitem__, reverse=True)
+        message = (
+            f"Left out for blanks: {incomplete.sum():,} of {counted(int(keep.sum()), 'row')}. They "
+            f"are blank in {listed([f'{quoted(name)} ({costs[name]:,})' for name in worst])}."
+        )
+        fix = Fix(f"Leave out {quoted(worst[0])} instead", {"ignore": (worst[0],)})
+        many = incomplete.sum() > 0.1 * keep.sum()
+        keep = keep & ~incomplete
+        if not keep.any():
+            raise InputError(message, fix)
+        severity = "warning" if many else "info"
+        findings.append(Finding("incomplete-rows", severity, message, fix if many else None))
+    return keep, findings
+
+
+def _read_weights(table: Table, format: ColumnFormat, plan: Plan, rows: np.ndarray) -> np.ndarray:
+    numbers = parse(table, replace(format, kind="number"))
+    assert isinstance(numbers, Numbers)
+    weights = numbers.values[rows]
+    if not (weights >= 0).all():
+        row = table.row_numbers[rows[np.argmin(weights >= 0)]]
+        raise InputError(
+            f"The weight {quoted(format.name)} in row {row} is not a number of 0 or more."
+        )
+    if not weights.any():
+        raise InputError(f"The weights in {quoted(format.name)} are all 0.")
+    if plan.recipe.weight_kind == "counts":
+        sampling = Fix("Treat them as sampling weights", {"weight_kind": "sampling"})
+        if (weights % 1).any():
+            row = table.row_numbers[rows[np.argmax(weights % 1 > 0)]]
+            message = f"The count {quoted(format.name)} in row {row} is not a whole number."
+            raise InputError(message, sampling)
+        if weights.sum() > MAX_COUNTED_CASES:
+            raise InputError(
+                f"The counts in {quoted(format.name)} add up to {weights.sum():,.0f} cases. "
+                f"The limit is {MAX_COUNTED_CASES:,}."
+            )
+    return numbers.values
+
+
+def _check_references(columns: Mapping[str, Values], plan: Plan) -> None:
+    for name, level in plan.recipe.reference:
+        values = columns.get(name)
+        if isinstance(values, Labels) and label_key(level) not in values.keys:
+            known = listed([quoted(label) for label in values.labels], 8)
+            raise InputError(f"{quoted(name)} has no category {quoted(level)}. It holds {known}.")
+        if isinstance(values, Numbers):
+            raise InputError(
+                f"{quoted(name)} is read as numbers, and only a category has a reference level.",
+                Fix("Read it as a category", {"formats": (ColumnFormat(name, "category"),)}),
+            )
+
+
+def _check_classes(data: Dataset, plan: Plan) -> None:
+    counts = np.bincount(data.labels, minlength=data.n_classes)
+    classes, name = plan.outcome.classes, quoted(plan.outcome.name)
+    if not counts.all():
+        present = tuple(label for label, count in zip(classes, counts, strict=True) if count)
+        raise InputError(
+            f"No usable row has {name} = {quoted(classes[counts.argmin()])}, so that class cannot "
+            "be learned.",
+            Fix("Leave that class out", {"classes": present}) if len(present) > 1 else None,
+        )
+    if (counts > 1).sum() < 2:
+        raise InputError(
+            f"Only one row has {name} = {quoted(classes[counts.argmin()])}. Training and testing "
+            "a model takes at least two rows of each of two classes, and far more to be of use."
+        )

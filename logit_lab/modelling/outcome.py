@@ -1,0 +1,192 @@
+"""Which column is predicted, what its classes are, and which of them counts as a "yes"."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_lab.features.columns import ColumnFormat, Labels, Numbers, Profile, label_key, parse
+from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
+from logit_lab.limits import MAX_CLASSES
+from logit_lab.modelling.recipe import Recipe
+from logit_lab.reading import Table
+
+_OUTCOME_NAME = re.compile(
+    r"^(y|class|label|target|outcome|result|response|event|species|diagnosis)$|target|outcome"
+    r"|churn|surviv|default|fraud|spam|admit|approved|converted|purchased|attrition|died|death",
+    re.IGNORECASE,
+)
+_YES = {"yes", "y", "true", "t", "positive", "pos", "ja", "oui", "si", "sí", "sim", "да", "是"}
+_NO = {"no", "n", "false", "negative", "neg", "none", "nein", "non", "não", "нет", "否"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of two classes the second is the positive one; of more, the first is the reference.
+
+    `keys` match labels to classes. With `against_rest`, any label but the positive one is class 0.
+    """
+
+    format: ColumnFormat
+    classes: tuple[str, ...]
+    keys: tuple[str, ...] = ()
+    against_rest: bool = False
+    left_out: tuple[str, ...] = ()
+    split_at: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.format.name
+
+    @property
+    def positive(self) -> str | None:
+        return self.classes[1] if len(self.classes) == 2 else None
+
+    def codes(self, table: Table) -> np.ndarray:
+        """Each row's class number, or -1 where it is blank or none of the classes."""
+        values = parse(table, self.format)
+        if isinstance(values, Numbers):
+            return np.where(np.isnan(values.values), -1, values.values > self.split_at)
+        assert isinstance(values, Labels)
+        known = dict.fromkeys(self.left_out, -1) | {key: i for i, key in enumerate(self.keys)}
+        otherwise = 0 if self.against_rest else -1
+        return np.array([*(known.get(key, otherwise) for key in values.keys), -1])[values.codes]
+
+
+def propose_target(profiles: Mapping[str, Profile]) -> str:
+    """Outcomes tend to have few values, a telling name, and the last or first place."""
+    usable = [name for name, profile in profiles.items() if profile.used] or list(profiles)
+
+    def promise(name: str) -> tuple[bool, float]:
+        n_distinct = profiles[name].n_distinct
+        named = bool(_OUTCOME_NAME.search(name))
+        place = 2 * (name == usable[-1]) + 1.5 * (name == usable[0])
+        return n_distinct <= 20, 4 * named + place + (n_distinct == 2)
+
+    # A constant last or named column is more likely a one-class outcome than a useless predictor.
+    constant = [name for name, profile in profiles.items() if profile.n_distinct == 1]
+    best = max(reversed(usable), key=promise)
+    return constant[-1] if constant and not promise(best)[0] else best
+
+
+def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
+    """The column read as labels, and the number of rows of each."""
+    labels = parse(table, replace(format, kind="category"))
+    assert isinstance(labels, Labels)
+    return labels, np.bincount(labels.codes + 1, minlength=len(labels.keys) + 1)[1:]
+
+
+def define_outcome(
+    table: Table, format: ColumnFormat, recipe: Recipe
+) -> tuple[Outcome, list[Finding]]:
+    if recipe.split_at is not None:
+        at = f"{recipe.split_at:.10g}"
+        classes = (f"{at} or less", f"above {at}")
+        return Outcome(replace(format, kind="number"), classes, split_at=recipe.split_at), []
+
+    labels, counts = outcome_labels(table, format)
+    findings = []
+    if recipe.classes:
+        kept = sorted({_find_class(labels, format.name, label) for label in recipe.classes})
+    else:
+        _refuse_measurement(table, format, labels, recipe)
+        strays = _strays(labels, counts)
+        kept = [i for i in range(len(counts)) if i not in strays]
+        findings = [_stray_finding(table, format.name, labels, i) for i in strays]
+    if len(kept) < 2:
+        holds = f"only {quoted(labels.labels[kept[0]])}" if kept else "no values"
+        raise InputError(
+            f"The outcome {quoted(format.name)} holds {holds}. A model needs rows of at least two "
+            "classes: choose another outcome column, or add such rows."
+        )
+
+    format = replace(format, kind="category")
+    if recipe.positive is not None:
+        positive = _find_class(labels, format.name, recipe.positive)
+        if positive not in kept:
+            raise InputError(
+                f"The positive class {quoted(recipe.positive)} is not one of those kept."
+            )
+        rest = [i for i in kept if i != positive]
+        if len(rest) > 1:
+            label = labels.labels[positive]
+            keys = (labels.keys[rest[0]], labels.keys[positive])
+            left_out = tuple(labels.keys[i] for i in set(range(len(counts))) - set(kept))
+            return Outcome(format, (f"not {label}", label), keys, True, left_out), findings
+        first = rest[0]
+    elif reference := dict(recipe.reference).get(format.name):
+        first = _find_class(labels, format.name, reference)
+    else:
+        first = _negative_class(labels, counts, kept) if len(kept) == 2 else kept[0]
+    order = sorted(kept, key=lambda i: i != first)
+    classes_kept = tuple(labels.labels[i] for i in order)
+    return Outcome(format, classes_kept, tuple(labels.keys[i] for i in order)), findings
+
+
+def _find_class(labels: Labels, column: str, label: str) -> int:
+    if label_key(label) not in labels.keys:
+        raise InputError(
+            f"The outcome {quoted(column)} has no class {quoted(label)}. "
+            f"It holds {listed([quoted(known) for known in labels.labels], 8)}."
+        )
+    return labels.keys.index(label_key(label))
+
+
+def _is_number(label: str) -> bool:
+    return re.fullmatch(r"[+-]?\d+([.,]\d+)?", label.strip()) is not None
+
+
+def _negative_class(labels: Labels, counts: np.ndarray, pair: list[int]) -> int:
+    """By its word, else the smaller number, else the commoner class."""
+    for this, other in (pair, pair[::-1]):
+        word, opposite = (labels.labels[i].strip().lower() for i in (this, other))
+        negated = re.fullmatch(rf"(not?|non)[ _-]?{re.escape(opposite)}", word)
+        if word in _NO or opposite in _YES or negated:
+            return this
+    if all(_is_number(labels.labels[i]) for i in pair):
+        return pair[0]
+    return max(pair, key=lambda i: counts[i])
+
+
+def _strays(labels: Labels, counts: np.ndarray) -> list[int]:
+    """Words that stand once each in an outcome coded with numbers."""
+    words = [i for i, label in enumerate(labels.labels) if not _is_number(label)]
+    few = counts[words].sum() <= 0.1 * counts.sum() and (counts[words] == 1).all()
+    return words if few and len(counts) - len(words) >= 2 else []
+
+
+def _stray_finding(table: Table, column: str, labels: Labels, stray: int) -> Finding:
+    row = table.row_numbers[np.argmax(labels.codes == stray)]
+    return Finding(
+        "stray-outcome",
+        "info",
+        f"Row {row} was left out: its {quoted(column)} is {quoted(labels.labels[stray])}, "
+        "where the other rows hold numbers.",
+    )
+
+
+def _refuse_measurement(table: Table, format: ColumnFormat, labels: Labels, recipe: Recipe) -> None:
+    n_values = len(labels.keys)
+    if n_values <= 10 or recipe.positive is not None:
+        return
+    rows_each = table.n_rows / n_values
+    if format.kind == "number":
+        numbers = parse(table, format)
+        assert isinstance(numbers, Numbers)
+        values = numbers.values[~np.isnan(numbers.values)]
+        class_codes = table.sparse is not None or (n_values <= 30 and rows_each >= 10)
+        if not class_codes or (values % 1).any():
+            middle = float(np.median(values[values < values.max()] if np.ptp(values) else values))
+            raise InputError(
+                f"The outcome {quoted(format.name)} is a quantity with {n_values:,} different "
+                "values, but logistic regression predicts a class, such as yes or no. Choose "
+                f"another outcome, or split this one at a value such as {middle:.10g}.",
+                Fix(f"Predict whether it is above {middle:.10g}", {"split_at": middle}),
+            )
+    if n_values > MAX_CLASSES or rows_each < 2:
+        raise InputError(
+            f"The outcome {quoted(format.name)} has {n_values:,} different values in "
+            f"{counted(table.n_rows, 'row')}. A model can learn at most {MAX_CLASSES} classes, each "
+            "with several rows: choose another outcome column, or keep only some classes."
+        )

@@ -1,0 +1,66 @@
+"""A penalty's strength by inner validation, for lassos and for designs too wide for the evidence."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from logit_core import Design, Fit, Penalty, Progress, fit, log_probabilities
+from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.folds import assign_folds
+from logit_lab.modelling.workbench import ROUGH
+
+_FOLDS = 4
+# Folds are scored until they hold this many rows, which is enough to rank a few strengths.
+_ENOUGH_ROWS = 400
+_MOST_ROWS = 50_000
+_STEP = 3.0
+_MOST_STEPS = 9
+
+
+def best_strength(
+    design: Design,
+    data: Dataset,
+    penalty_at: Callable[[float], Penalty],
+    first: float,
+    seed: int,
+    on_progress: Callable[[Progress], bool],
+) -> tuple[float, Fit]:
+    """Walk from `first` while the held-out loss falls. Also gives a fit near the best, to start from."""
+    rng = np.random.default_rng(seed)
+    folds = assign_folds(data.labels, data.groups, _FOLDS, rng)
+    sampled = rng.random(data.n) < _MOST_ROWS / data.n
+    weights = np.ones(data.n) if data.weights is None else data.weights
+    splits = []
+    for fold in range(min(_FOLDS, 1 + _FOLDS * _ENOUGH_ROWS // data.n)):
+        learn, test = (np.flatnonzero(sampled & part) for part in (folds != fold, folds == fold))
+        if len(learn):
+            splits.append((learn, design.take_rows(learn), test, design.take_rows(test)))
+    fits: dict[int, list[Fit]] = {}
+    losses: dict[int, float] = {}
+
+    def try_step(step: int, near: int) -> None:
+        fits[step], losses[step] = [], 0.0
+        for i, (learn, learning, test, testing) in enumerate(splits):
+            trial = fit(
+                learning,
+                data.labels[learn],
+                data.n_classes,
+                weights=weights[learn],
+                penalty=penalty_at(first * _STEP**step),
+                settings=ROUGH,
+                warm_start=fits[near][i] if near != step else None,
+                on_progress=on_progress,
+            )
+            log_fitted = log_probabilities(testing.times(trial.coefficients) + trial.intercepts)
+            losses[step] -= weights[test] @ log_fitted[np.arange(len(test)), data.labels[test]]
+            fits[step].append(trial)
+
+    best = 0
+    try_step(0, 0)
+    for direction in (-1, 1):
+        while abs(best) < _MOST_STEPS and best + direction not in losses:
+            try_step(best + direction, best)
+            # On separable rows the loss falls for ever, by less and less.
+            if losses[best + direction] < losses[best] - (0.5 if direction < 0 else 0.05):
+                best += direction
+    return first * _STEP**best, fits[best][0]

@@ -1,0 +1,129 @@
+"""The part that each column plays under a recipe. Quick enough to redo at every click."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+from logit_lab.features.columns import ColumnFormat, Profile, profile_columns
+from logit_lab.features.values import SPARSE_FEATURES, is_wide
+from logit_lab.findings import Finding, InputError, counted, listed, quoted
+from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
+from logit_lab.modelling.recipe import NO_GROUP, Recipe
+from logit_lab.reading import Table
+
+# Past these, a column would cost an explanatory fit most of its rows or of its precision.
+MAX_EXPLAIN_LEVELS = 50
+MAX_EXPLAIN_BLANK_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Role:
+    format: ColumnFormat
+    used: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`recipe` is the user's, with names as the file spells them and the proposals filled in."""
+
+    recipe: Recipe
+    outcome: Outcome
+    roles: dict[str, Role]
+    findings: list[Finding]
+
+    @property
+    def predictors(self) -> list[ColumnFormat]:
+        return [role.format for role in self.roles.values() if role.used]
+
+
+def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
+    """The recipe with its names matched to the table, and its outcome and group proposed."""
+    recipe = _match_names(table, recipe)
+    profiles = profile_columns(table, recipe.formats)
+    target = recipe.target or ("label" if table.sparse is not None else propose_target(profiles))
+    group = recipe.group
+    if group is None:
+        spoken_for = {target, *recipe.use, *recipe.include}
+        repeating = (n for n, p in profiles.items() if p.repeating_id and n not in spoken_for)
+        group = next(repeating, NO_GROUP)
+    return replace(recipe, target=target, group=group), profiles
+
+
+def make_plan(table: Table, recipe: Recipe) -> Plan:
+    recipe, profiles = settle(table, recipe)
+    assert recipe.target is not None
+    outcome, findings = define_outcome(table, profiles[recipe.target].format, recipe)
+    roles = dict(column_roles(table, recipe, profiles))
+    if not any(role.used for role in roles.values()):
+        aside = [f"{quoted(n)} ({r.reason})" for n, r in roles.items() if n != recipe.target]
+        raise InputError(
+            f"No column is left to predict {quoted(recipe.target)} from. "
+            + (f"Set aside: {listed(aside, 3)}." if aside else "The file has only that column.")
+        )
+    for name, profile in profiles.items():
+        if roles[name].used:
+            findings += profile.findings
+    return Plan(recipe, outcome, roles, findings)
+
+
+def column_roles(
+    table: Table, recipe: Recipe, profiles: dict[str, Profile]
+) -> Iterator[tuple[str, Role]]:
+    for name, profile in profiles.items():
+        used, reason = _use_of(name, profile, recipe, table.n_rows)
+        format = profile.format
+        if used and format.kind == "id":
+            format = replace(format, kind="category")
+        yield name, Role(format, used, reason)
+    if table.sparse is not None and is_wide(table):
+        reason = counted(len(table.sparse.indices), "sparse feature")
+        yield SPARSE_FEATURES.name, Role(SPARSE_FEATURES, True, reason)
+
+
+def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[bool, str]:
+    if name == recipe.target:
+        return False, "the outcome"
+    if name == recipe.weights:
+        return False, "the rows' weights"
+    if name in recipe.ignore or (recipe.use and name not in (*recipe.use, *recipe.include)):
+        return False, "left out by you" if profile.used else profile.reason
+    if name in recipe.use or name in recipe.include:
+        return True, profile.reason if profile.used else "chosen by you"
+    if name == recipe.group:
+        return False, "keeps rows that belong together in one test fold"
+    if profile.used and recipe.goal == "explain":
+        if profile.format.kind == "text":
+            return False, "free text has no odds ratio"
+        if profile.n_missing > MAX_EXPLAIN_BLANK_SHARE * n_rows:
+            return False, "blank in most rows, which an explanation would have to leave out"
+        if profile.format.kind == "category" and profile.n_distinct > MAX_EXPLAIN_LEVELS:
+            return False, f"{profile.n_distinct:,} categories are too many to explain"
+    return profile.used, profile.reason
+
+
+def _match_names(table: Table, recipe: Recipe) -> Recipe:
+    def exact(name: str) -> str:
+        column = table.find(name)
+        if column is not None and column.name in table.columns:
+            return column.name
+        close = get_close_matches(name, list(table.columns)[:1000], n=1)
+        hint = f"Its columns are {listed([quoted(known) for known in table.columns], 12)}."
+        raise InputError(
+            f"{quoted(table.name)} has no column {quoted(name)}. "
+            + (f"Did you mean {quoted(close[0])}?" if close else hint)
+        )
+
+    changes: dict = {}
+    for field in ("target", "weights", "group", "test_latest"):
+        changes[field] = getattr(recipe, field) and exact(getattr(recipe, field))
+    for field in ("use", "include", "ignore", "curves", "no_curves", "no_interactions"):
+        changes[field] = tuple(map(exact, getattr(recipe, field)))
+    return replace(
+        recipe,
+        formats=tuple(replace(format, name=exact(format.name)) for format in recipe.formats),
+        reference=tuple((exact(name), level) for name, level in recipe.reference),
+        units=tuple((exact(name), step) for name, step in recipe.units),
+        interactions=tuple((exact(a), exact(b)) for a, b in recipe.interactions),
+        **changes,
+    )

@@ -1,0 +1,70 @@
+"""Every choice that shapes a model, with its default."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from logit_core import Settings
+from logit_lab.features.columns import ColumnFormat
+
+Goal = Literal["predict", "explain"]
+PenaltyKind = Literal["auto", "none", "ridge", "lasso", "elastic-net"]
+Shape = Literal["auto", "straight", "curved"]
+WeightKind = Literal["counts", "sampling"]
+
+NO_GROUP = ""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """None means "decide from the data"."""
+
+    target: str | None = None
+    positive: str | None = None  # of three or more classes: this one against the rest
+    classes: tuple[str, ...] = ()  # keep only these
+    split_at: float | None = None  # a numeric outcome becomes "above this or not"
+    goal: Goal = "predict"
+
+    use: tuple[str, ...] = ()  # only these columns
+    include: tuple[str, ...] = ()  # these too, though they would be set aside
+    ignore: tuple[str, ...] = ()
+    formats: tuple[ColumnFormat, ...] = ()
+    reference: tuple[tuple[str, str], ...] = ()  # (column, level), for the outcome too
+    units: tuple[tuple[str, float], ...] = ()  # (column, step that its effect is given for)
+
+    shape: Shape = "auto"
+    curves: tuple[str, ...] = ()
+    interactions: tuple[tuple[str, str], ...] = ()
+    no_curves: tuple[str, ...] = ()
+    no_interactions: tuple[str, ...] = ()
+    penalty: PenaltyKind = "auto"
+
+    weights: str | None = None
+    weight_kind: WeightKind = "counts"
+    group: str | None = None  # NO_GROUP declines the repeating ID that would be proposed
+    test_latest: str | None = None  # a date column: test on its latest period
+    seed: int = 0
+    ascent: Settings = field(default_factory=Settings)
+
+    @property
+    def method(self) -> Literal["none", "ridge", "lasso", "elastic-net"]:
+        """The penalty, with "auto" settled by the goal."""
+        if self.penalty != "auto":
+            return self.penalty
+        return "ridge" if self.goal == "predict" else "none"
+
+    @property
+    def searches_shape(self) -> bool:
+        return self.goal == "predict" and self.shape != "straight"
+
+    def mended(self, changes: Mapping[str, Any]) -> "Recipe":
+        """Apply a Fix. Lists of columns are added to, and `ascent` takes a mapping of its own."""
+        changes = dict(changes)
+        for name in {"ignore", "include", "curves", "interactions"} & changes.keys():
+            changes[name] = tuple(dict.fromkeys((*getattr(self, name), *changes[name])))
+        if "formats" in changes:
+            formats = {format.name: format for format in (*self.formats, *changes["formats"])}
+            changes["formats"] = tuple(formats.values())
+        if "ascent" in changes:
+            changes["ascent"] = replace(self.ascent, **changes["ascent"])
+        return replace(self, **changes)

@@ -1,0 +1,111 @@
+"""Classifying the rows of a new table, with a note wherever a cell needed a rule."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_lab.features.cases import Cases
+from logit_lab.features.columns import Labels, Numbers
+from logit_lab.features.encoder import shown
+from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, ItemsInput, NumberInput
+from logit_lab.features.terms import Curve
+from logit_lab.features.values import SPARSE_FEATURES, Values, is_readable, read_values
+from logit_lab.findings import InputError, listed, quoted
+from logit_lab.modelling.model import Model, classify
+from logit_lab.reading import Table
+
+# A value is far outside when it passes the training range by this share of the range.
+FAR_OUTSIDE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One entry for each of the table's rows, in order."""
+
+    model: Model
+    table: Table
+    columns: Mapping[str, Values]
+    cases: Cases
+    probabilities: np.ndarray
+
+    @property
+    def predicted(self) -> np.ndarray:
+        return classify(self.probabilities, self.model.cutoff)
+
+    @cached_property
+    def notes(self) -> np.ndarray:
+        notes = np.full(self.cases.n, "", dtype=object)
+        for name, input in self.model.encoder.inputs.items():
+            for rows, rule in _rules_used(self.model, input, self.columns[name], self.cases):
+                notes[rows] += np.where(notes[rows] == "", f"{name}: ", f"; {name}: ") + rule
+        return notes
+
+
+def needed_columns(model: Model) -> tuple[str, ...]:
+    return tuple(model.encoder.inputs)
+
+
+def missing_columns(model: Model, table: Table) -> list[str]:
+    inputs = model.encoder.inputs
+    return [name for name, input in inputs.items() if not is_readable(table, input.format)]
+
+
+def score(model: Model, table: Table) -> Scored:
+    inputs = model.encoder.inputs
+    if missing := missing_columns(model, table):
+        if inputs[missing[0]].format == SPARSE_FEATURES:
+            raise InputError(
+                f"The model needs an svmlight file, and {quoted(table.name)} is not one."
+            )
+        raise InputError(
+            f"{quoted(table.name)} has no column {listed([quoted(name) for name in missing])}, "
+            f"which the model needs. Its columns are {listed([quoted(n) for n in table.columns], 8)}."
+        )
+    columns = read_values(table, (input.format for input in inputs.values()))
+    cases = Cases.prepare(inputs, columns, table.n_rows)
+    return Scored(model, table, columns, cases, model.probabilities(cases))
+
+
+def known_outcomes(model: Model, table: Table) -> np.ndarray:
+    """Each row's true class, or -1 where the table does not give one of the model's classes."""
+    if table.find(model.outcome.name) is None:
+        return np.full(table.n_rows, -1)
+    return model.outcome.codes(table)
+
+
+def _rules_used(
+    model: Model, input: Input, values: Values, cases: Cases
+) -> Iterator[tuple[np.ndarray, np.ndarray | str]]:
+    """Row numbers, and what was done with their cells: one text for all, or one for each."""
+    if isinstance(input, NumberInput) and isinstance(values, Numbers):
+        usual = f"scored as the usual value, {shown(input, input.typical)}"
+        yield np.flatnonzero(np.isnan(values.values) & ~values.unreadable), f"blank, {usual}"
+        yield np.flatnonzero(values.unreadable), f"not a {input.format.kind}, {usual}"
+        margin = FAR_OUTSIDE * (input.high - input.low)
+        far = (values.values < input.low - margin) | (values.values > input.high + margin)
+        name = input.format.name
+        curved = any(isinstance(t, Curve) and t.column == name for t in model.encoder.terms)
+        rule = "scored as its nearer end" if curved else "scored by extending the trend"
+        span = f"{shown(input, input.low)} to {shown(input, input.high)}"
+        yield np.flatnonzero(far), f"far outside the training range ({span}), {rule}"
+    elif isinstance(input, CategoryInput) and isinstance(values, Labels):
+        yield np.flatnonzero(values.codes < 0), f"blank, scored {_stand_in(input, BLANK)}"
+        known, rule = set(input.keys), _stand_in(input, OTHER)
+        rows = np.flatnonzero(
+            np.array([*(key not in known for key in values.keys), False])[values.codes]
+        )
+        how = "new or rare" if OTHER in input.levels else "new"
+        texts = [f"{quoted(label)} is {how}, scored {rule}" for label in values.labels]
+        yield rows, np.array(texts, dtype=object)[values.codes[rows]]
+    elif isinstance(input, ItemsInput):
+        empty = np.diff(cases.values[input.format.name].indptr) == 0
+        what = "word" if input.format.kind == "text" else "feature"
+        yield np.flatnonzero(empty), f"no {what} known from training, scored without any"
+
+
+def _stand_in(input: CategoryInput, kind: str) -> str:
+    level = input.levels[input.stand_in(kind)]
+    named = {OTHER: "like the rare categories in training", BLANK: "like the blanks in training"}
+    return named.get(level, f"as the commonest category, {quoted(level)}")

@@ -1,0 +1,123 @@
+"""One training run: everything that is learned from a set of rows, from fill values to the fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_core import Fit, Progress, Status, fit
+from logit_lab.features.cases import Cases
+from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput
+from logit_lab.features.terms import Curve, Levels, Straight
+from logit_lab.features.values import Values
+from logit_lab.findings import Fix, InputError
+from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.model import Method, Model
+from logit_lab.modelling.plain_fit import PlainFit, plain_fit
+from logit_lab.modelling.plan import Plan
+from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.tuning import tune
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A model with the rows that it learned from. `plain` is set when there was no penalty."""
+
+    model: Model
+    plan: Plan
+    data: Dataset
+    cases: Cases
+    fit: Fit
+    plain: PlainFit | None
+
+
+# Gets the fit's progress, or None while the model is being tuned.
+OnProgress = Callable[[Progress | None], bool]
+
+
+def train(data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False) -> Trained:
+    recipe = plan.recipe
+    inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
+    cases = Cases.prepare(inputs, data.columns, data.n)
+    tuned = tune(inputs, cases, data, recipe, lambda _: on_progress(None))
+    encoder, design, plain = tuned.encoder, tuned.design, None
+    method: Method
+    if recipe.method == "none":
+        order = np.array(encoder.reading_order, dtype=int)
+        plain = plain_fit(
+            design, data, order[~encoder.references[order]], recipe.ascent, on_progress
+        )
+        result, method = plain.fit, "firth" if plain.firth else "maximum-likelihood"
+    else:
+        method = recipe.method
+        result = fit(
+            design,
+            data.labels,
+            data.n_classes,
+            weights=data.weights,
+            penalty=tuned.penalty,
+            settings=recipe.ascent,
+            # The other solvers are there to be watched, from the start that the user chose.
+            warm_start=tuned.start if recipe.ascent.solver == "auto" else None,
+            on_progress=on_progress,
+        )
+    if result.status is Status.DIVERGED:
+        raise _diverged(result)
+    weights = np.ones(data.n) if data.weights is None else data.weights
+    means = design.transpose_times(weights[:, None])[:, 0] / weights.sum()
+    counts = tuple(np.bincount(data.labels, minlength=data.n_classes).tolist())
+    model = Model(
+        plan.outcome,
+        encoder,
+        result.coefficients,
+        result.intercepts,
+        means,
+        method,
+        result.status,
+        counts,
+        recipe,
+    )
+    return Trained(_readable(model), plan, data, cases, result, plain)
+
+
+def _learn_input(format: ColumnFormat, values: Values, recipe: Recipe) -> Input:
+    if isinstance(values, Numbers):
+        return NumberInput.learn(format, values)
+    if isinstance(values, Labels):
+        reference = dict(recipe.reference).get(format.name)
+        key = None if reference is None else label_key(reference)
+        return CategoryInput.learn(format, values, key, pool=recipe.goal == "predict")
+    return ItemsInput.learn(format, values)
+
+
+def _readable(model: Model) -> Model:
+    """The same scores, with reference levels at 0 and each curve holding its straight term."""
+    coefficients, intercepts = model.coefficients.copy(), model.intercepts.copy()
+    spans = dict(model.encoder.spans)
+    for term, span in model.encoder.spans.items():
+        if isinstance(term, Levels):
+            intercepts += coefficients[span.start]
+            coefficients[span] -= coefficients[span.start]
+        elif isinstance(term, Curve) and Straight(term.column) in spans:
+            slope = coefficients[spans.pop(Straight(term.column)).start]
+            coefficients[span] += slope
+            intercepts += slope * term.knots[0]
+    kept = np.r_[tuple(spans.values())]
+    return replace(
+        model,
+        encoder=Encoder(model.encoder.inputs, spans),
+        coefficients=coefficients[kept],
+        intercepts=intercepts,
+        means=model.means[kept],
+    )
+
+
+def _diverged(result: Fit) -> InputError:
+    rate = f"A learning rate of {result.learning_rate:g}" if result.learning_rate else "The step"
+    return InputError(
+        f"{rate} is too large for this data: the steps overshoot, so the loss does not settle "
+        "(the ascent diverged). Use a smaller rate, or leave it to be chosen for you.",
+        Fix("Choose the rate for me", {"ascent": {"learning_rate": None}}),
+    )

@@ -1,0 +1,11 @@
+import streamlit as st
+
+from pages.ui.shell import run_page
+
+
+def draw() -> None:
+    st.title("Learn", anchor=False)
+
+
+if __name__ == "__main__":
+    run_page("Learn", draw)

@@ -1,0 +1,84 @@
+"""What a page needs before it can show anything, and what it says when that is missing."""
+
+from __future__ import annotations
+
+from concurrent.futures import wait
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from logit_lab.findings import counted
+from logit_lab.reading import Table
+from pages.ui.errors import guarded
+from pages.ui.jobs import collect, start_training
+from pages.ui.shell import go_to
+from pages.ui.show import show_chart
+from pages.ui.state import work
+
+if TYPE_CHECKING:
+    from logit_lab.analysis import Analysis
+
+_POLL_SECONDS = 0.25
+
+
+def need_table() -> Table | None:
+    if work().table is None:
+        st.info("Start with some data: upload a file or pick a sample.")
+        go_to("Data", "Choose data")
+    return work().table
+
+
+def need_analysis() -> Analysis | None:
+    """The results for the data and settings as they are now, never older ones."""
+    if need_table() is None:
+        return None
+    follow_training()
+    state = work()
+    if state.current is not None:
+        return state.current
+    if state.analysis is None:
+        st.info("No model is trained yet.")
+    else:
+        st.info("The data or the settings have changed since the last model was trained.")
+    with st.container(horizontal=True):
+        st.button("Train the model", type="primary", on_click=guarded(start_training))
+        if state.analysis is not None and state.analysis.table is state.table:
+            st.button("Go back to the last model", on_click=_restore_settings)
+    return None
+
+
+def _restore_settings() -> None:
+    state = work()
+    if state.analysis is not None:
+        state.recipe, state.test = state.analysis.recipe, state.analysis.test
+
+
+def follow_training() -> bool:
+    """Show a running job until it ends. True if it gave a model. A click only restarts the showing."""
+    job, place = work().job, st.empty()
+    if job is None:
+        return False
+    with place.container(border=True):
+        bar = st.progress(0.0, "Starting")
+        st.button("Stop", on_click=job.stop, icon=":material/stop:")
+        chart = st.empty()
+    drawn = 0
+    while wait([job.result], _POLL_SECONDS).not_done:
+        if job.step is None:
+            ahead = job.turn.ahead
+            waiting = f"Waiting for the server: {counted(ahead, 'job')} ahead of yours"
+            bar.progress(0.0, waiting if ahead else "Starting")
+        else:
+            bar.progress(min(job.step.done, 1.0), job.step.stage)
+        if len(losses := job.losses) > 1 and losses[-1][0] != drawn:
+            from logit_lab.figures.loss import loss_chart
+
+            drawn = losses[-1][0]
+            with chart.container():
+                epochs, values = zip(*losses, strict=True)
+                show_chart(loss_chart({"Loss": (epochs, values)}), False, f"live-{drawn}")
+    place.empty()
+    trained = collect()
+    if not trained and work().error is None:
+        place.info("Training was stopped. Your data, settings and earlier runs are kept.")
+    return trained

@@ -1,0 +1,44 @@
+"""The last few runs on this file, kept small so that they can be compared."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from logit_lab.grid import Grid
+
+if TYPE_CHECKING:
+    from logit_lab.analysis import Analysis
+
+MOST_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Run:
+    number: int
+    row: dict[str, Any]
+    curve: tuple[Any, Any]
+
+    @classmethod
+    def of(cls, number: int, analysis: Analysis) -> Run:
+        from logit_lab.assessment.description import changed_settings
+
+        held_out, fit = analysis.decision.held_out, analysis.trained.fit
+        changed = changed_settings(analysis.recipe)
+        if analysis.test is not None:
+            changed["test file"] = analysis.test.name
+        row = {
+            "Run": number,
+            "Accuracy": analysis.decision.accuracy.value,
+            "AUC": held_out.auc and held_out.auc.value,
+            "Log-loss": held_out.log_loss.value,
+            "Ending": fit.status.value,
+            "Settings": "; ".join(f"{k} {v}" for k, v in changed.items()) or "the defaults",
+        }
+        return cls(number, row, (fit.history.epoch, fit.history.log_loss))
+
+
+def runs_grid(runs: list[Run]) -> Grid:
+    columns = {name: [run.row[name] for run in reversed(runs)] for name in runs[0].row}
+    formats = {"Accuracy": ".1%", "AUC": ".3f", "Log-loss": ".3f"}
+    return Grid("Your last runs", columns, formats, "Scores are from held-out rows; newest first.")

@@ -1,0 +1,58 @@
+"""The frame round every page. Each page starts it, as any of them may be the first one opened."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from threadpoolctl import threadpool_limits
+
+from pages.ui.errors import explained
+from pages.ui.jobs import collect
+from pages.ui.show import show_error
+from pages.ui.state import work
+
+PAGES = {
+    "Data": ("streamlit_app.py", ":material/table:"),
+    "Train": ("pages/train.py", ":material/model_training:"),
+    "Results": ("pages/results.py", ":material/fact_check:"),
+    "Explain": ("pages/explain.py", ":material/lightbulb:"),
+    "Predict": ("pages/predict.py", ":material/label:"),
+    "Learn": ("pages/learn.py", ":material/school:"),
+}
+_STYLE = """<style>
+[data-testid="stMainBlockContainer"] {max-width: 72rem; padding-top: 3.2rem; padding-bottom: 3rem}
+.st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding-bottom: 0.5rem}
+.st-key-here a {box-shadow: inset 0 -3px 0 #2B87C8; border-radius: 0.3rem 0.3rem 0 0}
+.st-key-verdict p {font-size: 1.3rem; line-height: 1.45}
+</style>"""
+
+# Visitors' fits run side by side, where BLAS threads would only fight for the same cores.
+threadpool_limits(1)
+
+
+def run_page(name: str, draw: Callable[[], None]) -> None:
+    st.set_page_config(f"{name} · Logit Lab", "📈", layout="wide")
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
+        st.markdown("**Logit Lab**&emsp;", width="content")
+        for page, (path, icon) in PAGES.items():
+            with st.container(width="content", key="here" if page == name else None):
+                st.page_link(path, label=page, icon=icon)
+    collect()
+    # Always there, so that a message does not shift, and so reset, what stands below it.
+    messages = st.container()
+    try:
+        draw()
+    except Exception as error:
+        show_error(explained(error))
+    state = work()
+    if state.error is not None:
+        with messages:
+            show_error(state.error, retrain=name != "Data")
+        state.error = None
+
+
+def go_to(page: str, label: str, primary: bool = True) -> None:
+    """A button that leads to the next step."""
+    kind = "primary" if primary else "secondary"
+    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):  # type: ignore[arg-type]
+        st.switch_page(PAGES[page][0])

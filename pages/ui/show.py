@@ -1,0 +1,81 @@
+"""Drawing messages, tables and charts, with the user's text kept as text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from logit_lab.findings import Finding, Fix, InputError
+from logit_lab.grid import Grid
+from pages.ui.errors import guarded
+from pages.ui.jobs import start_training
+from pages.ui.state import work
+
+if TYPE_CHECKING:
+    from logit_lab.figures.style import Chart
+
+# Streamlit rewrites these even when escaped: links, :emoji: and :colour[...] codes, and arrows.
+_REWRITTEN = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
+
+
+def md(text: object) -> str:
+    """Plain text, made safe wherever Streamlit reads Markdown."""
+    parted = _REWRITTEN.sub("\N{WORD JOINER}", " ".join(str(text).split()))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", parted)
+
+
+def show_grid(grid: Grid, titled: bool = True) -> None:
+    if titled:
+        st.subheader(md(grid.title), anchor=False)
+    right = {name: st.column_config.TextColumn(alignment="right") for name in grid.formats}
+    n_rows = len(next(iter(grid.columns.values())))
+    st.dataframe(
+        grid.texts(),
+        hide_index=True,
+        column_config=right,
+        height="content" if n_rows <= 25 else 600,
+        alt=grid.title,
+    )
+    if grid.note:
+        st.caption(md(grid.note))
+
+
+def show_chart(chart: Chart, titled: bool = True, key: str | None = None) -> None:
+    if titled:
+        st.subheader(md(chart.title), anchor=False)
+    picture = {"format": st.session_state.get("picture-format", "png"), "scale": 2}
+    picture["filename"] = re.sub(r"\W+", "-", chart.title).strip("-").lower()
+    config = {"displaylogo": False, "toImageButtonOptions": picture}
+    config["modeBarButtonsToRemove"] = ["select2d", "lasso2d", "autoScale2d"]
+    st.plotly_chart(chart.figure, config=config, key=key or chart.title, alt=chart.title)
+    st.caption(md(chart.caption))
+
+
+def show_findings(findings: Iterable[Finding], retrain: bool = False) -> None:
+    """With `retrain`, a fix's button also trains the model again."""
+    for number, finding in enumerate(findings):
+        if finding.severity == "warning":
+            st.warning(md(finding.message), icon=":material/warning:")
+        else:
+            st.caption(f":material/info: {md(finding.message)}")
+        if finding.fix:
+            fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain)
+
+
+def show_error(error: InputError, retrain: bool = False) -> None:
+    st.error(md(error), icon=":material/error:")
+    if error.fix:
+        fix_button(error.fix, f"fix-error-{retrain}", retrain)
+
+
+def fix_button(fix: Fix, key: str, retrain: bool) -> None:
+    def mend() -> None:
+        work().recipe = work().recipe.mended(fix.changes)
+        if retrain:
+            start_training()
+
+    label = md(fix.label) + " and train again" * retrain
+    st.button(label, key=key, on_click=guarded(mend), icon=":material/build:")

@@ -1,0 +1,83 @@
+"""One visitor's work. It lives in their session alone, and ends with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from logit_lab.findings import InputError
+from logit_lab.limits import MAX_UPLOAD_BYTES
+from logit_lab.modelling.recipe import Recipe
+from logit_lab.reading import ReadOptions, Table, read_table
+
+if TYPE_CHECKING:
+    from logit_lab.analysis import Analysis
+    from logit_lab.modelling.model import Model
+    from pages.ui.jobs import Job
+    from pages.ui.runs import Run
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def read(self, expected_columns: tuple[str, ...] = ()) -> Table:
+        return read_table(self.data, self.name, self.options, MAX_UPLOAD_BYTES, expected_columns)
+
+
+@dataclass
+class Work:
+    upload: Upload | None = None
+    table: Table | None = None
+    test: Table | None = None
+    recipe: Recipe = field(default_factory=Recipe)
+    job: Job | None = None
+    analysis: Analysis | None = None
+    runs: list[Run] = field(default_factory=list)
+    opened_model: tuple[str, Model] | None = None
+    new_rows: Upload | None = None
+    # Why the last action failed; the next page to be drawn shows it once.
+    error: InputError | None = None
+    remembered: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+
+    @property
+    def current(self) -> Analysis | None:
+        """The analysis, unless the data or the settings have changed since."""
+        analysis = self.analysis
+        if analysis is None or analysis.recipe != self.recipe:
+            return None
+        return analysis if (analysis.table, analysis.test) == (self.table, self.test) else None
+
+    def change(self, **changes: Any) -> None:
+        self.recipe = replace(self.recipe, **changes)
+
+    def load(self, upload: Upload) -> None:
+        """Start on a new file. If it cannot be read, the work so far stays as it is."""
+        table = upload.read()
+        if self.table is not None and table.digest == self.table.digest:
+            return
+        if self.job is not None:
+            self.job.stop()
+        self.upload, self.table, self.recipe = upload, table, Recipe()
+        self.test = self.job = self.analysis = self.new_rows = self.opened_model = None
+        self.runs, self.remembered = [], {}
+
+
+def work() -> Work:
+    if "work" not in st.session_state:
+        st.session_state.work = Work()
+    return st.session_state.work
+
+
+def remember(name: str, depends_on: Any, compute: Callable[[], Any]) -> Any:
+    """The last result under this name, for this visitor, until `depends_on` changes."""
+    remembered = work().remembered
+    if name not in remembered or remembered[name][0] != depends_on:
+        remembered.pop(name, None)
+        remembered[name] = depends_on, compute()
+    return remembered[name][1]

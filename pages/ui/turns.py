@@ -1,0 +1,52 @@
+"""The server's one queue for heavy work: two jobs at a time, and a large one beside no other large."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+AT_ONCE = 2
+LARGE_CELLS = 2_000_000
+
+_changed = threading.Condition()
+_waiting: list["Turn"] = []
+_running: list["Turn"] = []
+
+
+@dataclass(eq=False)
+class Turn:
+    large: bool
+
+    @classmethod
+    def for_cells(cls, cells: int) -> "Turn":
+        return cls(cells > LARGE_CELLS)
+
+    @property
+    def ahead(self) -> int:
+        """How many jobs must end or start before this one; 0 once it runs."""
+        with _changed:
+            return _waiting.index(self) + len(_running) if self in _waiting else 0
+
+    @contextmanager
+    def taken(self, give_up: Callable[[], bool] = lambda: False) -> Iterator[None]:
+        """Wait for the turn. Once `give_up` holds, go on without it: the job must then end at once."""
+        with _changed:
+            _waiting.append(self)
+            while self is not _next() and not give_up():
+                _changed.wait(0.25)
+            _waiting.remove(self)
+            _running.append(self)
+            _changed.notify_all()
+        try:
+            yield
+        finally:
+            with _changed:
+                _running.remove(self)
+                _changed.notify_all()
+
+
+def _next() -> Turn | None:
+    if len(_running) >= AT_ONCE:
+        return None
+    large_running = any(turn.large for turn in _running)
+    return next((turn for turn in _waiting if not (turn.large and large_running)), None)
