@@ -10,10 +10,10 @@ import streamlit as st
 from logit_lab.findings import counted
 from logit_lab.reading import Table
 from pages.ui.errors import guarded
-from pages.ui.jobs import collect, start_training
 from pages.ui.shell import go_to
 from pages.ui.show import show_chart
 from pages.ui.state import work
+from pages.ui.training import collect, start_training
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
@@ -54,7 +54,7 @@ def _restore_settings() -> None:
 
 
 def follow_training() -> bool:
-    """Show a running job until it ends. True if it gave a model. A click only restarts the showing."""
+    """Show a running job until it ends, across any clicks. True if it gave a model."""
     job, place = work().job, st.empty()
     if job is None:
         return False
@@ -64,13 +64,14 @@ def follow_training() -> bool:
         chart = st.empty()
     drawn = 0
     while wait([job.result], _POLL_SECONDS).not_done:
-        if job.step is None:
+        step, losses = job.progress or (None, [])
+        if step is None:
             ahead = job.turn.ahead
             waiting = f"Waiting for the server: {counted(ahead, 'job')} ahead of yours"
             bar.progress(0.0, waiting if ahead else "Starting")
         else:
-            bar.progress(min(job.step.done, 1.0), job.step.stage)
-        if len(losses := job.losses) > 1 and losses[-1][0] != drawn:
+            bar.progress(min(step.done, 1.0), step.stage)
+        if len(losses) > 1 and losses[-1][0] != drawn:
             from logit_lab.figures.loss import loss_chart
 
             drawn = losses[-1][0]

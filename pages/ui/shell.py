@@ -6,9 +6,9 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from pages.ui.errors import explained
-from pages.ui.jobs import collect
 from pages.ui.show import show_error
 from pages.ui.state import work
+from pages.ui.training import collect
 
 PAGES = {
     "Data": ("streamlit_app.py", ":material/table:"),

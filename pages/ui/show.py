@@ -11,8 +11,8 @@ import streamlit as st
 from logit_lab.findings import Finding, Fix, InputError
 from logit_lab.grid import Grid
 from pages.ui.errors import guarded
-from pages.ui.jobs import start_training
 from pages.ui.state import work
+from pages.ui.training import start_training
 
 if TYPE_CHECKING:
     from logit_lab.figures.style import Chart
