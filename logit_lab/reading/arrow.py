@@ -8,6 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
@@ -31,3 +34,35 @@ def to_numpy(array: pa.Array) -> np.ndarray:
     if array.type == pa.bool_():
         return to_numpy(array.cast(pa.uint8())).view(bool)
     return np.from_dlpack(array)
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells hold the pattern, in RE2's syntax."""
+    return to_numpy(pc.match_substring_regex(cells, pattern))
+
+
+def is_among(cells: pa.Array, words: pa.Array) -> np.ndarray:
+    """Which cells are one of these lower-case words, whatever their own case and padding."""
+    return to_numpy(pc.is_in(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), words))
+
+
+def all_differ(cells: pa.Array) -> bool:
+    """True only if no two cells are equal. A quick test by the bytes at each cell's two ends."""
+    ends = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset :][: len(cells) + 1]
+    padded = cells.buffers()[2].to_pybytes() + bytes(8)
+    words = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
+    surplus = np.maximum(8 - np.diff(ends), 0).astype(np.uint64) * 8
+    first, last = words[ends[:-1]], words[np.maximum(ends[1:] - 8, ends[:-1])]
+    marks = np.sort((first << surplus) * 0x9E3779B97F4A7C15 + (last << surplus) * 2)
+    return bool((marks[1:] != marks[:-1]).all())
+
+
+def where(cells: pa.Array, chosen: np.ndarray) -> pa.Array:
+    return cells if chosen.all() else cells.filter(from_numpy(chosen))
+
+
+def floats(cells: pa.Array, valid: np.ndarray) -> np.ndarray:
+    """The valid cells as plainly written numbers, and NaN for the others."""
+    values = np.full(len(cells), np.nan)
+    values[valid] = to_numpy(where(cells, valid).cast(pa.float64()))
+    return values

@@ -1,54 +1,72 @@
 """Tells a file's format from its content and hands it to that format's reader."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from hashlib import sha256
 
-import chardet
-import numpy as np
-
-from logit_lab.findings import InputError, quoted
+from logit_lab.findings import quoted
 from logit_lab.limits import MAX_FILE_BYTES
-from logit_lab.reading.table import ReadOptions, Sparse, Table, table_from_cells
+from logit_lab.reading.delimited import read_delimited
+from logit_lab.reading.names import name_key
+from logit_lab.reading.request import Request
+from logit_lab.reading.svmlight import is_svmlight, read_svmlight
+from logit_lab.reading.table import ReadOptions, Table, digest_of
+from logit_lab.reading.text import to_utf8
+from logit_lab.reading.typed import read_statistical, read_workbook
+from logit_lab.reading.unpack import unpack
+
+FORMATS = {
+    "delimited": "CSV or other delimited text",
+    "svmlight": "svmlight (LIBSVM)",
+    "workbook": "Excel or OpenDocument workbook",
+    "spss": "SPSS",
+    "stata": "Stata",
+}
+_SIGNATURES = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "spss": rb"\$FL[23]",
+    "stata": rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\x00",
+}
+_DECIDE = ReadOptions()
 
 
 def read_table(
     data: bytes,
     name: str,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = _DECIDE,
     max_bytes: int = MAX_FILE_BYTES,
-    expected_columns: Sequence[str] = (),
+    expected_columns: Iterable[str] = (),
 ) -> Table:
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
-    if not data.strip() or len(data) > max_bytes or not encoding:
-        raise InputError(f"{quoted(name)} is empty, too large or not a table.")
-    text = data.decode(encoding, "replace")
-    digest = sha256(data + repr(options).encode()).hexdigest()
-    if re.search(r"^\S+( qid:\d+)?( \d+:\S+)+ *(#.*)?$", text[:9999], re.M):
-        return replace(_svmlight(text, name), digest=digest)
-    separator = options.separator or max(",;\t|", key=text[:9999].count)
-    rows = [row for row in csv.reader(io.StringIO(text), delimiter=separator) if row]
-    header = not any(re.fullmatch(r"[-\d. ]+", cell) for cell in rows[0])
-    width = len(rows[1]) if rows[1:] else len(rows[0])
-    names = [(header and rows[0][i].strip()) or f"column_{i + 1}" for i in range(width)]
-    cells = {n: [r[i] if i < len(r) else "" for r in rows[header:]] for i, n in enumerate(names)}
-    table = table_from_cells(name, cells)
-    layout = ReadOptions("delimited", None, encoding, separator, int(header), False)
-    return replace(table, digest=digest, row_numbers=table.row_numbers + header, layout=layout)
+    """Read a file of any format, or raise InputError.
+
+    `expected_columns` are those that a saved model needs. They settle the sheet, separator and
+    header of a file with too few rows to show them.
+    """
+    request = Request(name, options, max_bytes, frozenset(map(name_key, expected_columns)))
+    request.check_size(len(data))
+    with ThreadPoolExecutor(1) as pool:
+        hashed = pool.submit(sha256, data)
+        table = _read(unpack(data, request), request)
+    digest = digest_of(hashed.result().digest(), table.layout, list(table.columns), table.n_rows)
+    return replace(table, digest=digest)
 
 
-def _svmlight(text: str, name: str) -> Table:
-    from sklearn.datasets import load_svmlight_file
+def _read(data: bytes, request: Request) -> Table:
+    if not data:
+        raise request.refusal("is empty.")
+    signed = (format for format, signature in _SIGNATURES.items() if re.match(signature, data))
+    format = request.options.format or next(signed, None)
+    if format == "workbook":
+        return read_workbook(data, request)
+    if format in ("spss", "stata"):
+        return read_statistical(data, format, request)
+    if format and format not in FORMATS:
+        raise request.refusal(f"cannot be read as {quoted(format)}, which is not a known format.")
 
-    matrix, labels = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
-    indices = np.unique(matrix.indices)
-    matrix = matrix[:, indices]
-    cells = {"label": [f"{label:g}" for label in labels]}
-    if len(indices) <= 200:
-        for index, values in zip(indices, matrix.toarray().T.tolist(), strict=True):
-            cells[f"feature_{index}"] = list(map(repr, values))
-    table = table_from_cells(name, cells)
-    return replace(table, sparse=Sparse(matrix, indices), layout=ReadOptions("svmlight"))
+    text, encoding, notes = to_utf8(data, request)
+    sparse = format == "svmlight" if format else is_svmlight(text, request)
+    table = (read_svmlight if sparse else read_delimited)(text, request)
+    layout = replace(table.layout, encoding=encoding)
+    return replace(table, layout=layout, notes=(*notes, *table.notes))

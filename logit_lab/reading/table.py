@@ -1,5 +1,6 @@
 """A file's cells as they were typed, and how the file was read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,60 +11,63 @@ import numpy as np
 import pyarrow as pa
 
 from logit_lab.findings import Finding
-from logit_lab.reading.arrow import from_numpy, strings, to_numpy
+from logit_lab.reading.arrow import from_numpy, strings
+from logit_lab.reading.column import Column
+from logit_lab.reading.names import name_key, unique_names
 
 if TYPE_CHECKING:
     import pandas as pd
 
+FEATURE_NAME = re.compile(r"feature_(\d{1,18})")
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read a file. None means "decide". `header_row` counts from 1, and 0 means none."""
+    """How to read a file. None means "decide"; in a Table's layout, "does not apply"."""
 
-    format: str | None = None
+    format: str | None = None  # a key of FORMATS
     sheet: str | None = None
     encoding: str | None = None
-    separator: str | None = None
-    header_row: int | None = None
-    keep_total_row: bool | None = None
+    separator: str | None = None  # a key of SEPARATORS, or any one character
+    header_row: int | None = None  # as a spreadsheet numbers it; 0 for no header
+    keep_total_row: bool | None = None  # and any notes below the table
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
-    name: str
-    spellings: pa.Array
-    codes: np.ndarray
-    cache: dict[Any, Any] = field(default_factory=dict, repr=False)
-
-    @classmethod
-    def of(cls, name: str, cells: pa.Array) -> "Column":
-        encoded = cells.dictionary_encode()
-        return cls(name, encoded.dictionary, to_numpy(encoded.indices))
-
-    def text(self) -> pa.Array:
-        return self.spellings.take(from_numpy(self.codes))
-
-
-@dataclass(frozen=True)
 class Sparse:
+    """svmlight features: a CSR matrix with a column for each of the sorted `indices`."""
+
     matrix: Any
     indices: np.ndarray
 
+    @cached_property
+    def _by_column(self) -> Any:
+        return self.matrix.tocsc()
 
-def name_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    def column(self, index: int) -> Column:
+        """One feature, which is 0 wherever the file does not mention it."""
+        values = np.zeros(self.matrix.shape[0])
+        for position in np.flatnonzero(self.indices == index):
+            stored = slice(*self._by_column.indptr[position : position + 2])
+            values[self._by_column.indices[stored]] = self._by_column.data[stored]
+        encoded = from_numpy(values).dictionary_encode()
+        cells = pa.DictionaryArray.from_arrays(encoded.indices, encoded.dictionary.cast("string"))
+        return Column.coded(f"feature_{index}", cells, native=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """`row_numbers` are those that a spreadsheet shows. `notes` say what reading left out."""
+
     name: str
-    digest: str
     columns: dict[str, Column]
     row_numbers: np.ndarray
-    layout: ReadOptions = ReadOptions()
-    sheets: tuple[str, ...] = ()
+    layout: ReadOptions = field(default_factory=ReadOptions)
     notes: tuple[Finding, ...] = ()
+    sheets: tuple[str, ...] = ()
     sparse: Sparse | None = None
+    digest: str = ""
+    cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def n_rows(self) -> int:
@@ -74,23 +78,32 @@ class Table:
         return {name_key(name): column for name, column in self.columns.items()}
 
     def find(self, name: str) -> Column | None:
-        return self._by_key.get(name_key(name))
+        """Ignores case and padding. An svmlight file has every feature, listed or not."""
+        key = name_key(name)
+        if key not in self._by_key and self.sparse and (feature := FEATURE_NAME.fullmatch(key)):
+            self._by_key[key] = self.sparse.column(int(feature[1]))
+        return self._by_key.get(key)
 
     def renamed(self, names: Mapping[str, str]) -> "Table":
-        columns = [replace(c, name=names.get(n, n), cache={}) for n, c in self.columns.items()]
-        digest = sha256(repr((self.digest, names)).encode()).hexdigest()
-        return replace(self, digest=digest, columns={c.name: c for c in columns})
+        """A column that already has one of the new names gives it up."""
+        order = sorted(self.columns, key=lambda old: old not in names)
+        new = dict(zip(order, unique_names([names.get(old, old) for old in order]), strict=True))
+        columns = {new[old]: replace(column, name=new[old]) for old, column in self.columns.items()}
+        return replace(self, columns=columns, digest=digest_of(self.digest, list(columns)))
 
-    def to_frame(self, rows: Any = None) -> "pd.DataFrame":
-        """`rows` is a count of first rows, a slice or positions. The index is the row numbers."""
-        import pandas as pd
+    def to_frame(self, rows: int | slice | np.ndarray | None = None) -> "pd.DataFrame":
+        """The cells as typed, indexed by row number. A whole number means that many first rows."""
+        chosen = np.arange(self.n_rows)[slice(rows) if isinstance(rows, int | None) else rows]
+        cells = pa.table({name: column.text(chosen) for name, column in self.columns.items()})
+        return cells.to_pandas().set_axis(self.row_numbers[chosen])
 
-        rows = slice(rows) if rows is None or isinstance(rows, int) else rows
-        cells = {n: c.spellings.take(c.codes[rows]) for n, c in self.columns.items()}
-        return pa.table(cells).to_pandas().set_axis(pd.Index(self.row_numbers[rows]))
+
+def digest_of(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()
 
 
 def table_from_cells(name: str, cells: Mapping[str, Sequence[str]]) -> Table:
-    columns = {title: Column.of(title, strings(texts)) for title, texts in cells.items()}
+    """Rows typed into a form."""
+    columns = {key: Column(key, strings(texts), native=True) for key, texts in cells.items()}
     n_rows = max(map(len, cells.values()), default=0)
-    return Table(name, sha256(repr(cells).encode()).hexdigest(), columns, np.arange(n_rows) + 1)
+    return Table(name, columns, np.arange(1, n_rows + 1), digest=digest_of(cells))

@@ -1,0 +1,49 @@
+"""How a column is to be read, and what reading it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Kind = Literal["number", "category", "date", "text", "id"]
+
+
+@dataclass(frozen=True)
+class ColumnFormat:
+    """None means "decide from the data".
+
+    `decimal` and `date_order` settle only cells such as `1,286` and `01/02/2024` in a column that
+    could be read either way. If they were `inferred` from one file rather than chosen by the
+    user, the other columns of a new file outrank them.
+    """
+
+    name: str
+    kind: Kind
+    decimal: str | None = None  # "." or ","
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"
+    missing: tuple[str, ...] = ()  # codes such as 99 that stand for a blank
+    na_is_label: bool | None = None  # as for North America
+    inferred: bool = False
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Numbers, or dates as days since 1970. Blank and `unreadable` cells are NaN."""
+
+    values: np.ndarray
+    unreadable: np.ndarray
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Row i holds `labels[codes[i]]`, or is blank at -1. `keys` match labels across files."""
+
+    codes: np.ndarray
+    labels: tuple[str, ...]
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Texts:
+    values: Sequence[str]

@@ -1,0 +1,192 @@
+"""Decides from a column's cells and name whether it holds numbers, dates, labels, text or IDs."""
+
+import math
+import re
+from collections.abc import Callable
+from itertools import islice
+
+import numpy as np
+import pyarrow.compute as pc
+
+from logit_lab.features.columns import headings
+from logit_lab.features.columns.dates import date_readings
+from logit_lab.features.columns.formats import ColumnFormat, Kind
+from logit_lab.features.columns.numbers import number_readings
+from logit_lab.features.columns.parsing import cached, levels, quantities
+from logit_lab.features.columns.quantities import Quantities
+from logit_lab.reading import Column, Table
+from logit_lab.reading.arrow import all_differ, from_numpy, is_among, matches, strings, where
+from logit_lab.reading.header import BLANKS
+
+# More categories than this make a slow model that learns little from each.
+MAX_CATEGORIES = 1_000
+# Up to this many different values could be the codes of categories.
+FEW_VALUES = 10
+# It takes more different values than this to be sure of a name or an ID.
+MANY_VALUES = 20
+_SAMPLE = 60
+_LONG = 5 * MAX_CATEGORIES
+_FIGURE = re.compile(r"^\D{0,5}\d[\d\W]*(e[+-]?\d+)?\D{0,5}$", re.IGNORECASE)
+_DATED = re.compile(r"\d[-/.年 ]+\w+[-/.月, ]+\d|\d{4}[-/年]\d|\d/\d{4}|[^\W\d]{3}[-., ]*\d\d")
+_UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+
+
+def decide_kind(table: Table, column: Column) -> Kind:
+    if table.sparse is not None and column.name != "label":
+        return "number"
+    sample = _sample(column)
+    if _may_hold(column, sample, _FIGURE, number_readings):
+        numbers = quantities(table, column, ColumnFormat(column.name, "number"))
+        if _reads_well(column, numbers):
+            return _kind_of_numbers(table, column, numbers, sample)
+    if _may_hold(column, sample, _DATED, date_readings) and _dated(table, column):
+        return "date"
+    return _kind_of_labels(column, sample)
+
+
+def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
+    """The numbers of different labels and of blank rows."""
+
+    def count() -> tuple[int, int]:
+        distinct = column.spellings
+        if column.codes is None and len(distinct) > _LONG and not all_differ(distinct):
+            distinct = pc.unique(distinct)
+        if len(distinct) <= _LONG:
+            known = levels(column, format)
+            return len(known.keys), int(column.counts[known.of_spelling < 0].sum())
+        # With so many, it is not worth a Python call for each to merge the spellings.
+        blanks = strings([*BLANKS, *(code.strip().lower() for code in format.missing)])
+        blank = is_among(column.spellings, blanks)
+        n_blank_spellings = len(pc.unique(where(column.spellings, blank)))
+        return len(distinct) - n_blank_spellings, int(column.counts[blank].sum())
+
+    return cached(column, ("label counts", format.missing, format.na_is_label), count)
+
+
+def _sample(column: Column) -> list[str]:
+    """Spellings that are not blank, from all along the column."""
+    cells = column.spellings
+    for _ in range(2):
+        spaced = from_numpy(np.arange(0, len(cells), len(cells) // _SAMPLE + 1))
+        picked = map(str.strip, cells.take(spaced).to_pylist())
+        if sample := [cell for cell in picked if cell.lower() not in BLANKS]:
+            break
+        cells = where(cells, ~is_among(cells, strings(list(BLANKS))))
+    return sample
+
+
+def _may_hold(column: Column, sample: list[str], look: re.Pattern[str], read: Callable) -> bool:
+    """Whether enough of a sample has the look, and reads, to be worth reading the whole column."""
+    needed = math.ceil(len(sample) / 5)
+    alike = (cell for cell in sample if len(cell) < 50 and look.search(cell))
+    if len(list(islice(alike, needed))) < needed:
+        return False
+    if len(column.spellings) <= _LONG:
+        return True
+    return any(np.isfinite(values).sum() >= needed for values in read(strings(sample)).values())
+
+
+def _reads_well(column: Column, found: Quantities) -> bool:
+    """Whether the cells that are not numbers are strays, rather than labels such as "3+"."""
+    if not found.unreadable.any():
+        return True
+    n_read = column.counts[~np.isnan(found.values)].sum()
+    n_stray = column.counts[found.unreadable].sum()
+    n_words = len(pc.unique(where(column.spellings, found.unreadable)))
+    n_values = len(found.distinct())
+    if n_values <= FEW_VALUES:
+        return n_values > 1 and n_stray == n_words <= max(n_read >= 3, 0.1 * n_read)
+    return n_stray <= 0.1 * n_read or n_words <= max(3, n_values / 20)
+
+
+def _dated(table: Table, column: Column) -> bool:
+    dates = quantities(table, column, ColumnFormat(column.name, "date"))
+    n_read = column.counts[~np.isnan(dates.values)].sum()
+    return n_read > 0 and (
+        n_read >= 4 * column.counts[dates.unreadable].sum() or _reads_well(column, dates)
+    )
+
+
+def _kind_of_numbers(table: Table, column: Column, found: Quantities, sample: list[str]) -> Kind:
+    if (found.values[:_SAMPLE] % 1 > 0).any():
+        return "number"
+    name, values = column.name, found.distinct()
+    n_filled = int(column.counts[~np.isnan(found.values)].sum())
+    if not len(values) or (values % 1).any():
+        return "number"
+    if len(values) == 1:
+        return "category" if is_tick(n_filled, len(column)) else "number"
+    if headings.names_date(name) and values[0] > 19e6 and _dated(table, column):
+        return "date"
+    if len(values) == n_filled > 2 and _identifies_rows(table, column, found, values):
+        return "id"
+    padded = any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in sample)
+    named = headings.names_id(name) or headings.names_postcode(name)
+    personal = (
+        len(values) > MANY_VALUES and values[-1] > 1e6 and headings.names_personal_detail(name)
+    )
+    group = len(values) > FEW_VALUES and headings.names_group(name)
+    if len(values) > 2 and (named or padded or personal or group):
+        return _kind_of_labels(column, [])
+    # Counted up from "None", these are ordered labels, and "None" is not a blank.
+    if (
+        len(values) <= FEW_VALUES
+        and values[0] > 0
+        and matches(column.spellings, "^ *None *$").any()
+    ):
+        return "category"
+    return "number"
+
+
+def is_tick(n_filled: int, n_rows: int) -> bool:
+    """Whether a column with one value is a tick box, which says something by being blank."""
+    return 5 <= n_filled <= 0.8 * n_rows
+
+
+def _identifies_rows(table: Table, column: Column, found: Quantities, values: np.ndarray) -> bool:
+    """Whether whole numbers that all differ are IDs or row numbers, rather than measurements."""
+    name, n = column.name, len(values)
+    if headings.names_id(name) or headings.may_name_id(name):
+        return True
+    if name == "column_1" and table.layout.header_row:
+        return True
+    if values[-1] - values[0] == n - 1 and n == len(column):
+        in_order = (np.diff(column.spread(found.values)) == 1).all() and values[0] in (0, 1)
+        return n > (4 if in_order and name == "column_1" else 30 if in_order else 100)
+    one_length = values[0] >= 1e7 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    return n > MANY_VALUES and one_length and not re.search("time|date", name, re.IGNORECASE)
+
+
+def _kind_of_labels(column: Column, sample: list[str]) -> Kind:
+    n_distinct, n_blank = label_counts(column, ColumnFormat(column.name, "category"))
+    n_filled, name = len(column) - n_blank, column.name
+    varied = n_distinct > n_filled / 2
+    if n_distinct > 4 and headings.names_personal_detail(name) and (varied or n_distinct > 100):
+        return "id"
+    if (n_distinct > 100 or (varied and n_distinct > 4)) and _is_prose(sample):
+        return "text"
+    if n_distinct == n_filled > (2 if headings.names_id(name) else 4):
+        return "id"
+    if varied and n_distinct > MANY_VALUES:
+        return "id"
+    return "id" if is_repeating_id(column, n_distinct, n_filled) else "category"
+
+
+def is_repeating_id(column: Column, n_distinct: int, n_filled: int) -> bool:
+    """Whether a column says which person or site each row is from, and some have several rows."""
+    if not (5 <= n_distinct <= 0.95 * n_filled and headings.names_group(column.name)):
+        return False
+    # A bare "subject" or "site" may as well hold "Maths" or "left arm".
+    numbered = matches(column.spellings[:_SAMPLE], r"\d").mean() > 0.5
+    return headings.names_id(column.name) or (n_distinct > FEW_VALUES and bool(numbered))
+
+
+def _is_prose(sample: list[str]) -> bool:
+    """Sentences have several words, and unlike names and addresses most are in lower case."""
+    text = " ".join(cell[:500] for cell in sample)
+    if len(_UNSPACED_SCRIPT.findall(text)) >= 6 * len(sample) > 0:
+        return True
+    words = re.findall(r"(?<!\S)[^\W\d]\S*", text)
+    capitalised = sum(word[0].isupper() for word in words)
+    per_cell = len(words) / max(len(sample), 1)
+    return per_cell >= 7 or (per_cell >= 2.5 and capitalised < 0.6 * len(words))

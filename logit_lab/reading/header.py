@@ -1,0 +1,176 @@
+"""Finds, among a file's first rows, the column names and the first row of data."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+from statistics import median_high
+
+from logit_lab.reading.names import name_key
+from logit_lab.reading.request import Request
+
+HEAD_ROWS = 200
+# Spellings of "no value" that are no one's category, in lower case.
+BLANKS = frozenset(
+    {"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
+)
+_JUDGED_COLUMNS = 100
+_MAX_ROWS_ABOVE = 50
+_LONG_TEXT = 25
+_VALUE = re.compile(r"[^\w#]*\d[\d\W]*((e|t)[\d\W]+z?)?", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[-:=]+|[%$€£]|°[cf]?|[kmµcd]?[gml](/\w+)?|mmhg|mmol/l|bpm|usd|eur|gbp"
+    r"|years?|yrs?|months?|days?|hours?|min|s|h|lbs?|units?"
+)
+
+Row = list[str]
+
+
+@dataclass(frozen=True)
+class Header:
+    """`row` counts from 1, with 0 for no header. `start` rows come before the data."""
+
+    names: Row
+    row: int
+    start: int
+    skipped: list[int]
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell looks like a number or a date rather than a name."""
+    return _VALUE.fullmatch(cell) is not None
+
+
+def names_found(row: Row, expected: frozenset[str]) -> int:
+    return len(expected.intersection(map(name_key, row))) if expected else 0
+
+
+def find_header(rows: list[Row], request: Request) -> Header:
+    judged = {
+        i: [cell.strip().lower() for cell in row[:_JUDGED_COLUMNS]]
+        for i, row in enumerate(rows)
+        if any(map(str.strip, row))
+    }
+    if not judged:
+        raise request.refusal("is empty.")
+    sample = _Sample(judged)
+    number = request.options.header_row
+    if number is None:
+        named = max(sample.top, key=lambda i: names_found(rows[i], request.expected))
+        enough = names_found(rows[named], request.expected) >= len(request.expected) / 2 > 0
+        number = named + 1 if enough else sample.header_row()
+    if not 0 <= number <= len(rows):
+        raise request.refusal(f"has no row {number} to take the column names from.")
+
+    start = number or sample.first_full_row()
+    while number and start in judged:
+        # Among new rows, a row of words is bad input that must still get its line of output.
+        if not (sample.is_units(start) or (sample.is_questions(start) and not request.expected)):
+            break
+        start += 1
+    skipped = [i + 1 for i in judged if i < start and i + 1 != number]
+    return Header(rows[number - 1] if number else [], number, start, skipped)
+
+
+class _Sample:
+    """The first rows that are not empty, by position, and what their columns usually hold."""
+
+    def __init__(self, rows: dict[int, Row]) -> None:
+        self.rows = rows
+        self.top = list(rows)[:_MAX_ROWS_ABOVE]
+        self.tallies = [Counter(cells) for cells in zip_longest(*rows.values(), fillvalue="")]
+        body = list(rows.values())[len(rows) // 2 :]
+        self.usual_size = median_high(map(_size, body))
+        self.columns = [
+            [cell for cell in cells if cell not in BLANKS]
+            for cells in zip_longest(*body, fillvalue="")
+        ]
+        self.numeric = {
+            j for j, cells in enumerate(self.columns) if sum(map(is_value, cells)) > len(cells) / 2
+        }
+
+    def first_full_row(self) -> int:
+        """The first row that is not a title or a comment."""
+        for i in self.top:
+            row, size = self.rows[i], _size(self.rows[i])
+            remark = row[0].startswith("#") or row[0].endswith(":")
+            substantial = size > max(1, self.usual_size / 2) or (self._values(i) and len(row) > 1)
+            if size >= self.usual_size or (substantial and not remark):
+                return i
+        return self.top[0]
+
+    def header_row(self) -> int:
+        """The number of the row of column names, or 0."""
+        first, best = self.first_full_row(), None
+        for i in self.top[self.top.index(first) :]:
+            if self._words(i) > self._values(i):
+                if best is None or self._says_more(i, best):
+                    best = i
+            elif best is not None or _size(self.rows[i]) >= self.usual_size:
+                break
+        if best is not None:
+            return best + 1
+        is_header = self._names_numbers(first) if self.numeric else self._names_texts(first)
+        return first + 1 if is_header else 0
+
+    def is_units(self, i: int) -> bool:
+        """Whether a row under the header holds units, or the rule of a Markdown table."""
+        cells = [cell for cell in self.rows[i] if cell]
+        if self._values(i) or any(self._recurring(i)) or i == max(self.rows):
+            return False
+        return all(_UNIT.fullmatch(cell) if self.numeric else "---" in cell for cell in cells)
+
+    def is_questions(self, i: int) -> bool:
+        """Whether a row under the header describes every column, as surveys export it."""
+        return self._words(i) == len(self.numeric) > 1 and not any(self._recurring(i))
+
+    def _says_more(self, i: int, above: int) -> bool:
+        """Titles and group names stand above the header, and name fewer columns than it does."""
+        n_names, n_above = (len(set(self.rows[row]) - {""}) for row in (i, above))
+        return (
+            n_names > n_above and self._words(i) > sum(self._recurring(i)) and not self.is_units(i)
+        )
+
+    def _names_texts(self, i: int) -> bool:
+        """A header seldom shares words with its columns, and is short where they are long."""
+        if any(
+            cells and 2 * len(name) < median_high(map(len, cells)) > _LONG_TEXT > len(name)
+            for name, cells in zip(self.rows[i], self.columns, strict=False)
+        ):
+            return True
+        recurring = self._recurring(i)
+        return not any(recurring) or sum(recurring) < len(recurring) / 2
+
+    def _names_numbers(self, i: int) -> bool:
+        """Whether a row of mostly numbers is a header: years, or 0, 1, 2 as pandas writes."""
+        row, last = self.rows[i], len(self.rows[i]) - 1
+        if any(self._recurring(i)) or len(self.rows) == 1:
+            return False
+        if self._words(i) and not is_value(row[last]):
+            return True
+        numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 5]
+        if len(numbers) < 2 or 1 < numbers[0] < 1900 or self.tallies[last][row[last]] > 1:
+            return False
+        counts_up = numbers == list(range(numbers[0], numbers[0] + self._values(i)))
+        return counts_up and len(row) > 2
+
+    def _values(self, i: int) -> int:
+        """How many of a row's cells in the columns of numbers are numbers."""
+        return sum(is_value(cell) for j, cell in enumerate(self.rows[i]) if j in self.numeric)
+
+    def _words(self, i: int) -> int:
+        """How many of a row's cells in the columns of numbers are words."""
+        cells = (cell for j, cell in enumerate(self.rows[i]) if j in self.numeric)
+        return sum(c not in BLANKS and c not in ("-", "none") and not is_value(c) for c in cells)
+
+    def _recurring(self, i: int) -> list[bool]:
+        """For each of a row's labels, whether its column has it again in a row that differs."""
+        row = self.rows[i]
+        copies = sum(other == row for other in self.rows.values())
+        labels = (j for j, cell in enumerate(row) if cell and j not in self.numeric)
+        return [self.tallies[j][row[j]] > copies for j in labels]
+
+
+def _size(row: Row) -> int:
+    return sum(map(bool, row))

@@ -1,0 +1,51 @@
+"""What every format's reader is told, and the refusals that they share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from logit_lab.findings import InputError, quoted
+from logit_lab.limits import MAX_COLUMNS
+from logit_lab.reading.table import ReadOptions
+
+
+@dataclass(frozen=True)
+class Request:
+    """`expected` holds the `name_key` of each column that a saved model needs."""
+
+    name: str
+    options: ReadOptions
+    max_bytes: int
+    expected: frozenset[str]
+
+    def refusal(self, fault: str) -> InputError:
+        return InputError(f"{quoted(self.name)} {fault}")
+
+    def check_size(self, n_bytes: int, when: str = "") -> None:
+        if n_bytes > self.max_bytes:
+            unit, size = ("GB", 2**30) if self.max_bytes >= 2**30 else ("MB", 2**20)
+            raise self.refusal(
+                f"is larger than the limit of {self.max_bytes / size:.3g} {unit}{when}. "
+                "Use a sample of its rows, or fewer columns."
+            )
+
+    def check_shape(self, n_rows: int, n_columns: int) -> None:
+        if n_columns > MAX_COLUMNS:
+            raise self.refusal(
+                f"has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+                "An svmlight file may have any number of features."
+            )
+        self.check_size(n_rows * n_columns, " once its empty cells are counted")
+
+    @contextmanager
+    def opening(self, kind: str) -> Iterator[None]:
+        """Libraries for binary formats fail in many ways, which all mean the same to the user."""
+        try:
+            yield
+        except (InputError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # a panic in a Rust library is not an Exception
+            raise self.refusal(
+                f"could not be opened as {kind}. It may be damaged, cut short or protected by a "
+                "password. Save it again, or save it as CSV."
+            ) from error

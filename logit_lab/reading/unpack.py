@@ -1,0 +1,51 @@
+"""Opens gzip files and zip files of one member, in memory and within the size limit."""
+
+import gzip
+from io import BytesIO
+from pathlib import PurePosixPath
+from typing import IO
+from zipfile import ZipFile
+
+from logit_lab.findings import listed, quoted
+from logit_lab.reading.request import Request
+
+ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_UNPACKED = " once unpacked"
+
+
+def unpack(data: bytes, request: Request) -> bytes:
+    """The file inside. A workbook, which is a zip file too, comes back as it is."""
+    if data.startswith(_GZIP):
+        with request.opening("a gzip file"), gzip.open(BytesIO(data)) as stream:
+            data = _read(stream, request)  # type: ignore[arg-type]
+    for _ in range(2):  # a zipped workbook is a zip file in a zip file
+        if data.startswith(ZIP):
+            data = _unzip(data, request)
+    return data
+
+
+def _unzip(data: bytes, request: Request) -> bytes:
+    with request.opening("a workbook or zip file"), ZipFile(BytesIO(data)) as archive:
+        request.check_size(sum(member.file_size for member in archive.infolist()), _UNPACKED)
+        names = archive.namelist()
+        if _WORKBOOK_PARTS.intersection(names):
+            return data
+        if "[Content_Types].xml" in names:
+            raise request.refusal("is a document, not a table. Paste its table into a spreadsheet.")
+        # macOS adds hidden files to every archive.
+        files = [n for n in names if n[-1] != "/" and not PurePosixPath(n).name.startswith(".")]
+        if len(files) != 1:
+            held = listed([quoted(name) for name in files]) or "no file"
+            raise request.refusal(f"holds {held}. Unzip it and choose one file.")
+        with archive.open(files[0]) as stream:
+            return _read(stream, request)
+
+
+def _read(stream: IO[bytes], request: Request) -> bytes:
+    unpacked = BytesIO()
+    while block := stream.read(2**20):
+        unpacked.write(block)
+        request.check_size(unpacked.tell(), _UNPACKED)
+    return unpacked.getvalue()
