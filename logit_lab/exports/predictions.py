@@ -1,0 +1,49 @@
+"""Scored rows as one table, and that table as a CSV or Excel file."""
+
+import numpy as np
+import pyarrow as pa
+
+from logit_lab.assessment.reasons import top_reasons
+from logit_lab.exports.rows_csv import predictions_csv
+from logit_lab.exports.rows_xlsx import predictions_xlsx
+from logit_lab.modelling.scoring import Scored
+from logit_lab.reading.arrow import from_numpy, strings
+
+__all__ = ["prediction_table", "predictions_csv", "predictions_xlsx"]
+
+
+def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False) -> pa.Table:
+    """One row for each input row: its cells as typed, then what the model says of it.
+
+    With `ranked`, the likeliest come first, or with three or more classes the surest.
+    """
+    classes, probabilities = scored.model.outcome.classes, scored.probabilities
+    results = {"predicted": strings(classes).take(from_numpy(scored.predicted))}
+    if len(classes) == 2:
+        results["probability"] = from_numpy(probabilities[:, 1])
+    else:
+        for label, column in zip(classes, probabilities.T, strict=True):
+            results[f"probability_{label}"] = from_numpy(column)
+    if reasons:
+        results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
+    results["notes"] = strings(scored.notes.tolist())
+
+    ours = {*results, *(("rank", "row") if ranked else ())}
+    typed = {}
+    for name, cells in scored.table.columns.items():
+        title = name
+        while title in ours or (title != name and title in scored.table.columns):
+            title += " (input)"
+        typed[title] = cells.text()
+    table = _table(typed | results)
+    if not ranked:
+        return table
+    likelihood = probabilities[:, 1] if len(classes) == 2 else probabilities.max(axis=1)
+    order = np.argsort(-likelihood, kind="stable")
+    table = table.take(from_numpy(order))
+    table = table.add_column(0, "row", from_numpy(scored.table.row_numbers[order]))
+    return table.add_column(0, "rank", from_numpy(np.arange(len(order)) + 1))
+
+
+def _table(columns: dict[str, pa.Array]) -> pa.Table:
+    return pa.Table.from_arrays(list(columns.values()), names=list(columns))

@@ -1,0 +1,58 @@
+"""A long table as CSV in which no cell is a formula."""
+
+import codecs
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logit_lab.assessment.reasons import joined
+from logit_lab.reading.arrow import strings
+
+_BATCH_ROWS = 50_000
+_FORMULA = r"^\s*[=+@-]"
+# A signed number, as in -5, +1, -$1,200.50 or -2,5 %, or a bare sign: neither is a formula.
+_HARMLESS = r"^\s*([+-]\p{Sc}?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?\pZ?[%\p{Sc}]?|[=+@-])\s*$"
+# Excel splits at semicolons or tabs in some countries, so those are quoted too.
+_NEEDS_QUOTES = ',;\t"\r\n'
+
+
+def predictions_csv(table: pa.Table, for_excel: bool) -> bytes:
+    """UTF-8 with commas. `for_excel` adds the byte-order mark that tells Excel so."""
+    parts = [codecs.BOM_UTF8 * for_excel, _lines([strings([name]) for name in table.column_names])]
+    parts += [_lines(batch.columns) for batch in table.to_batches(_BATCH_ROWS)]
+    return b"".join(parts)
+
+
+def all_bytes(texts: pa.Array) -> bytes:
+    """The texts end to end."""
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
+    return data[ends[0] : ends[1]].to_pybytes() if data else b""
+
+
+def holds_any(texts: pa.Array, characters: str) -> bool:
+    """A quick look that spares most columns a pass with a regular expression."""
+    data = all_bytes(texts)
+    return any(character.encode() in data for character in characters)
+
+
+def _lines(columns: list[pa.Array]) -> bytes:
+    *cells, last = map(_cells, columns)
+    return all_bytes(joined(*cells, joined(last, "\n"), separator=","))
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return column.cast(pa.string())
+    if not holds_any(column, f"=+@-{_NEEDS_QUOTES}"):
+        return column
+    encoded = column.dictionary_encode()
+    texts = encoded.dictionary
+    formula = pc.and_not(
+        pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS)
+    )
+    texts = pc.if_else(formula, joined("'", texts), texts)
+    quoted = joined('"', pc.replace_substring(texts, '"', '""'), '"')
+    texts = pc.if_else(pc.match_substring_regex(texts, f"[{_NEEDS_QUOTES}]"), quoted, texts)
+    return texts.take(encoded.indices)

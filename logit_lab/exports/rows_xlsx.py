@@ -1,0 +1,106 @@
+"""A long table as an Excel workbook.
+
+XlsxWriter makes the workbook and its header row. It would hold every other cell as a Python
+object, which takes minutes and gigabytes on a large file, so those rows are spliced in as XML.
+"""
+
+import io
+import zipfile
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logit_lab.assessment.reasons import joined
+from logit_lab.exports.rows_csv import all_bytes
+from logit_lab.findings import InputError
+from logit_lab.reading.arrow import strings
+
+MAX_ROWS = 1_048_575
+MAX_COLUMNS = 16_384
+MAX_CELL_LENGTH = 32_767
+_BATCH_ROWS = 20_000
+_SHEET = "xl/worksheets/sheet1.xml"
+# Not 007 or +44, and no whole number long enough for Excel to show it as 1.2E+11.
+_NUMBER = r"^ *-?((0|[1-9]\d{0,10})(\.\d+)?|\.\d+|\d(\.\d+)?[eE][+-]\d\d?|\d\.\d+[eE]\d\d?) *$"
+_CODE = r"^ *([+0]\d+|\d{12,}) *$"
+_NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
+
+
+def predictions_xlsx(table: pa.Table) -> bytes:
+    for size, most, what in (
+        (table.num_rows, MAX_ROWS, "rows"),
+        (table.num_columns, MAX_COLUMNS, "columns"),
+    ):
+        if size > most:
+            raise InputError(
+                f"An Excel sheet holds at most {most:,} {what}, and these predictions have "
+                f"{size:,}. Save them as CSV."
+            )
+    numeric = [_may_hold_numbers(column) for column in table.columns]
+    file = io.BytesIO()
+    with (
+        zipfile.ZipFile(_empty_workbook(table)) as empty,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as full,
+    ):
+        for name in empty.namelist():
+            if name != _SHEET:
+                full.writestr(name, empty.read(name))
+        head, end, tail = empty.read(_SHEET).partition(b"</sheetData>")
+        # Zip64 only where it may be needed: older spreadsheets cannot open it.
+        large = 50 * table.num_rows * table.num_columns + table.nbytes > zipfile.ZIP64_LIMIT
+        with full.open(_SHEET, "w", force_zip64=large) as sheet:
+            sheet.write(head)
+            for batch in table.to_batches(_BATCH_ROWS):
+                sheet.write(
+                    all_bytes(joined("<row>", *map(_cells, batch.columns, numeric), "</row>"))
+                )
+            sheet.write(end + tail)
+    return file.getvalue()
+
+
+def _empty_workbook(table: pa.Table) -> io.BytesIO:
+    import xlsxwriter
+
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet, bold = book.add_worksheet("Predictions"), book.add_format({"bold": True})
+        for i, name in enumerate(table.column_names):
+            sheet.write_string(0, i, name, bold)
+            longest = max((len(str(x)) for x in table[i][:200].to_pylist()), default=0)
+            longest = 8 if pa.types.is_floating(table[i].type) else longest
+            sheet.set_column(i, i, min(max(longest, len(name) + 2) + 2, 50))
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, table.num_rows, table.num_columns - 1)
+        sheet.dim_rowmax = table.num_rows  # some readers stop at the sheet's stated size
+    return file
+
+
+def _may_hold_numbers(column: pa.ChunkedArray) -> bool:
+    """One 007 or long ID makes a column one of codes, all of which stay text."""
+    if not pa.types.is_string(column.type):
+        return True
+    return not pc.any(pc.match_substring_regex(column.unique(), _CODE)).as_py()
+
+
+def _cells(column: pa.Array, numeric: bool) -> pa.Array:
+    if not pa.types.is_string(column.type):
+        return joined("<c><v>", column.cast(pa.string()), "</v></c>")
+    encoded = column.dictionary_encode()
+    texts = encoded.dictionary
+    cells = joined(
+        '<c t="inlineStr"><is><t xml:space="preserve">', _escaped(texts), "</t></is></c>"
+    )
+    if numeric:
+        numbers = joined("<c><v>", pc.utf8_trim_whitespace(texts), "</v></c>")
+        cells = pc.if_else(pc.match_substring_regex(texts, _NUMBER), numbers, cells)
+    empty, no_cell = strings(["", "<c/>"])
+    return pc.if_else(pc.equal(texts, empty), no_cell, cells).take(encoded.indices)
+
+
+def _escaped(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_slice_codeunits(texts, 0, MAX_CELL_LENGTH)
+    for character, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\r", "&#13;")):
+        texts = pc.replace_substring(texts, character, entity)
+    # Excel reads _x0041_ as the character with that code.
+    texts = pc.replace_substring_regex(texts, "(_x[0-9a-fA-F]{4}_)", r"_x005F\1")
+    return pc.replace_substring_regex(texts, _NOT_XML, "\ufffd")
