@@ -1,10 +1,101 @@
+"""Data: choose a file, the column to predict, and the columns to predict it from."""
+
 import streamlit as st
 
-from pages.ui.shell import run_page
+from logit_lab.findings import InputError, counted
+from logit_lab.modelling.plan import make_plan, settle
+from logit_lab.reading import Table
+from pages.ui.column_editor import edit_columns
+from pages.ui.errors import guarded
+from pages.ui.outcome_picker import pick_outcome
+from pages.ui.reading_options import show_reading
+from pages.ui.samples import SAMPLES
+from pages.ui.shell import go_to, run_page
+from pages.ui.show import md, show_error, show_findings, show_rows
+from pages.ui.state import Upload, work
+from pages.ui.widgets import file_drop
 
 
 def draw() -> None:
-    st.title("Data", anchor=False)
+    table = work().table
+    if table is None:
+        st.title("Predict a yes or no, or a class, from your table", anchor=False)
+        st.write(
+            "Logit Lab trains a logistic regression, tests it and explains it. No code needed."
+        )
+        _choose_file()
+        return
+    st.title(md(table.name), anchor=False)
+    width = len(table.columns) if table.sparse is None else len(table.sparse.indices)
+    noun = "column" if table.sparse is None else "feature"
+    st.caption(f"{counted(table.n_rows, 'row')} and {counted(width, noun)}")
+    _prepare(table)
+    with st.expander("Test on a separate file", expanded=work().test is not None):
+        _choose_test_file(table)
+    st.subheader("Start again with other data", anchor=False)
+    _choose_file()
+
+
+def _choose_file() -> None:
+    file_drop("data", "Your data: a CSV, Excel, SPSS, Stata or svmlight file", work().load)
+    st.caption(
+        "Uploads go to the computer that runs this app and stay in its memory. They are never "
+        "written to disk or shown to anyone else, and refreshing the page clears them."
+    )
+    st.markdown("**Or try a sample**")
+    for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
+        with column.container(border=True, height="stretch"):
+            st.button(sample.title, on_click=guarded(sample.load), width="stretch")
+            st.caption(sample.about)
+    with st.expander("Or paste cells from a spreadsheet"), st.form("paste", True, border=False):
+        st.text_area("Cells, with the column names in the first row", key="pasted")
+        st.form_submit_button("Use these cells", on_click=guarded(_load_pasted))
+
+
+def _load_pasted() -> None:
+    work().load(Upload("Pasted cells", st.session_state.pasted.encode()))
+
+
+def _prepare(table: Table) -> None:
+    recipe, profiles = settle(table, work().recipe)
+    try:
+        plan, error = make_plan(table, recipe), None
+    except InputError as refusal:
+        plan, error = None, refusal
+    with st.container(border=True):
+        pick_outcome(table, recipe, profiles, plan and plan.outcome)
+        if error:
+            show_error(error)
+        else:
+            go_to("Train", "Next: train a model")
+    show_findings([*(plan.findings if plan else ()), *table.notes])
+    columns, rows, reading = st.tabs(
+        ["Columns", "First rows", "How the file was read"], key="data-tab", on_change="rerun"
+    )
+    if columns.open:
+        with columns:
+            edit_columns(table, recipe, profiles)
+    if rows.open:
+        with rows:
+            show_rows(table.to_frame(100), table.n_rows)
+    if reading.open:
+        with reading:
+            show_reading(table, profiles)
+
+
+def _choose_test_file(table: Table) -> None:
+    state = work()
+
+    def load(upload: Upload) -> None:
+        state.test = upload.read(tuple(table.columns))
+
+    if state.test is None:
+        st.caption("Optional. Without one, the model is tested on held-out rows of your data.")
+        file_drop("test", "Test file: other rows, with the same columns and the outcome", load)
+    else:
+        rows = counted(state.test.n_rows, "row")
+        st.write(f"The model will be tested on **{md(state.test.name)}** ({rows}).")
+        st.button("Remove the test file", on_click=lambda: setattr(state, "test", None))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,83 @@
-import streamlit as st
+"""Results: the verdict first, then the scores and charts behind it."""
 
-from pages.ui.shell import run_page
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+from logit_lab.exports.reports import REPORTS
+
+from logit_lab.analysis import Analysis
+from logit_lab.assessment.description import training_sentence
+from logit_lab.assessment.summary import classification_report, verdict
+from logit_lab.figures.loss import fit_chart
+from logit_lab.figures.performance import confusion_chart, ranking_charts
+from pages.ui.boundary_controls import show_boundary
+from pages.ui.cutoff_controls import choose_cutoff, offer_better_cutoff
+from pages.ui.guards import need_analysis
+from pages.ui.shell import go_to, run_page
+from pages.ui.show import md, show_chart, show_charts, show_findings, show_grid, show_scores
+from pages.ui.state import remember
+from pages.ui.widgets import download
 
 
 def draw() -> None:
     st.title("Results", anchor=False)
+    analysis = need_analysis()
+    if analysis is None:
+        return
+    decision, outcome = analysis.decision, analysis.model.outcome
+    st.container(key="verdict").markdown(md(verdict(decision, outcome)))
+    offer_better_cutoff(analysis)
+    show_findings((f for f in analysis.findings if f.severity == "warning"), retrain=True)
+    show_scores(decision)
+    _next_steps(analysis)
+    titles = ["Right and wrong", "Ranking and probabilities", "How it was trained"]
+    mistakes, ranking, training = st.tabs(titles, key="results-tab", on_change="rerun")
+    if mistakes.open:
+        with mistakes:
+            if outcome.positive is not None:
+                choose_cutoff(analysis)
+            left, right = st.columns([5, 4], gap="medium")
+            with left:
+                show_grid(classification_report(decision, outcome))
+            with right:
+                show_chart(confusion_chart(decision, outcome))
+            show_boundary(analysis)
+            show_chart(remember("loss", analysis.trained, lambda: fit_chart(analysis.trained.fit)))
+    if ranking.open:
+        with ranking:
+            held_out = decision.held_out
+            show_charts(remember("ranking", held_out, lambda: ranking_charts(held_out, outcome)))
+    if training.open:
+        with training:
+            _show_training(analysis)
+
+
+def _next_steps(analysis: Analysis) -> None:
+    steps = [("Predict", "Classify new rows"), ("Explain", "See what matters")]
+    first, second = steps if analysis.recipe.goal == "predict" else steps[::-1]
+    with st.container(horizontal=True):
+        go_to(*first)
+        go_to(*second, primary=False)
+        with st.popover("Download a report", icon=":material/download:"):
+            for suffix, report in REPORTS.items():
+                name = f"{PurePath(analysis.table.name).stem}-report{suffix}"
+                download(report.label, name, report.mime, partial(report.build, analysis))
+                st.caption(report.about)
+            st.radio(
+                "The camera above each chart saves it as",
+                ["png", "svg"],
+                format_func=str.upper,
+                horizontal=True,
+                key="picture-format",
+                persist_state="session",
+            )
+
+
+def _show_training(analysis: Analysis) -> None:
+    st.write(md(training_sentence(analysis.model)))
+    st.write(md(f"Its scores come from {analysis.decision.held_out.description}."))
+    show_findings((f for f in analysis.findings if f.severity == "info"), retrain=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import numpy as np
 
 from logit_core import Status
 from logit_lab.assessment.held_out import N_FOLDS, HeldOut
+from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Labels, Numbers
 from logit_lab.features.values import Values, take
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
@@ -76,13 +77,16 @@ def _gives_away(values: Values, labels: np.ndarray) -> bool:
     return len(changes) > len(labels) / 2 and changes.sum() - needed <= _LEAK_RATIO * by_chance
 
 
-def _tested_on_training_rows(trained: Trained, held_out: HeldOut) -> Iterator[Finding]:
-    if held_out.method != "test-file":
-        return
+def training_overlap(trained: Trained, tested: Cases) -> int:
+    """How many of the tested rows were trained on, if more than chance would match; else 0."""
     seen = np.unique(trained.model.scores(trained.cases)[:, -1].round(10))
-    repeated = int(np.isin(trained.model.scores(held_out.cases)[:, -1].round(10), seen).sum())
-    # Where the columns allow few different rows, matches are to be expected.
-    if repeated > held_out.n * (0.1 + 2 * (1 - len(seen) / trained.data.n)):
+    repeated = int(np.isin(trained.model.scores(tested)[:, -1].round(10), seen).sum())
+    by_chance = min(0.1 + 2 * (1 - len(seen) / trained.data.n), 1.0)
+    return repeated if repeated > tested.n * by_chance else 0
+
+
+def _tested_on_training_rows(trained: Trained, held_out: HeldOut) -> Iterator[Finding]:
+    if held_out.method == "test-file" and (repeated := training_overlap(trained, held_out.cases)):
         yield Finding(
             "test-rows-in-training",
             "warning",

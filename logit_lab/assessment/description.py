@@ -3,7 +3,7 @@
 from dataclasses import fields
 
 from logit_lab.features.terms import Curve, Product, columns_of
-from logit_lab.findings import listed, quoted
+from logit_lab.findings import counted, listed, quoted
 from logit_lab.grid import Grid
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import Plan
@@ -16,6 +16,13 @@ METHOD_NAMES = {
     "lasso": "a lasso penalty",
     "elastic-net": "an elastic-net penalty",
 }
+
+
+def training_sentence(model: Model) -> str:
+    rows = counted(sum(model.class_counts), "row")
+    return (
+        f"The model learned from {rows}, with {METHOD_NAMES[model.method]}. {shape_sentence(model)}"
+    )
 
 
 def shape_sentence(model: Model) -> str:

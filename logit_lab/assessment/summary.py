@@ -137,3 +137,10 @@ def value_grid(decision: Decision) -> Grid | None:
     }
     note = f"On the {counted(decision.held_out.n, 'tested row')}, against acting on none."
     return Grid("What acting is worth", columns, {"Rows": ",.0f", "Net value": ",.0f"}, note)
+
+
+def value_sentence(decision: Decision) -> str:
+    if (grid := value_grid(decision)) is None:
+        return ""
+    chosen, usual, *_ = grid.columns["Net value"]
+    return f"On the tested rows that is worth {chosen:,.0f}, against {usual:,.0f} at 0.5."

@@ -1,6 +1,5 @@
 """The typed values of a table's columns, before anything is learned from them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,11 +8,10 @@ import numpy as np
 
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers, Texts, parse
 from logit_lab.features.words import word_matrix
-from logit_lab.reading import Table, table_from_cells
+from logit_lab.reading import Table
 
 # Stands for all the features of an svmlight file too wide to list column by column.
 SPARSE_FEATURES = ColumnFormat("features", "number")
-_FEATURE = re.compile(r"feature_\d{1,18}")
 
 
 @dataclass(frozen=True)
@@ -33,10 +31,11 @@ def is_wide(table: Table) -> bool:
 
 
 def is_readable(table: Table, format: ColumnFormat) -> bool:
-    """Whether the table gives this column. An svmlight file gives every feature: absent means 0."""
-    if table.sparse is not None and (format == SPARSE_FEATURES or _FEATURE.fullmatch(format.name)):
-        return True
-    return format != SPARSE_FEATURES and table.find(format.name) is not None
+    return (
+        table.sparse is not None
+        if format == SPARSE_FEATURES
+        else table.find(format.name) is not None
+    )
 
 
 def read_values(table: Table, formats: Iterable[ColumnFormat]) -> dict[str, Values]:
@@ -46,10 +45,6 @@ def read_values(table: Table, formats: Iterable[ColumnFormat]) -> dict[str, Valu
 def _read_column(table: Table, format: ColumnFormat) -> Values:
     if format == SPARSE_FEATURES and table.sparse is not None:
         return Items(table.sparse.matrix, np.asarray(table.sparse.indices))
-    if table.sparse is not None and table.find(format.name) is None:
-        picked = np.asarray(table.sparse.indices) == int(format.name.removeprefix("feature_"))
-        cells = [f"{value:.17g}" for value in table.sparse.matrix @ picked]
-        table = table_from_cells(table.name, {format.name: cells})
     parsed = parse(table, format)
     if isinstance(parsed, Texts):
         return Items(*word_matrix(str(text) for text in parsed.values))

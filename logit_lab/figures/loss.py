@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from logit_core import Fit
 from logit_lab.figures.style import Chart, axis, class_colour, figure, line, plain
 
 LOSS_TITLE = "Error on the training rows (log-loss)"
@@ -25,3 +26,7 @@ def loss_chart(
     drawn = figure(traces, axis("Steps through the data (epochs)"), axis(title), height=320)
     caption = f"The error falls as the model learns, and levels off at the best fit. {note}"
     return Chart("How the model learned (loss curve)", drawn, caption.strip())
+
+
+def fit_chart(fit: Fit) -> Chart:
+    return loss_chart({"Loss": (fit.history.epoch, fit.history.log_loss)}, fit.status.message)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 
 from logit_lab.features.columns import ColumnFormat, Profile, profile_columns
 from logit_lab.features.values import SPARSE_FEATURES, is_wide
@@ -102,18 +103,21 @@ def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[b
     return profile.used, profile.reason
 
 
-def _match_names(table: Table, recipe: Recipe) -> Recipe:
-    def exact(name: str) -> str:
-        column = table.find(name)
-        if column is not None and column.name in table.columns:
-            return column.name
-        close = get_close_matches(name, list(table.columns)[:1000], n=1)
-        hint = f"Its columns are {listed([quoted(known) for known in table.columns], 12)}."
-        raise InputError(
-            f"{quoted(table.name)} has no column {quoted(name)}. "
-            + (f"Did you mean {quoted(close[0])}?" if close else hint)
-        )
+def exact_name(table: Table, name: str) -> str:
+    """A column's name as the file spells it."""
+    column = table.find(name)
+    if column is not None and column.name in table.columns:
+        return column.name
+    close = get_close_matches(name, list(table.columns)[:1000], n=1)
+    hint = f"Its columns are {listed([quoted(known) for known in table.columns], 12)}."
+    raise InputError(
+        f"{quoted(table.name)} has no column {quoted(name)}. "
+        + (f"Did you mean {quoted(close[0])}?" if close else hint)
+    )
 
+
+def _match_names(table: Table, recipe: Recipe) -> Recipe:
+    exact = partial(exact_name, table)
     changes: dict = {}
     for field in ("target", "weights", "group", "test_latest"):
         changes[field] = getattr(recipe, field) and exact(getattr(recipe, field))

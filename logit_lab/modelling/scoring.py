@@ -11,10 +11,18 @@ from logit_lab.features.columns import Labels, Numbers
 from logit_lab.features.encoder import shown
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, ItemsInput, NumberInput
 from logit_lab.features.terms import Curve
-from logit_lab.features.values import SPARSE_FEATURES, Values, is_readable, read_values
+from logit_lab.features.values import (
+    SPARSE_FEATURES,
+    Values,
+    blanks,
+    is_readable,
+    read_values,
+    take,
+)
 from logit_lab.findings import InputError, listed, quoted
 from logit_lab.modelling.model import Model, classify
 from logit_lab.reading import Table
+from logit_lab.reading.subset import rows_of
 
 # A value is far outside when it passes the training range by this share of the range.
 FAR_OUTSIDE = 0.5
@@ -33,6 +41,19 @@ class Scored:
     @property
     def predicted(self) -> np.ndarray:
         return classify(self.probabilities, self.model.cutoff)
+
+    def take(self, rows: np.ndarray) -> "Scored":
+        columns = {name: take(values, rows) for name, values in self.columns.items()}
+        table, cases = rows_of(self.table, rows), self.cases.take(rows)
+        return Scored(self.model, table, columns, cases, self.probabilities[rows])
+
+    @cached_property
+    def ranking(self) -> np.ndarray:
+        """Row positions, likeliest first; with three or more classes, surest first."""
+        two = self.model.outcome.positive is not None
+        return np.argsort(
+            -(self.probabilities[:, 1] if two else self.probabilities.max(axis=1)), kind="stable"
+        )
 
     @cached_property
     def notes(self) -> np.ndarray:
@@ -109,3 +130,8 @@ def _stand_in(input: CategoryInput, kind: str) -> str:
     level = input.levels[input.stand_in(kind)]
     named = {OTHER: "like the rare categories in training", BLANK: "like the blanks in training"}
     return named.get(level, f"as the commonest category, {quoted(level)}")
+
+
+def unlabelled_rows(model: Model, table: Table) -> np.ndarray:
+    """The positions of the training file's rows whose outcome is blank."""
+    return np.flatnonzero(blanks(read_values(table, [model.outcome.format])[model.outcome.name]))

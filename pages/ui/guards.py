@@ -13,7 +13,7 @@ from pages.ui.errors import guarded
 from pages.ui.shell import go_to
 from pages.ui.show import show_chart
 from pages.ui.state import work
-from pages.ui.training import collect, start_training
+from pages.ui.training import start_training
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
@@ -53,12 +53,12 @@ def _restore_settings() -> None:
         state.recipe, state.test = state.analysis.recipe, state.analysis.test
 
 
-def follow_training() -> bool:
-    """Show a running job until it ends, across any clicks. True if it gave a model."""
-    job, place = work().job, st.empty()
+def follow_training() -> None:
+    """Show a running job until it ends, across any clicks; then the page starts again."""
+    job = work().job
     if job is None:
-        return False
-    with place.container(border=True):
+        return
+    with st.container(border=True):
         bar = st.progress(0.0, "Starting")
         st.button("Stop", on_click=job.stop, icon=":material/stop:")
         chart = st.empty()
@@ -78,8 +78,4 @@ def follow_training() -> bool:
             with chart.container():
                 epochs, values = zip(*losses, strict=True)
                 show_chart(loss_chart({"Loss": (epochs, values)}), False, f"live-{drawn}")
-    place.empty()
-    trained = collect()
-    if not trained and work().error is None:
-        place.info("Training was stopped. Your data, settings and earlier runs are kept.")
-    return trained
+    st.rerun()

@@ -31,13 +31,14 @@ threadpool_limits(1)
 
 def run_page(name: str, draw: Callable[[], None]) -> None:
     st.set_page_config(f"{name} · Logit Lab", "📈", layout="wide")
+    if collect() and name == "Train" and work().current is not None:
+        st.switch_page(PAGES["Results"][0])
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
         st.markdown("**Logit Lab**&emsp;", width="content")
         for page, (path, icon) in PAGES.items():
             with st.container(width="content", key="here" if page == name else None):
                 st.page_link(path, label=page, icon=icon)
-    collect()
     # Always there, so that a message does not shift, and so reset, what stands below it.
     messages = st.container()
     try:

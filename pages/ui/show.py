@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -15,6 +15,7 @@ from pages.ui.state import work
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
+    from logit_lab.assessment.decision import Decision
     from logit_lab.figures.style import Chart
 
 # Streamlit rewrites these even when escaped: links, :emoji: and :colour[...] codes, and arrows.
@@ -43,6 +44,13 @@ def show_grid(grid: Grid, titled: bool = True) -> None:
         st.caption(md(grid.note))
 
 
+def show_rows(frame: Any, n_rows: int, **options: Any) -> None:
+    """The first rows of a user's table, of `n_rows` in all."""
+    st.dataframe(frame, alt="The first rows", **options)
+    if len(frame) < n_rows:
+        st.caption(f"The first {len(frame):,} of {n_rows:,} rows.")
+
+
 def show_chart(chart: Chart, titled: bool = True, key: str | None = None) -> None:
     if titled:
         st.subheader(md(chart.title), anchor=False)
@@ -52,6 +60,25 @@ def show_chart(chart: Chart, titled: bool = True, key: str | None = None) -> Non
     config["modeBarButtonsToRemove"] = ["select2d", "lasso2d", "autoScale2d"]
     st.plotly_chart(chart.figure, config=config, key=key or chart.title, alt=chart.title)
     st.caption(md(chart.caption))
+
+
+def show_charts(charts: Sequence[Chart]) -> None:
+    """Side by side, in pairs."""
+    for start in range(0, len(charts), 2):
+        pair = charts[start : start + 2]
+        for column, chart in zip(st.columns(len(pair), gap="medium"), pair, strict=True):
+            with column:
+                show_chart(chart)
+
+
+def show_scores(decision: Decision) -> None:
+    from logit_lab.assessment.summary import headline_scores
+
+    scores = headline_scores(decision)
+    for column, (name, score, spec, meaning) in zip(st.columns(3), scores, strict=False):
+        with column.container(border=True, gap=None):
+            st.metric(name, format(score.value, spec), help=meaning)
+            st.caption(f"Likely between {score.low:{spec}} and {score.high:{spec}} (95% interval)")
 
 
 def show_findings(findings: Iterable[Finding], retrain: bool = False) -> None:

@@ -30,6 +30,14 @@ class Upload:
         return read_table(self.data, self.name, self.options, MAX_UPLOAD_BYTES, expected_columns)
 
 
+@dataclass(frozen=True)
+class NewRows:
+    """Rows to classify. They have no `upload` when they come from the training file."""
+
+    table: Table
+    upload: Upload | None = None
+
+
 @dataclass
 class Work:
     upload: Upload | None = None
@@ -40,7 +48,7 @@ class Work:
     analysis: Analysis | None = None
     runs: list[Run] = field(default_factory=list)
     opened_model: tuple[str, Model] | None = None
-    new_rows: Upload | None = None
+    new_rows: NewRows | None = None
     # Why the last action failed; the next page to be drawn shows it once.
     error: InputError | None = None
     remembered: dict[str, tuple[Any, Any]] = field(default_factory=dict)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import streamlit as st
+
 from pages.ui.errors import explained
 from pages.ui.jobs import Job, Report
 from pages.ui.runs import MOST_RUNS, Run
@@ -58,4 +60,6 @@ def collect() -> bool:
         number = state.runs[-1].number + 1 if state.runs else 1
         state.runs = [*state.runs, Run.of(number, analysis)][-MOST_RUNS:]
         return True
+    else:
+        st.toast("Training was stopped. Your data, settings and earlier runs are kept.")
     return False

@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.ui.errors import guarded
 from pages.ui.state import Upload, work
+from pages.ui.turns import Turn
 
 
 def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -31,7 +32,7 @@ def ascent_setting(name: str) -> dict[str, Any]:
     def change(new: Any) -> None:
         work().change(ascent=replace(work().recipe.ascent, **{name: new}))
 
-    return bound(name, getattr(work().recipe.ascent, name), change)
+    return bound(f"ascent-{name}", getattr(work().recipe.ascent, name), change)
 
 
 def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **options: Any) -> None:
@@ -47,3 +48,14 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **op
         on_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(label, key=f"{name}-{turn}", on_change=guarded(receive), **options)
+
+
+def download(label: str, name: str, mime: str, build: Callable[[], bytes], **options: Any) -> None:
+    """A file that is built only when it is asked for, in its turn on the server."""
+
+    def build_in_turn() -> bytes:
+        with Turn(large=False).taken():
+            return build()
+
+    icon = ":material/download:"
+    st.download_button(label, build_in_turn, name, mime, on_click="ignore", icon=icon, **options)

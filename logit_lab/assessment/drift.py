@@ -1,0 +1,69 @@
+"""Checks on a file of new rows: chiefly whether they look like those the model learned from."""
+
+import numpy as np
+
+from logit_lab.features.columns import Labels, Numbers
+from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, NumberInput
+from logit_lab.features.values import Values
+from logit_lab.findings import Finding, counted, listed, quoted
+from logit_lab.modelling.scoring import Scored
+
+# The population stability index from which a shift is called large, by common convention.
+LARGE_SHIFT = 0.25
+_FEWEST_ROWS = 20
+
+
+def file_findings(scored: Scored) -> list[Finding]:
+    table = scored.table
+    findings = [*drift_findings(scored), *table.notes]
+    if noted := np.count_nonzero(scored.notes):
+        message = (
+            f"{counted(noted, 'row')} had a blank, unknown or extreme cell. Each is classified all "
+            "the same, and its “notes” say how."
+        )
+        findings.append(Finding("rows-with-notes", "info", message))
+    return findings
+
+
+def drift_findings(scored: Scored) -> list[Finding]:
+    n, n_trained = scored.cases.n, sum(scored.model.class_counts)
+    if n < _FEWEST_ROWS:
+        return []
+    shifts = {}
+    for name, input in scored.model.encoder.inputs.items():
+        expected, counts = _shares_and_counts(
+            input, scored.columns[name], scored.cases.values[name]
+        )
+        # Half a row more in each bin keeps an empty one finite.
+        old, new = expected + 0.5 / n_trained, (counts + 0.5) / n
+        old, new = old / old.sum(), new / new.sum()
+        bins = np.count_nonzero(expected)
+        by_chance = (bins + 4 * np.sqrt(2 * bins)) * (1 / n + 1 / n_trained)
+        if (index := (new - old) @ np.log(new / old)) > LARGE_SHIFT + by_chance:
+            shifts[name] = index
+    if not shifts:
+        return []
+    names = listed([quoted(name) for name in sorted(shifts, key=lambda name: -shifts[name])], 8)
+    message = (
+        f"These rows look unlike the training data in {names}. Check that the units and codes are "
+        "the same; if the rows really differ, trust the predictions less, or train on such rows."
+    )
+    return [Finding("unlike-training", "warning", message)]
+
+
+def _shares_and_counts(
+    input: Input, values: Values, prepared: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Over the same bins, the last of which holds blanks or unknowns: training shares, new counts."""
+    if isinstance(input, NumberInput) and isinstance(values, Numbers):
+        blank = np.isnan(values.values)
+        bins = np.where(blank, len(input.shares), np.searchsorted(input.edges, values.values))
+        shares = np.r_[np.array(input.shares) * (1 - input.blank_share), input.blank_share]
+    elif isinstance(input, CategoryInput) and isinstance(values, Labels):
+        known = set(input.keys)
+        stood_in = [key not in known and OTHER not in input.levels for key in values.keys]
+        unknown = np.array([*stood_in, BLANK not in input.levels])[values.codes]
+        bins, shares = np.where(unknown, len(input.shares), prepared), np.r_[input.shares, 0.0]
+    else:
+        bins, shares = (np.diff(prepared.indptr) == 0).astype(int), np.array([0.95, 0.05])  # type: ignore[attr-defined]
+    return shares, np.bincount(bins, minlength=len(shares))

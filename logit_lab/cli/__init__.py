@@ -1,0 +1,52 @@
+"""The `logit-lab` command. Each subcommand imports what it needs, so that all start quickly."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from logit_lab.findings import InputError
+
+BAD_INPUT = 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments[:1] == ["app"]:
+        return _run_app(arguments[1:])
+    from logit_lab.cli.arguments import parser
+    from logit_lab.cli.commands import fit, predict
+
+    options = parser().parse_args(arguments)
+    try:
+        (fit if options.command == "fit" else predict)(options)
+    except InputError as error:
+        return _refuse(str(error))
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        return _refuse(f"Cannot use “{error.filename}”: {error.strerror}.")
+    except MemoryError:
+        return _refuse("This computer ran out of memory. Use fewer rows or columns.")
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _refuse(message: str) -> int:
+    print(f"logit-lab: {message}", file=sys.stderr)
+    return BAD_INPUT
+
+
+def _run_app(flags: list[str]) -> int:
+    """Streamlit's own command, on this computer alone unless a later flag says otherwise."""
+    package = Path(__file__).parent.parent
+    folder = package / "app" if (package / "app").is_dir() else package.parent
+    script = str(folder / "streamlit_app.py")
+    command = [sys.executable, "-m", "streamlit", "run", script, "--server.address", "127.0.0.1"]
+    if os.name == "posix":
+        os.execv(sys.executable, [*command, *flags])
+    import subprocess
+
+    return subprocess.call([*command, *flags])

@@ -1,0 +1,178 @@
+"""The command line's flags, and the Recipe and cut-off rule that they stand for."""
+
+import math
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+from logit_core import Gradient, Scaling, Settings, Solver, Start
+from logit_lab import __version__
+from logit_lab.assessment import cutoffs
+from logit_lab.features.columns import ColumnFormat
+from logit_lab.modelling.recipe import Goal, PenaltyKind, Recipe, Shape, WeightKind
+
+_RULES: dict[str, type] = {
+    "cutoff": cutoffs.Fixed,
+    "costs": cutoffs.Mistakes,
+    "action": cutoffs.Action,
+    "recall": cutoffs.Recall,
+    "precision": cutoffs.Precision,
+}
+
+
+def parser() -> ArgumentParser:
+    main = ArgumentParser("logit-lab", description="Logistic regression from a data file.")
+    main.add_argument("--version", action="version", version=__version__)
+    commands = main.add_subparsers(dest="command", required=True)
+    commands.add_parser("app", help="open the app in a browser; takes Streamlit's flags")
+    # A flag that is not given leaves no attribute, so the defaults stay in Recipe alone.
+    fit = commands.add_parser("fit", help="train and test a model", argument_default=SUPPRESS)
+    fit.add_argument("data", type=Path, help="a CSV, Excel, SPSS, Stata or svmlight file")
+    _reading_flags(fit)
+    _model_flags(fit)
+    _solver_flags(fit)
+    _cutoff_flags(fit)
+    flag = fit.add_argument_group("output").add_argument
+    flag("--model", type=Path, default=None, metavar="FILE.json", help="save the model")
+    reports = {"type": _file(".html", ".docx", ".xlsx"), "action": "append", "default": []}
+    flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")  # type: ignore[arg-type]
+    flag("--json", action="store_true", default=False, help="print the results as JSON")
+
+    predict = commands.add_parser("predict", help="classify rows", argument_default=SUPPRESS)
+    flag = predict.add_argument
+    flag("model", type=Path, help="a model saved by fit or by the app")
+    flag("data", type=Path, help="the rows to classify")
+    output = "a .csv or .xlsx file, in place of standard output"
+    flag("--output", type=_file(".csv", ".xlsx"), default=None, metavar="FILE", help=output)
+    flag("--ranked", action="store_true", default=False, help="likeliest rows first")
+    flag("--reasons", action="store_true", default=False, help="add each row's top three reasons")
+    flag("--cutoff", type=float, metavar="P", help="in place of the model's cut-off")
+    flag("--rename", **_many(_pair("=")), metavar="OLD=NEW", help="give a column the model's name")
+    _reading_flags(predict)
+    return main
+
+
+def _reading_flags(command: ArgumentParser) -> None:
+    flag = command.add_argument_group("reading (decided from the file unless given)").add_argument
+    flag("--sheet", metavar="NAME")
+    flag("--encoding", metavar="NAME")
+    flag("--separator", metavar="CHARACTER")
+    flag("--header-row", type=int, metavar="N", help="the row of column names; 0 for none")
+    flag("--keep-total-row", action="store_true")
+
+
+def _model_flags(command: ArgumentParser) -> None:
+    flag = command.add_argument_group("outcome and columns").add_argument
+    columns: dict[str, Any] = {**_many(str), "metavar": "COL"}
+    flag("--target", metavar="COL", help="the column to predict")
+    flag("--positive", metavar="LABEL", help="the class looked for; of many, against the rest")
+    flag("--classes", **_many(str), metavar="LABEL", help="keep only these")
+    flag("--split-at", type=_number(float), metavar="X", help="predict 'above X' of a quantity")
+    flag("--use", **columns, help="only these columns")
+    flag("--ignore", **columns)
+    flag("--categorical", **columns, help="read these as categories")
+    flag("--missing", **_many(_pair("=")), metavar="COL=CODE", help="a code that means missing")
+    flag("--decimal", **_many(_pair("=", (".", ","))), metavar="COL=MARK")
+    flag("--date-order", **_many(_pair("=", ("dmy", "mdy", "ymd"))), metavar="COL=dmy|mdy")
+
+    flag = command.add_argument_group("model").add_argument
+    flag("--goal", choices=get_args(Goal))
+    flag("--penalty", choices=get_args(PenaltyKind))
+    flag("--shape", choices=get_args(Shape))
+    flag("--curves", **columns, help="always give these a curve")
+    flag("--no-curves", **columns, help="never give these a curve")
+    flag("--interactions", **_many(_pair(":")), metavar="COL:COL")
+    flag("--no-interactions", **columns, help="keep these out of interactions")
+    flag("--reference", **_many(_pair("=")), metavar="COL=LEVEL")
+    flag("--units", **_many(_unit), metavar="COL=STEP", help="give an effect per this step")
+    flag("--weights", metavar="COL")
+    flag("--weight-kind", choices=get_args(WeightKind))
+
+    flag = command.add_argument_group("testing (cross-validation unless given)").add_argument
+    flag("--test", type=Path, default=None, metavar="FILE")
+    flag("--test-latest", metavar="COL", help="test on the latest fifth by this date")
+    flag("--group", metavar="COL", help="keep rows that share it in one fold; '' for none")
+    flag("--seed", type=_number(int, 0), metavar="N")
+
+
+def _solver_flags(command: ArgumentParser) -> None:
+    flag = command.add_argument_group("gradient ascent").add_argument
+    flag("--solver", choices=get_args(Solver))
+    flag("--learning-rate", type=_number(float, 1e-300), metavar="X")
+    flag("--epochs", type=_number(int, 1), metavar="N")
+    flag("--batch-size", type=_number(int, 1), metavar="N")
+    flag("--gradient", choices=get_args(Gradient))
+    flag("--start", choices=get_args(Start))
+    flag("--scaling", choices=get_args(Scaling))
+    flag("--shuffle", action=BooleanOptionalAction, help="the rows, in each epoch")
+
+
+def _cutoff_flags(command: ArgumentParser) -> None:
+    flag = command.add_argument_group("cut-off").add_mutually_exclusive_group().add_argument
+    flag("--cutoff", type=float, nargs=1, metavar="P")
+    flag("--costs", type=float, nargs=2, metavar=("FALSE_ALARM", "MISS"))
+    flag("--action", type=float, nargs=3, metavar=("COST", "SUCCESS_RATE", "VALUE"))
+    flag("--capacity", type=int, metavar="N", help="flag N of the tested rows")
+    flag("--recall", type=float, nargs=1, metavar="SHARE")
+    flag("--precision", type=float, nargs=1, metavar="SHARE")
+    flag("--balanced", action="store_true", help="the best F1 for the rarer class")
+
+
+def given(kind: Any, options: Namespace) -> dict[str, Any]:
+    """The options that are fields of a dataclass."""
+    values = {f.name: getattr(options, f.name) for f in fields(kind) if f.name in options}
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
+
+
+def recipe_of(options: Namespace, formats: tuple[ColumnFormat, ...]) -> Recipe:
+    ascent = Settings(**given(Settings, options))
+    return Recipe(**given(Recipe, options), formats=formats, ascent=ascent)
+
+
+def rule_of(options: Namespace) -> Callable[[int], cutoffs.Rule]:
+    """From the number of tested rows to the rule. Amounts are checked now, before any training."""
+    if "capacity" in options:
+        cutoffs.Capacity(options.capacity, 1)
+        return lambda n_tested: cutoffs.Capacity(options.capacity, n_tested)
+    rules = (kind(*getattr(options, flag)) for flag, kind in _RULES.items() if flag in options)
+    rule = next(rules, cutoffs.Balanced() if "balanced" in options else cutoffs.Fixed())
+    return lambda _: rule
+
+
+def _many(parse: Callable[[str], Any]) -> dict[str, Any]:
+    return {"type": parse, "nargs": "+", "action": "extend"}
+
+
+def _pair(mark: str, allowed: tuple[str, ...] = ()) -> Callable[[str], tuple[str, str]]:
+    def pair(text: str) -> tuple[str, str]:
+        left, found, right = text.partition(mark)
+        if not (left and found and right) or (allowed and right not in allowed):
+            raise ArgumentTypeError(f"“{text}” is not COL{mark}{'|'.join(allowed) or '...'}")
+        return left, right
+
+    return pair
+
+
+def _unit(text: str) -> tuple[str, float]:
+    column, step = _pair("=")(text)
+    return column, _number(float, 1e-300)(step)
+
+
+def _number(kind: type, least: float = -math.inf) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not least <= kind(text) < math.inf:
+            raise ArgumentTypeError(f"{text} is too small or not finite")
+        return kind(text)
+
+    return number
+
+
+def _file(*suffixes: str) -> Callable[[str], Path]:
+    def file(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise ArgumentTypeError(f"the name must end in {' or '.join(suffixes)}")
+        return Path(text)
+
+    return file

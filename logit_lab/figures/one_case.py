@@ -1,0 +1,53 @@
+"""What pushes one case's score up and down."""
+
+import numpy as np
+
+from logit_lab.figures.style import BLUE, GREY, ORANGE, Chart, axis, figure, label_axis, plain
+from logit_lab.findings import quoted
+from logit_lab.modelling.scoring import Scored
+
+_MOST_BARS = 10
+
+
+def pushes_chart(scored: Scored) -> Chart:
+    """For the first row. With many classes, the score is the winner's lead over the runner-up."""
+    model, classes = scored.model, scored.model.outcome.classes
+    contrast, against = np.ones(1), quoted(classes[1])
+    if model.outcome.positive is None:
+        second, first = np.argsort(scored.probabilities[0])[-2:]
+        contrast = np.eye(len(classes))[first] - np.eye(len(classes))[second]
+        against = f"{quoted(classes[first])} against {quoted(classes[second])}"
+    pushes = [
+        (" × ".join(names), move[0] @ contrast) for names, move in model.contributions(scored.cases)
+    ]
+    pushes.sort(key=lambda push: -abs(push[1]))
+    if len(pushes) > _MOST_BARS + 1:
+        pushes[_MOST_BARS:] = [("All other columns", sum(push for _, push in pushes[_MOST_BARS:]))]
+    start = float(model.average_score @ contrast)
+    names, steps = zip(*pushes, strict=True)
+    trace = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": list(range(len(steps) + 2)),
+        "x": [start, *steps, 0],
+        "measure": ["absolute", *["relative"] * len(steps), "total"],
+        "text": [f"{start:.2f}", *(f"{step:+.2f}" for step in steps), f"{start + sum(steps):.2f}"],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "increasing": {"marker": {"color": ORANGE}},
+        "decreasing": {"marker": {"color": BLUE}},
+        "totals": {"marker": {"color": GREY}},
+        "connector": {"line": {"color": GREY, "width": 1}},
+        "hoverinfo": "text",
+    }
+    ends = np.r_[0, start + np.cumsum([0, *steps])]
+    room = 0.15 * np.ptp(ends) + 0.01
+    x = axis(
+        f"Score for {plain(against, 60)} (log-odds)", range=[ends.min() - room, ends.max() + room]
+    )
+    y = label_axis("", ["The average case", *names, "This case"], autorange="reversed")
+    return Chart(
+        "What pushes it up and down",
+        figure([trace], x, y, height=120 + 28 * len(trace["y"])),  # type: ignore[arg-type]
+        "Starting from the average case, each column moves the score. The bars add up to this case's.",
+    )

@@ -1,0 +1,72 @@
+"""The Predict page's form for one case."""
+
+from itertools import islice
+
+import numpy as np
+import streamlit as st
+
+from logit_lab.features.encoder import shown
+from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, NumberInput
+from logit_lab.features.values import SPARSE_FEATURES
+from logit_lab.figures.one_case import pushes_chart
+from logit_lab.findings import quoted
+from logit_lab.grid import percent
+from logit_lab.modelling.model import Model
+from logit_lab.modelling.scoring import score
+from logit_lab.reading import table_from_cells
+from pages.ui.show import md, show_chart
+
+MOST_FIELDS = 60
+
+
+def show_case_form(model: Model) -> None:
+    inputs = model.encoder.inputs
+    if len(inputs) > MOST_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
+        st.info("This model has too many columns for a form. Put the case in a file instead.")
+        return
+    form, answer = st.columns([4, 5], gap="large")
+    with form:
+        cells, waiting = {}, iter(inputs.items())
+        while pair := list(islice(waiting, 2)):
+            for column, (name, input) in zip(st.columns(len(pair)), pair, strict=True):
+                with column:
+                    cells[name] = [_field(input, f"case-{id(model.encoder)}-{name}")]
+    scored = score(model, table_from_cells("The form", cells))
+    classes, chances, predicted = (
+        model.outcome.classes,
+        scored.probabilities[0],
+        scored.predicted[0],
+    )
+    with answer:
+        shown_class = predicted if model.outcome.positive is None else 1
+        st.metric(
+            md(f"Probability of {quoted(classes[shown_class])}"), f"{chances[shown_class]:.1%}"
+        )
+        if model.outcome.positive is None:
+            rest = [
+                f"{quoted(classes[i])} {percent(chances[i])}" for i in np.argsort(-chances)[1:4]
+            ]
+            st.write(md(f"Then: {', '.join(rest)}."))
+        else:
+            st.write(
+                md(
+                    f"At the cut-off of {model.cutoff:.3g}, the model says {quoted(classes[predicted])}."
+                )
+            )
+        if scored.notes[0]:
+            st.caption(f":material/info: {md(scored.notes[0])}")
+        show_chart(pushes_chart(scored))
+
+
+def _field(input: Input, key: str) -> str:
+    """The cell as it would stand in a file, so that the form and files are read alike."""
+    label, kept = md(input.format.name), {"key": key, "persist_state": "session"}
+    if isinstance(input, CategoryInput):
+        level = st.selectbox(label, input.levels, input.typical, **kept)
+        return "" if level == BLANK else level if level != OTHER else "another category"
+    start, hint = "", "Type some text"
+    if isinstance(input, NumberInput):
+        number = f"{input.typical:.10g}"
+        start = shown(input, input.typical) if input.format.kind == "date" else number
+        hint = f"{shown(input, input.low)} to {shown(input, input.high)}"
+    return st.text_input(label, start, placeholder=hint, live=True, **kept) or ""

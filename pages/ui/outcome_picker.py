@@ -1,0 +1,80 @@
+"""The Data page's choice of the outcome column and its classes."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from logit_lab.features.columns import Profile
+from logit_lab.findings import counted, listed, quoted
+from logit_lab.limits import MAX_CLASSES
+from logit_lab.modelling.outcome import Outcome, outcome_labels
+from logit_lab.modelling.recipe import Recipe
+from logit_lab.reading import Table
+from pages.ui.show import md
+from pages.ui.state import work
+from pages.ui.widgets import bound, setting
+
+# Labels are never empty, so this cannot be one.
+_EACH_CLASS = ""
+_MOST_CHOICES = 10 * MAX_CLASSES
+
+
+def pick_outcome(
+    table: Table, recipe: Recipe, profiles: Mapping[str, Profile], outcome: Outcome | None
+) -> None:
+    """`recipe` has its proposals filled in. `outcome` is None while the choice cannot be used."""
+    assert recipe.target is not None
+    left, right = st.columns(2)
+    left.selectbox(
+        "What do you want to predict? (outcome)",
+        list(table.columns),
+        **bound("target", recipe.target, _change_target),
+    )
+    if recipe.split_at is not None:
+        right.number_input("Predict whether it is above", format="%g", **setting("split_at"))
+        return
+    profile = profiles[recipe.target]
+    refused_quantity = outcome is None and profile.format.kind == "number" and not recipe.classes
+    if refused_quantity or not 1 < profile.n_distinct <= _MOST_CHOICES:
+        return
+    labels, counts = outcome_labels(table, profile.format)
+    kept = list(recipe.classes or labels.labels)
+    if outcome is not None and outcome.positive is not None and not outcome.against_rest:
+        kept = [label for label in kept if label in outcome.classes]
+        choices = {label: label for label in kept}
+    else:
+        choices = {_EACH_CLASS: "Tell all classes apart"}
+        choices |= {label: f"{label} against the rest" for label in kept}
+    right.selectbox(
+        "Which class are you looking for? (positive class)",
+        choices,
+        format_func=choices.__getitem__,
+        **bound(
+            "positive",
+            (outcome.positive if outcome else recipe.positive) or _EACH_CLASS,
+            lambda label: work().change(positive=label or None),
+        ),
+    )
+    if len(labels.labels) > 2:
+        st.multiselect(
+            "Keep only some classes",
+            labels.labels,
+            placeholder="All classes",
+            **bound("classes", list(recipe.classes), _change_classes),
+        )
+    sizes = dict(zip(labels.labels, counts, strict=True))
+    shown = [
+        f"{quoted(label)} in {counted(sizes[label], 'row')}" for label in kept if label in sizes
+    ]
+    st.caption(md(f"It holds {listed(shown, 8)}."))
+
+
+def _change_target(name: str) -> None:
+    old = work().recipe.target
+    reference = tuple(pair for pair in work().recipe.reference if pair[0] not in (old, name))
+    work().change(target=name, positive=None, classes=(), split_at=None, reference=reference)
+
+
+def _change_classes(kept: list[str]) -> None:
+    positive = work().recipe.positive
+    work().change(classes=tuple(kept), positive=positive if positive in kept else None)
