@@ -1,0 +1,1 @@
+"""The Excel workbook: the report's tables, and a calculator of live formulas."""
