@@ -17,8 +17,24 @@ def strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.zeros(len(encoded) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+    return from_characters(b"".join(encoded), offsets)
+
+
+def characters(cells: pa.Array) -> tuple[memoryview, np.ndarray]:
+    """The UTF-8 of all the cells end to end: cell i runs from `ends[i]` to `ends[i + 1]`."""
+    if not len(cells):
+        return memoryview(b""), np.zeros(1, np.int32)
+    _, offsets, text = cells.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    return memoryview(text)[ends[0] : ends[-1]], ends - ends[0] if ends[0] else ends
+
+
+def from_characters(
+    text: bytes | memoryview, ends: np.ndarray, valid: np.ndarray | None = None
+) -> pa.Array:
+    bits = None if valid is None else from_numpy(valid).buffers()[1]
+    buffers = [bits, pa.py_buffer(ends), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.string(), len(ends) - 1, buffers)
 
 
 def from_numpy(values: np.ndarray) -> pa.Array:
@@ -48,8 +64,8 @@ def is_among(cells: pa.Array, words: pa.Array) -> np.ndarray:
 
 def all_differ(cells: pa.Array) -> bool:
     """True only if no two cells are equal. A quick test by the bytes at each cell's two ends."""
-    ends = np.frombuffer(cells.buffers()[1], np.int32)[cells.offset :][: len(cells) + 1]
-    padded = cells.buffers()[2].to_pybytes() + bytes(8)
+    text, ends = characters(cells)
+    padded = bytes(text) + bytes(8)
     words = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
     surplus = np.maximum(8 - np.diff(ends), 0).astype(np.uint64) * 8
     first, last = words[ends[:-1]], words[np.maximum(ends[1:] - 8, ends[:-1])]

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_lab.reading.arrow import PLAIN_NUMBER, floats, matches
 from logit_lab.reading.column import Column
-from logit_lab.reading.header import BLANKS, is_value
+from logit_lab.reading.header import NO_VALUE, is_value
 
 _MAX_ROWS = 20
 _TOTAL = re.compile(
@@ -31,9 +31,9 @@ def find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]:
         first, *others = [j for j, cell in enumerate(cells) if cell]
         word = cells[first].rstrip(": ")
         earlier = [cell.strip().lower() for cell in columns[first].text(above[-50:]).to_pylist()]
-        foreign = word not in BLANKS and not is_value(word) and cells[first] not in earlier
+        foreign = word not in NO_VALUE and not is_value(word) and cells[first] not in earlier
         among_numbers = foreign and sum(map(is_value, earlier)) > len(earlier) / 2
-        figures = all(is_value(cells[j]) or cells[j] in BLANKS | {"-"} for j in others)
+        figures = all(is_value(cells[j]) or cells[j] in NO_VALUE for j in others)
 
         if not others and len(columns) > 1 and foreign and not _TOTAL.fullmatch(word):
             apart = row > above[-1] + 1 and " " in word

@@ -15,9 +15,12 @@ BLANKS = frozenset(
     {"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
 )
+# Among numbers and dates these are blanks too, though elsewhere they can be categories.
+NO_VALUE = BLANKS | {"-", "--", "---", "—", "..", "...", "*", "nil", "none", "missing", "unknown"}
 _JUDGED_COLUMNS = 100
 _MAX_ROWS_ABOVE = 50
 _LONG_TEXT = 25
+_UNNAMED = re.compile(r"column_\d+")
 _VALUE = re.compile(r"[^\w#]*\d[\d\W]*((e|t)[\d\W]+z?)?", re.IGNORECASE)
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-:=]+|[%$€£]|°[cf]?|[kmµcd]?[gml](/\w+)?|mmhg|mmol/l|bpm|usd|eur|gbp"
@@ -59,7 +62,8 @@ def find_header(rows: list[Row], request: Request) -> Header:
     if number is None:
         named = max(sample.top, key=lambda i: names_found(rows[i], request.expected))
         enough = names_found(rows[named], request.expected) >= len(request.expected) / 2 > 0
-        number = named + 1 if enough else sample.header_row()
+        unnamed = bool(request.expected) and all(map(_UNNAMED.fullmatch, request.expected))
+        number = named + 1 if enough else sample.header_row(unnamed)
     if not 0 <= number <= len(rows):
         raise request.refusal(f"has no row {number} to take the column names from.")
 
@@ -100,8 +104,8 @@ class _Sample:
                 return i
         return self.top[0]
 
-    def header_row(self) -> int:
-        """The number of the row of column names, or 0."""
+    def header_row(self, unlikely: bool) -> int:
+        """The number of the row of column names, or 0. An `unlikely` one must be evident."""
         first, best = self.first_full_row(), None
         for i in self.top[self.top.index(first) :]:
             if self._words(i) > self._values(i):
@@ -112,7 +116,7 @@ class _Sample:
         if best is not None:
             return best + 1
         is_header = self._names_numbers(first) if self.numeric else self._names_texts(first)
-        return first + 1 if is_header else 0
+        return first + 1 if is_header and not unlikely else 0
 
     def is_units(self, i: int) -> bool:
         """Whether a row under the header holds units, or the rule of a Markdown table."""
@@ -128,6 +132,7 @@ class _Sample:
     def _says_more(self, i: int, above: int) -> bool:
         """Titles and group names stand above the header, and name fewer columns than it does."""
         n_names, n_above = (len(set(self.rows[row]) - {""}) for row in (i, above))
+        n_above -= self.rows[above][0].startswith("# ")
         return (
             n_names > n_above and self._words(i) > sum(self._recurring(i)) and not self.is_units(i)
         )
@@ -149,6 +154,11 @@ class _Sample:
             return False
         if self._words(i) and not is_value(row[last]):
             return True
+        for cell, tally in zip(row, self.tallies, strict=False):
+            # A word that stands once above a few classes.
+            few = len(tally) <= min(10, len(self.rows) / 5)
+            if few and _is_word(cell) and [c for c in tally if tally[c] == 1] == [cell]:
+                return True
         numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 5]
         if len(numbers) < 2 or 1 < numbers[0] < 1900 or self.tallies[last][row[last]] > 1:
             return False
@@ -161,8 +171,7 @@ class _Sample:
 
     def _words(self, i: int) -> int:
         """How many of a row's cells in the columns of numbers are words."""
-        cells = (cell for j, cell in enumerate(self.rows[i]) if j in self.numeric)
-        return sum(c not in BLANKS and c not in ("-", "none") and not is_value(c) for c in cells)
+        return sum(_is_word(cell) for j, cell in enumerate(self.rows[i]) if j in self.numeric)
 
     def _recurring(self, i: int) -> list[bool]:
         """For each of a row's labels, whether its column has it again in a row that differs."""
@@ -170,6 +179,10 @@ class _Sample:
         copies = sum(other == row for other in self.rows.values())
         labels = (j for j, cell in enumerate(row) if cell and j not in self.numeric)
         return [self.tallies[j][row[j]] > copies for j in labels]
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in NO_VALUE and not is_value(cell)
 
 
 def _size(row: Row) -> int:

@@ -1,10 +1,12 @@
 """When two spellings are one name, and names made unique."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\x1a\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_TYPOGRAPHIC = str.maketrans("‘’“”−–", "''\"\"--")
 
 
 def tidy(text: str) -> str:
@@ -15,8 +17,15 @@ def tidy(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case, padding or the width of their letters."""
-    return tidy(unicodedata.normalize("NFKC", name)).casefold()
+    """The same for names that differ only in case, padding or typography."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", name).translate(_TYPOGRAPHIC)
+    return tidy(name).casefold()
+
+
+def squashed(key: str) -> str:
+    """The same for `monthly charges`, `monthly_charges`, R's `monthly.charges` and one word."""
+    return re.sub(r"(?<=[^\W\d_])[ _.](?=[^\W\d_])", "", key)
 
 
 def unique_names(wanted: Sequence[str]) -> list[str]:

@@ -17,13 +17,6 @@ from logit_lab.reading.text import to_utf8
 from logit_lab.reading.typed import read_statistical, read_workbook
 from logit_lab.reading.unpack import unpack
 
-FORMATS = {
-    "delimited": "CSV or other delimited text",
-    "svmlight": "svmlight (LIBSVM)",
-    "workbook": "Excel or OpenDocument workbook",
-    "spss": "SPSS",
-    "stata": "Stata",
-}
 _SIGNATURES = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "spss": rb"\$FL[23]",
@@ -54,7 +47,7 @@ def read_table(
 
 
 def _read(data: bytes, request: Request) -> Table:
-    if not data:
+    if re.fullmatch(rb"[\s,;]*+", data):
         raise request.refusal("is empty.")
     signed = (format for format, signature in _SIGNATURES.items() if re.match(signature, data))
     format = request.options.format or next(signed, None)
@@ -62,7 +55,7 @@ def _read(data: bytes, request: Request) -> Table:
         return read_workbook(data, request)
     if format in ("spss", "stata"):
         return read_statistical(data, format, request)
-    if format and format not in FORMATS:
+    if format and format not in ("delimited", "svmlight"):
         raise request.refusal(f"cannot be read as {quoted(format)}, which is not a known format.")
 
     text, encoding, notes = to_utf8(data, request)

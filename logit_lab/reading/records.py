@@ -10,19 +10,12 @@ from logit_lab.reading.header import HEAD_ROWS, is_value, names_found
 from logit_lab.reading.request import Request
 
 # In order of preference: a comma or a space is the likeliest to be part of a cell.
-SEPARATORS = {
-    "\t": "Tab",
-    ";": "Semicolon",
-    "|": "Bar",
-    ",": "Comma",
-    " ": "Spaces",
-    "": "None (one column)",
-}
-UNIT_SEPARATOR = "\x1f"
-MAX_LINE_CHARS = 2**23
+_SEPARATORS = ("\t", ";", "|", ",", " ", "")
+_UNIT_SEPARATOR = "\x1f"
+_MAX_LINE_CHARS = 2**23
 _HEAD_CHARS = 2**19
 
-csv.field_size_limit(MAX_LINE_CHARS)
+csv.field_size_limit(_MAX_LINE_CHARS)
 
 
 def records(data: bytes, separator: str, request: Request) -> Iterator[tuple[list[str], str]]:
@@ -35,13 +28,13 @@ def records(data: bytes, separator: str, request: Request) -> Iterator[tuple[lis
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        while line := stream.readline(MAX_LINE_CHARS):
-            if len(line) == MAX_LINE_CHARS:
+        while line := stream.readline(_MAX_LINE_CHARS):
+            if len(line) == _MAX_LINE_CHARS:
                 raise request.refusal("has a line of millions of characters. Is it a table?")
             taken.append(line)
             yield line.replace("\t", " ").strip() + "\n" if separator == " " else line
 
-    delimiter = separator or UNIT_SEPARATOR
+    delimiter = separator or _UNIT_SEPARATOR
     reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
     while True:
         try:
@@ -85,7 +78,7 @@ def find_separator(data: bytes, request: Request) -> str:
             return found, _evenness(rows, separator)
         return found, 2 if found else 0.3
 
-    return max(SEPARATORS, key=merit)
+    return max(_SEPARATORS, key=merit)
 
 
 def _evenness(rows: list[list[str]], separator: str) -> float:

@@ -13,7 +13,7 @@ import pyarrow as pa
 from logit_lab.findings import Finding
 from logit_lab.reading.arrow import from_numpy, strings
 from logit_lab.reading.column import Column
-from logit_lab.reading.names import name_key, unique_names
+from logit_lab.reading.names import name_key, squashed, unique_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,10 +25,10 @@ FEATURE_NAME = re.compile(r"feature_(\d{1,18})")
 class ReadOptions:
     """How to read a file. None means "decide"; in a Table's layout, "does not apply"."""
 
-    format: str | None = None  # a key of FORMATS
+    format: str | None = None  # delimited, svmlight, workbook, spss or stata
     sheet: str | None = None
     encoding: str | None = None
-    separator: str | None = None  # a key of SEPARATORS, or any one character
+    separator: str | None = None  # one character; " " for runs of spaces, "" for one column
     header_row: int | None = None  # as a spreadsheet numbers it; 0 for no header
     keep_total_row: bool | None = None  # and any notes below the table
 
@@ -77,12 +77,22 @@ class Table:
     def _by_key(self) -> dict[str, Column]:
         return {name_key(name): column for name, column in self.columns.items()}
 
+    @cached_property
+    def _by_squashed_key(self) -> dict[str, Column | None]:
+        found: dict[str, Column | None] = {}
+        for name, column in self.columns.items():
+            key = squashed(name_key(name))
+            found[key] = None if key in found else column
+        return found
+
     def find(self, name: str) -> Column | None:
-        """Ignores case and padding. An svmlight file has every feature, listed or not."""
+        """Ignores case, padding and how words are joined. An svmlight file has every feature."""
         key = name_key(name)
         if key not in self._by_key and self.sparse and (feature := FEATURE_NAME.fullmatch(key)):
             self._by_key[key] = self.sparse.column(int(feature[1]))
-        return self._by_key.get(key)
+        if key in self._by_key:
+            return self._by_key[key]
+        return self._by_squashed_key.get(squashed(key))
 
     def renamed(self, names: Mapping[str, str]) -> "Table":
         """A column that already has one of the new names gives it up."""

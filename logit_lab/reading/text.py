@@ -1,5 +1,6 @@
 """From bytes in any encoding to UTF-8."""
 
+import codecs
 import re
 
 import chardet
@@ -7,23 +8,6 @@ import chardet
 from logit_lab.findings import Finding, quoted
 from logit_lab.reading.request import Request
 
-# For a page to offer. Any name that Python knows is accepted.
-ENCODINGS = {
-    "utf-8": "Unicode (UTF-8)",
-    "utf-16": "Unicode (UTF-16)",
-    "windows-1252": "Western European",
-    "mac-roman": "Western European (old Mac)",
-    "windows-1250": "Central European",
-    "windows-1251": "Cyrillic",
-    "windows-1253": "Greek",
-    "windows-1254": "Turkish",
-    "windows-1255": "Hebrew",
-    "windows-1256": "Arabic",
-    "gb18030": "Simplified Chinese",
-    "big5": "Traditional Chinese",
-    "cp932": "Japanese",
-    "cp949": "Korean",
-}
 _NOT_A_TABLE = "not a table. Logit Lab reads CSV, Excel, OpenDocument, SPSS, Stata and svmlight."
 _MARKUP = re.compile(
     rb'\s*(?:(?P<JSON>\[?\s*\{\s*"|\[\s*\[)|(?P<HTML>(?i:<!doctype|<html|<table))|(?P<XML><\?xml))'
@@ -31,7 +15,7 @@ _MARKUP = re.compile(
 
 
 def to_utf8(data: bytes, request: Request) -> tuple[bytes, str, list[Finding]]:
-    """The text, the encoding that it was in, and a warning if some of it was unreadable."""
+    """The text, Python's name for the encoding that it was in, and any doubts about that."""
     plain = data.isascii()
     detected = chardet.detect(
         data,
@@ -39,27 +23,36 @@ def to_utf8(data: bytes, request: Request) -> tuple[bytes, str, list[Finding]]:
         prefer_superset=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
     )
-    encoding = (request.options.encoding or detected["encoding"] or "").lower()
+    encoding = request.options.encoding or detected["encoding"]
     if not encoding:
         mime = detected["mime_type"] or ""
         what = "a PDF" if "pdf" in mime else "a picture" if "image" in mime else "binary data"
         raise request.refusal(f"is {what}, {_NOT_A_TABLE}")
-
-    notes = []
-    if plain and encoding in ("utf-8", "windows-1252"):
-        encoding = "utf-8"
-    else:
-        try:
-            data = data.decode(encoding, "replace").lstrip("\ufeff").encode(errors="replace")
-        except (LookupError, ValueError):
-            raise request.refusal(f"cannot be read in the encoding {quoted(encoding)}.") from None
-        if (first := data.find("\ufffd".encode())) >= 0:
-            line = data.count(b"\n", 0, first) + 1
-            message = (
-                f"Some characters could not be read as {encoding} and show as \ufffd, first in "
-                f"line {line}. Choose another encoding, or save the file as CSV UTF-8."
-            )
-            notes.append(Finding("unreadable-characters", "warning", message))
+    try:
+        encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+        if plain and encoding in ("utf-8", "cp1252"):
+            encoding = request.options.encoding or "utf-8"
+        else:
+            data = data.decode(encoding, "replace").encode(errors="replace")
+    except (LookupError, ValueError):
+        raise request.refusal(f"cannot be read in the encoding {quoted(encoding)}.") from None
+    data = data.removeprefix(codecs.BOM_UTF8)
     if markup := _MARKUP.match(data[:1000]):
         raise request.refusal(f"is {markup.lastgroup} text, {_NOT_A_TABLE}")
-    return data, encoding.removesuffix("-sig"), notes
+    return data, encoding, [] if plain else _doubts(data, encoding, request)
+
+
+def _doubts(text: bytes, encoding: str, request: Request) -> list[Finding]:
+    """An older encoding can only be guessed, but one word shows the user whether it was right."""
+    advice = "choose another encoding, or save the file as CSV UTF-8."
+    if not encoding.startswith("utf") and not request.options.encoding:
+        start = max(0, next(re.finditer(rb"[\x80-\xff]|$", text)).start() - 20)
+        nearby = text[start : start + 80].decode(errors="ignore")
+        word = next((word for word in re.split(r'[\s,;|"]', nearby) if not word.isascii()), "")
+        message = f"The text was read as {encoding}. If {quoted(word)} looks wrong, {advice}"
+        return [Finding("guessed-encoding", "info", message)]
+    if (first := text.find("\ufffd".encode())) >= 0:
+        line = text.count(b"\n", 0, first) + 1
+        message = f"Some characters are unreadable, first in line {line}. To mend that, {advice}"
+        return [Finding("unreadable-characters", "warning", message)]
+    return []

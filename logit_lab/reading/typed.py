@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
 from typing import Any
+from zipfile import ZipFile
 
 from logit_lab.findings import Finding, listed, quoted
 from logit_lab.reading.arrow import strings
@@ -13,6 +14,7 @@ from logit_lab.reading.header import HEAD_ROWS, Header, find_header, names_found
 from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import ReadOptions, Table
+from logit_lab.reading.unpack import ZIP
 
 
 def read_workbook(data: bytes, request: Request) -> Table:
@@ -28,7 +30,7 @@ def read_workbook(data: bytes, request: Request) -> Table:
             if not offered:
                 known = listed([quoted(name) for name in names], 12)
                 raise request.refusal(f"has no sheet {quoted(asked)}. Its sheets are {known}.")
-        merges = b"opendocument" not in data[:100]
+        merges = not (data.startswith(ZIP) and "content.xml" in ZipFile(BytesIO(data)).namelist())
         loaded = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in offered)
         sheet = max(loaded, key=lambda sheet: _promise(sheet, request))
         request.check_shape(sheet.height, sheet.width)

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.reading.arrow import floats, matches, to_numpy, where
+from logit_lab.reading.arrow import floats, is_among, matches, strings, to_numpy, where
+from logit_lab.reading.header import NO_VALUE
 
 # How month names begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTH_NAMES = (
@@ -25,12 +26,20 @@ _RUN_TOGETHER = r"^((?:19|20)\d\d)(\d\d)(\d\d)$|^(\d\d?)([a-z]{3})(\d{2,4})$"
 # A two-digit year up to this is in the 2000s.
 _LAST_SHORT_YEAR = 40
 _SERIAL_OF_1970 = 25_569
+_ORDERS = ("ymd", "mdy", "dmy")
 
 
-def date_readings(cells: pa.Array) -> dict[str, np.ndarray]:
-    """For each order, the value of each cell, or NaN where it is not a date that way."""
+def date_readings(cells: pa.Array) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """For each order, the cells' values (NaN if unreadable); and which cells are blank."""
     if (days := _iso(cells)) is not None:
-        return dict.fromkeys(("ymd", "mdy", "dmy"), days)
+        return dict.fromkeys(_ORDERS, days), np.zeros(len(cells), bool)
+    coded = cells.dictionary_encode()
+    distinct, codes = coded.dictionary, to_numpy(coded.indices)
+    blank = is_among(distinct, strings(list(NO_VALUE)))
+    return {order: days[codes] for order, days in _read(distinct).items()}, blank[codes]
+
+
+def _read(cells: pa.Array) -> dict[str, np.ndarray]:
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC")))
     cells = pc.replace_substring_regex(cells, _RUN_TOGETHER, r"\1\4-\2\5-\3\6")
     # A spreadsheet shows a date that lost its format as a count of days.
@@ -45,7 +54,7 @@ def date_readings(cells: pa.Array) -> dict[str, np.ndarray]:
     first = np.ones_like(a)
 
     readings = {}
-    for order in ("ymd", "mdy", "dmy"):
+    for order in _ORDERS:
         year_first = a_long | ((order == "ymd") & ~c_long & ~a_named & ~b_named)
         month_first = a_named | ((order == "mdy") & ~b_named)
         year, month, day = np.select(
@@ -80,7 +89,9 @@ def _part(tokens: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return month if token else -1, bool(token), False
 
     coded = tokens.dictionary_encode()
-    known = np.array([read(token) for token in coded.dictionary.to_pylist()], int).reshape(-1, 3)
+    known = np.array([read(token) for token in coded.dictionary.to_pylist()], np.int32).reshape(
+        -1, 3
+    )
     value, named, long = known[to_numpy(coded.indices)].T
     return value, named > 0, long > 0
 

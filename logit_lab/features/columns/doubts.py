@@ -20,16 +20,16 @@ _USUAL_CODES = {-9999, -999, -99, -9, 99, 999, 9999}
 
 
 def doubts(
-    table: Table, column: Column, format: ColumnFormat, found: Quantities, distinct: np.ndarray
+    table: Table, column: Column, format: ColumnFormat, found: Quantities
 ) -> Iterator[Finding]:
-    """`format` is the one that was asked for, and `distinct` the different values in order."""
+    """`format` is the one that was asked for, before anything was settled."""
     asked = format.date_order if format.kind == "date" else format.decimal
     if found.rival and found.way != asked:
         yield _ambiguity(table, column, format, found)
     if found.unreadable.any():
         yield _strays(table, column, format, found)
-    if format.kind == "number" and len(distinct) > 2:
-        yield from _missing_codes(column, format, distinct)
+    if format.kind == "number" and found.n_distinct > 2:
+        yield from _missing_codes(column, format, found)
 
 
 def _fix(label: str, format: ColumnFormat) -> Fix:
@@ -76,13 +76,15 @@ def _strays(table: Table, column: Column, format: ColumnFormat, found: Quantitie
     return Finding("unreadable-cells", "warning", message, fix if len(words) <= 10 else None)
 
 
-def _missing_codes(column: Column, format: ColumnFormat, distinct: np.ndarray) -> Iterator[Finding]:
+def _missing_codes(column: Column, format: ColumnFormat, found: Quantities) -> Iterator[Finding]:
     """A value such as 999 that lies further from the others than they lie from each other."""
-    for code, rest in ((distinct[0], distinct[1:]), (distinct[-1], distinct[:-1])):
-        if code in _USUAL_CODES and np.abs(rest[[0, -1]] - code).min() > 2 * (rest[-1] - rest[0]):
+    for code in sorted(_USUAL_CODES.intersection(found.extremes)):
+        rest = found.values[~np.isnan(found.values) & ~np.isin(found.values, list(_USUAL_CODES))]
+        low, high = rest.min(initial=np.inf), rest.max(initial=-np.inf)
+        if max(low - code, code - high) > 2 * (high - low) > 0:
             message = (
-                f"{quoted(column.name)} holds {code:g}, far from its other values ({rest[0]:g} to "
-                f"{rest[-1]:g}). If that is a code for “missing”, it will distort the model."
+                f"{quoted(column.name)} holds {code:g}, far from its other values ({low:g} to "
+                f"{high:g}). If that is a code for “missing”, it will distort the model."
             )
             coded = replace(format, missing=(*format.missing, f"{code:g}"))
             yield Finding(

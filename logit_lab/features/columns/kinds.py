@@ -83,7 +83,7 @@ def _may_hold(column: Column, sample: list[str], look: re.Pattern[str], read: Ca
         return False
     if len(column.spellings) <= _LONG:
         return True
-    return any(np.isfinite(values).sum() >= needed for values in read(strings(sample)).values())
+    return any(np.isfinite(values).sum() >= needed for values in read(strings(sample))[0].values())
 
 
 def _reads_well(column: Column, found: Quantities) -> bool:
@@ -91,9 +91,11 @@ def _reads_well(column: Column, found: Quantities) -> bool:
     if not found.unreadable.any():
         return True
     n_read = column.counts[~np.isnan(found.values)].sum()
-    n_stray = column.counts[found.unreadable].sum()
-    n_words = len(pc.unique(where(column.spellings, found.unreadable)))
-    n_values = len(found.distinct())
+    strays = where(column.spellings, found.unreadable)
+    worded = ~matches(strays, r"^ *-?\d+[.,]\d+ *$")  # not merely the other decimal mark
+    n_stray = column.counts[found.unreadable][worded].sum()
+    n_words = len(pc.unique(where(strays, worded)))
+    n_values = found.n_distinct
     if n_values <= FEW_VALUES:
         return n_values > 1 and n_stray == n_words <= max(n_read >= 3, 0.1 * n_read)
     return n_stray <= 0.1 * n_read or n_words <= max(3, n_values / 20)
@@ -108,34 +110,30 @@ def _dated(table: Table, column: Column) -> bool:
 
 
 def _kind_of_numbers(table: Table, column: Column, found: Quantities, sample: list[str]) -> Kind:
-    if (found.values[:_SAMPLE] % 1 > 0).any():
-        return "number"
-    name, values = column.name, found.distinct()
-    n_filled = int(column.counts[~np.isnan(found.values)].sum())
-    if not len(values) or (values % 1).any():
-        return "number"
-    if len(values) == 1:
-        return "category" if is_tick(n_filled, len(column)) else "number"
-    if headings.names_date(name) and values[0] > 19e6 and _dated(table, column):
+    name, n_distinct, (low, high) = column.name, found.n_distinct, found.extremes
+    # Such as 20240131, or a spreadsheet's count of days.
+    like_dates = 19e6 < low <= high < 21e6 or 20_000 < low <= high < 60_000
+    if like_dates and headings.names_date(name) and _dated(table, column):
         return "date"
-    if len(values) == n_filled > 2 and _identifies_rows(table, column, found, values):
+    if not n_distinct or any((v % 1 > 0).any() for v in (found.values[:_SAMPLE], found.values)):
+        return "number"
+    n_filled = int(column.counts[~np.isnan(found.values)].sum())
+    if n_distinct == 1:
+        return "category" if is_tick(n_filled, len(column)) else "number"
+    if n_distinct == n_filled > 2 and _identifies_rows(table, column, found):
         return "id"
-    padded = any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in sample)
-    named = headings.names_id(name) or headings.names_postcode(name)
-    personal = (
-        len(values) > MANY_VALUES and values[-1] > 1e6 and headings.names_personal_detail(name)
+    are_codes = (
+        headings.names_id(name)
+        or headings.names_postcode(name)
+        or any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in sample)
+        or (n_distinct > FEW_VALUES and headings.names_group(name))
+        or (n_distinct > MANY_VALUES and high > 1e6 and headings.names_personal_detail(name))
     )
-    group = len(values) > FEW_VALUES and headings.names_group(name)
-    if len(values) > 2 and (named or padded or personal or group):
+    if n_distinct > 2 and are_codes:
         return _kind_of_labels(column, [])
     # Counted up from "None", these are ordered labels, and "None" is not a blank.
-    if (
-        len(values) <= FEW_VALUES
-        and values[0] > 0
-        and matches(column.spellings, "^ *None *$").any()
-    ):
-        return "category"
-    return "number"
+    few = n_distinct <= FEW_VALUES and low > 0 and n_filled < len(column)
+    return "category" if few and is_among(column.spellings, strings(["none"])).any() else "number"
 
 
 def is_tick(n_filled: int, n_rows: int) -> bool:
@@ -143,17 +141,17 @@ def is_tick(n_filled: int, n_rows: int) -> bool:
     return 5 <= n_filled <= 0.8 * n_rows
 
 
-def _identifies_rows(table: Table, column: Column, found: Quantities, values: np.ndarray) -> bool:
+def _identifies_rows(table: Table, column: Column, found: Quantities) -> bool:
     """Whether whole numbers that all differ are IDs or row numbers, rather than measurements."""
-    name, n = column.name, len(values)
+    name, n, (low, high) = column.name, found.n_distinct, found.extremes
     if headings.names_id(name) or headings.may_name_id(name):
         return True
     if name == "column_1" and table.layout.header_row:
         return True
-    if values[-1] - values[0] == n - 1 and n == len(column):
-        in_order = (np.diff(column.spread(found.values)) == 1).all() and values[0] in (0, 1)
+    if high - low == n - 1 and n == len(column):
+        in_order = (np.diff(column.spread(found.values)) == 1).all() and low in (0, 1)
         return n > (4 if in_order and name == "column_1" else 30 if in_order else 100)
-    one_length = values[0] >= 1e7 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    one_length = low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}")
     return n > MANY_VALUES and one_length and not re.search("time|date", name, re.IGNORECASE)
 
 

@@ -21,7 +21,7 @@ _REGION_CODES = {"EU", "EMEA", "APAC", "LATAM", "AS", "SA", "AF", "OC", "ZA", "U
 
 def label_key(label: str) -> str:
     """The same for every spelling of a label, whatever file or column it is in."""
-    key = name_key(label).replace("−", "-")
+    key = name_key(label)
     if _NUMERAL.fullmatch(key):
         number = Decimal(key.replace(",", "."))
         return f"{number.normalize(_EXACT):f}" if number else "0"

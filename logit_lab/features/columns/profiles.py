@@ -72,13 +72,15 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
 
 def _of_quantities(table: Table, column: Column, format: ColumnFormat) -> Profile:
     found = quantities(table, column, format)
-    distinct, blank = found.distinct(), np.isnan(found.values)
+    blank = np.isnan(found.values)
     reason = f"{format.kind}s"
-    if len(distinct) and "%" in column.spellings[int(blank.argmin())].as_py():
+    if found.n_distinct and "%" in column.spellings[int(blank.argmin())].as_py():
         reason = "percentages, read as fractions"
-    findings = tuple(doubts(table, column, format, found, distinct))
+    findings = tuple(doubts(table, column, format, found))
     n_missing = int(column.counts[blank].sum())
-    return Profile(settled(format, found), True, reason, n_missing, len(distinct), False, findings)
+    return Profile(
+        settled(format, found), True, reason, n_missing, found.n_distinct, False, findings
+    )
 
 
 def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:

@@ -1,21 +1,17 @@
 """Reads a column of numbers or dates one way throughout, and knows when it had to choose."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from logit_lab.features.columns.dates import date_readings
 from logit_lab.features.columns.formats import ColumnFormat
 from logit_lab.features.columns.numbers import number_readings, plain_numbers
 from logit_lab.reading import Column, Table
-from logit_lab.reading.arrow import is_among, matches, strings, where
-from logit_lab.reading.header import BLANKS
+from logit_lab.reading.arrow import characters, is_among, matches, strings, where
 
-# Among numbers and dates these are blanks too, though elsewhere they can be categories.
-_NO_VALUE = {"-", "--", "---", "–", "—", "..", "...", "*", "nd", "n.d.", "nil", "none", "missing"}
-_BLANK_CELLS = strings(sorted(BLANKS | _NO_VALUE | {"unknown"}))
 _SAMPLE_COLUMNS, _SAMPLE_CELLS = 200, 100
 
 
@@ -34,74 +30,69 @@ class Quantities:
     rival_values: np.ndarray | None = None
     guess: bool = False
 
-    def distinct(self) -> np.ndarray:
-        """The different values, in order."""
+    @cached_property
+    def n_distinct(self) -> int:
         ordered = np.sort(self.values)
         ordered = ordered[: ordered.searchsorted(np.nan)]
-        first = np.ones(len(ordered), bool)
-        np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-        return ordered[first]
+        return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        """The least and the greatest value, or NaN if there is none."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
 
 def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
     is_date = format.kind == "date"
     asked = format.date_order if is_date else format.decimal
     shown = _shown_way(table, is_date)
-    known = [shown, asked] if format.inferred else [asked, shown]
-    preferred = [way for way in (*known, *_customs(table, column, is_date)) if way]
+    known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
 
     # Between semicolons, 1.286 deserves a second look unless something speaks for the point.
-    sure_of_point = preferred[0] == "." and ("." in known or table.layout.separator != ";")
-    filled, readings = _readings(column, is_date, sure_of_point)
+    sure_of_point = known[0] == "." if known else table.layout.separator != ";"
+    quick = not is_date and (sure_of_point or column.native)
+    if quick and (plain := plain_numbers(column.spellings)) is not None:
+        readings, blank = {".": plain}, np.isnan(plain)
+    else:
+        readings, blank = _read_all(column.spellings, is_date, column.native)
+
     tied = _best(readings)
-    way = next(way for way in preferred if way in tied)
-    differing = (w for w in tied if not np.array_equal(readings[w], readings[way], equal_nan=True))
-    rival = next((w for w in differing if w != "ymd"), None) if len(tied) > 1 else None
-    if is_date and not rival and len(tied) == len(readings):
+    way = next((way for way in known if way in tied), None)
+    way = way or (tied[0] if len(tied) == 1 else _customary(table, column, is_date, tied))
+    values = readings[way]
+    others = (w for w in tied if w != "ymd" and readings[w] is not values)
+    rival = next((w for w in others if not np.array_equal(readings[w], values, True)), None)
+    if is_date and not rival and "ymd" in tied:
         way = "ymd"  # nothing here says how the next file would order day and month
 
-    def for_all(values: np.ndarray) -> np.ndarray:
-        if filled is None:
-            return values
-        spread = np.full(len(filled), np.nan)
-        spread[filled] = values
-        return spread
-
-    values = for_all(readings[way])
-    unreadable = np.isnan(values) if filled is None else np.isnan(values) & filled
+    unreadable = np.isnan(values) & ~blank
     if format.missing:
         codes = strings([code.strip().lower() for code in format.missing])
-        coded = is_among(column.spellings, codes)
-        coded = coded | np.isin(values, _read_all(codes, is_date, native=False)[way])
+        spelled = _read_all(codes, is_date, native=False)[0]
+        coded = is_among(column.spellings, codes) | np.isin(
+            values, spelled.get(way, next(iter(spelled.values())))
+        )
         values, unreadable = np.where(coded, np.nan, values), unreadable & ~coded
-    if rival is None:
-        return Quantities(values, unreadable, way)
-    return Quantities(values, unreadable, way, rival, for_all(readings[rival]), way not in known)
+    rival_values = readings[rival] if rival else None
+    return Quantities(values, unreadable, way, rival, rival_values, way not in known)
 
 
-def _readings(
-    column: Column, is_date: bool, sure_of_point: bool
-) -> tuple[np.ndarray | None, dict[str, np.ndarray]]:
-    """Which spellings are not blank (None for all), and the readings of those."""
-    cells = column.spellings
-    quick = not is_date and (sure_of_point or column.native)
-    if quick and (values := plain_numbers(cells)) is not None:
-        return None, {".": values}
-    filled = ~is_among(cells, _BLANK_CELLS)
-    cells = pc.utf8_trim_whitespace(where(cells, filled))
-    if quick and (values := plain_numbers(cells)) is not None:
-        return filled, {".": values}
-    return filled, _read_all(cells, is_date, column.native)
-
-
-def _read_all(cells: pa.Array, is_date: bool, native: bool) -> dict[str, np.ndarray]:
+def _read_all(
+    cells: pa.Array, is_date: bool, native: bool
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     return date_readings(cells) if is_date else number_readings(cells, native)
 
 
 def _best(readings: dict[str, np.ndarray]) -> list[str]:
-    """The ways that read the most cells."""
+    """The ways that read the most cells. One typing error is no reason to reread 50 others."""
     lost = {way: np.count_nonzero(np.isnan(values)) for way, values in readings.items()}
-    return [way for way in lost if lost[way] == min(lost.values())]
+    best = min(lost, key=lost.__getitem__)
+
+    def is_close(way: str) -> bool:
+        extra = lost[way] - lost[best]
+        return not extra or 50 * extra < np.count_nonzero(abs(readings[way] - readings[best]) > 0)
+
+    return list(filter(is_close, lost))
 
 
 def _shown_way(table: Table, is_date: bool) -> str | None:
@@ -112,18 +103,17 @@ def _shown_way(table: Table, is_date: bool) -> str | None:
         cells = pa.concat_arrays([column.spellings[:_SAMPLE_CELLS] for column in columns])
         if is_date:
             cells = where(cells, matches(cells, r"\d[-/.]\d+[-/.]\d"))
-        best = _best(_read_all(cells, is_date, native=any(c.native for c in columns)))
+        best = _best(_read_all(cells, is_date, native=any(c.native for c in columns))[0])
         table.cache[key] = best[0] if len(best) == 1 else None
     return table.cache[key]
 
 
-def _customs(table: Table, column: Column, is_date: bool) -> tuple[str, ...]:
-    """The ways, likeliest first. Semicolons, decimal commas and day-first dates go together."""
+def _customary(table: Table, column: Column, is_date: bool, ways: list[str]) -> str:
+    """The likeliest of the ways. Semicolons, decimal commas and day-first dates go together."""
     european = table.layout.separator == ";"
     if not is_date:
-        # A point before three digits is nearly always a decimal point, unless commas are too.
-        commas = european and matches(column.spellings, ",").any()
-        return (",", ".") if commas else (".", ",")
+        # A point before three digits is taken for a decimal point everywhere.
+        return "," if european and b"," in bytes(characters(column.spellings)[0]) else "."
     dotted = matches(column.spellings[:_SAMPLE_CELLS], r"\d\.\d+\.\d").any()
     day_first = european or dotted or _shown_way(table, is_date=False) == ","
-    return ("dmy", "mdy", "ymd") if day_first else ("mdy", "dmy", "ymd")
+    return min(ways, key=(("dmy", "mdy", "ymd") if day_first else ("mdy", "dmy", "ymd")).index)

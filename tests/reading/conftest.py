@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from logit_lab.features.columns import Labels, Numbers, parse, profile_columns
+from logit_lab.reading import ReadOptions, read_table
+
+
+@pytest.fixture(scope="session")
+def read():
+    def read(content, expected=(), **options):
+        data = content.encode() if isinstance(content, str) else content
+        return read_table(data, "file", ReadOptions(**options), expected_columns=expected)
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def cells():
+    """A table's cells as typed, by column."""
+    return lambda table: {name: c.text().to_pylist() for name, c in table.columns.items()}
+
+
+@pytest.fixture(scope="session")
+def values():
+    """A column as a model sees it: numbers or label keys, and None for a blank."""
+
+    def values(table, format):
+        parsed = parse(
+            table, profile_columns(table)[format].format if type(format) is str else format
+        )
+        if isinstance(parsed, Numbers):
+            return [None if np.isnan(value) else value for value in parsed.values.tolist()]
+        if isinstance(parsed, Labels):
+            return [(*parsed.keys, None)[code] for code in parsed.codes]
+        return list(parsed.values)
+
+    return values
