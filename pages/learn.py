@@ -1,10 +1,50 @@
+"""Learn: watch gradient ascent work, on the tutorials and on your own data."""
+
 import streamlit as st
 
+from logit_lab.findings import InputError
+from logit_lab.learning.animation import animation
+from logit_lab.learning.narration import narrate
+from logit_lab.learning.published import published_grid
+from pages.ui.learn.controls import lesson_picker, settings
+from pages.ui.learn.derivation import show_mathematics
+from pages.ui.learn.player import load_plotly, show_player
+from pages.ui.learn.running import drop_long_run, trial_of
+from pages.ui.learn.session import current, visit
+from pages.ui.learn.source import hill_of
 from pages.ui.shell import run_page
+from pages.ui.show import md, show_grid
+from pages.ui.state import remember
 
 
 def draw() -> None:
-    st.title("Learn", anchor=False)
+    experiment = current()
+    load_plotly()
+    st.title("Watch a model learn", anchor=False)
+    lesson_picker(experiment)
+    # Each part has its fixed place, so that the player is never rebuilt by what comes and goes.
+    stage = st.container()
+    settings(experiment)
+    with stage:
+        try:
+            with st.container():
+                trial = trial_of(hill_of(experiment), experiment)
+        except InputError as error:
+            drop_long_run()
+            st.info(md(error), icon=":material/info:")
+            return
+        shown = remember("learn-animation", (trial.runs, experiment), lambda: animation(trial))
+        show_player(shown, visit().cue)
+    st.subheader("What happened", anchor=False)
+    st.markdown("\n\n".join(f"**{who}.** {md(what)}" for who, what in narrate(trial)))
+    with st.container():
+        if published := published_grid(trial):
+            show_grid(published)
+    show_mathematics(trial)
+    st.caption(
+        f"{md(trial.hill.points.about)} The address of this page holds its settings, and nothing "
+        "of your own file: copy it to share them."
+    )
 
 
 if __name__ == "__main__":

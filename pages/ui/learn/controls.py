@@ -1,0 +1,111 @@
+"""The lessons to pick from, and the settings."""
+
+from typing import Any
+
+import streamlit as st
+
+from logit_lab.learning.charts import LOSS_NAMES
+from logit_lab.learning.experiment import RANGES, SOLVERS, Experiment
+from logit_lab.learning.lessons import LESSONS, TRUE_IRIS, Scene, lesson_of
+from logit_lab.learning.points import BUILT_IN, UPLOAD
+from pages.ui.learn.session import change, choose, visit
+from pages.ui.widgets import bound
+
+_DATA = {name: title for name, (title, _) in BUILT_IN.items()} | {UPLOAD: "Your own file"}
+_WELCOME = (
+    "A model learns by nudging its weights uphill, a little at a time (gradient ascent). "
+    "Press **Play** to watch it, or pick a lesson."
+)
+
+
+def lesson_picker(experiment: Experiment) -> None:
+    title, scene, other = lesson_of(experiment) or (None, None, None)
+
+    def pick(new: str | None) -> None:
+        # A second click on the open lesson starts it again.
+        _open(LESSONS[new or title or ""][0])
+
+    picked = bound("learn-lesson", title, pick)
+    st.pills("Lessons", list(LESSONS), label_visibility="collapsed", **picked)
+    words, action = st.columns([3, 1], vertical_alignment="center")
+    words.markdown(scene.text if scene else _WELCOME)
+    if other:
+        action.button(other.button, on_click=_open, args=[other], width="stretch", key="learn-next")
+
+
+def _open(scene: Scene) -> None:
+    choose(scene.experiment)
+    visit().wants_long_run = scene.experiment == TRUE_IRIS
+    visit().cue += not visit().wants_long_run
+
+
+def settings(experiment: Experiment) -> None:
+    def field(name: str) -> dict[str, Any]:
+        return bound(f"learn-{name}", getattr(experiment, name), lambda new: change(**{name: new}))
+
+    def ladder(label: str, name: str, **options: Any) -> None:
+        steps = sorted({*_round_numbers(*RANGES[name]), getattr(experiment, name)})
+        st.select_slider(label, steps, format_func=_spelled, **options, **field(name))
+
+    def choice(label: str, name: str, titles: dict[str, str], **options: Any) -> None:
+        options |= {"format_func": titles.get, "required": True}
+        st.segmented_control(label, list(titles), **options, **field(name))
+
+    def set_solvers(new: list[str]) -> None:
+        change(solvers=tuple(s for s in SOLVERS if s in new) or experiment.solvers)
+
+    def set_data(new: str) -> None:
+        change(data=new, curves=new == "ring")
+
+    data, solvers, rate, epochs = st.columns([1.1, 1.8, 1, 1])
+    data.selectbox(
+        "Data",
+        list(_DATA),
+        format_func=_DATA.__getitem__,
+        **bound("learn-data", experiment.data, set_data),
+    )
+    solvers.pills(
+        "Solvers to compare",
+        SOLVERS,
+        selection_mode="multi",
+        format_func=str.capitalize,
+        help="Batch steps once for all the rows, stochastic after each row, and mini-batch after "
+        "each handful. Auto also uses the hill's curvature, and ignores the rate. The first "
+        "solver shades the boundary chart.",
+        **bound("learn-solvers", list(experiment.solvers), set_solvers),
+    )
+    with rate:
+        ladder("Step length (learning rate)", "rate")
+    with epochs:
+        ladder("Passes (epochs)", "epochs")
+    inputs, steps, extras = st.expander("More settings").columns(3, gap="medium")
+    with inputs:
+        scalings = {"standard": "Standardise", "max": "By maximum", "none": "None"}
+        choice("Scaling of the columns", "scaling", scalings)
+        choice("Starting weights", "start", {"zeros": "Zeros", "ones": "Ones", "random": "Random"})
+        st.number_input("Seed of the start and the shuffle", *RANGES["seed"], **field("seed"))
+    with steps:
+        choice("Gradient over the rows", "gradient", {"mean": "Averaged", "sum": "Summed"})
+        ladder(
+            "Rows in a mini-batch", "batch_size", disabled="mini-batch" not in experiment.solvers
+        )
+        st.toggle("Shuffle the rows in each epoch", **field("shuffle"))
+        st.toggle("Curves: add squares and a product", **field("curves"))
+    with extras:
+        choice("Penalty", "penalty", {"none": "None", "ridge": "Ridge", "lasso": "Lasso"})
+        ladder("Strength of the penalty", "strength", disabled=experiment.penalty == "none")
+        st.selectbox(
+            "Show the loss as",
+            list(LOSS_NAMES),
+            format_func=LOSS_NAMES.__getitem__,
+            **field("loss"),
+        )
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    numbers = (float(f"{digit}e{power}") for power in range(-6, 7) for digit in (1, 2, 5))
+    return [type(low)(number) for number in numbers if low <= number <= high]
+
+
+def _spelled(number: float) -> str:
+    return f"{number:,.12f}".rstrip("0").rstrip(".")

@@ -1,0 +1,94 @@
+"""Short runs happen at once. A long one shows its beginning, and runs in the queue when asked."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from logit_core import Status
+from logit_lab.findings import counted
+from logit_lab.learning.experiment import Experiment
+from logit_lab.learning.hill import Hill
+from logit_lab.learning.runs import (
+    INSTANT_UPDATES,
+    MOST_UPDATES,
+    Trial,
+    affordable_epochs,
+    carry_out,
+)
+from pages.ui.jobs import Job, Report
+from pages.ui.learn.session import visit
+from pages.ui.state import remember
+
+_POLL_SECONDS = 0.5
+
+
+def trial_of(hill: Hill, experiment: Experiment) -> Trial:
+    """The trial to show. Draws the offer or the progress of a long run, where there is one."""
+    # How the loss is shown changes no run.
+    settings = replace(experiment, loss="log-loss")
+    state = visit()
+    asked, state.wants_long_run = state.wants_long_run, False
+    if state.long_run and (asked or state.long_run[:2] != (hill, settings)):
+        drop_long_run()
+    trial = remember("learn-trial", (hill, settings), lambda: carry_out(hill, settings))
+
+    shown = affordable_epochs(hill, settings, INSTANT_UPDATES)
+    if shown < settings.epochs:
+        if asked:
+            state.long_run = hill, settings, _start(hill, settings)
+        job = state.long_run and state.long_run[2]
+        if job and not job.result.done():
+            _follow(job, shown)
+        elif job and (finished := job.result.result()):
+            trial = finished
+            if trial.runs[-1].status is Status.STOPPED:
+                _offer(hill, settings, "The run was stopped; this is as far as it got.")
+            elif (ran := affordable_epochs(hill, settings, MOST_UPDATES)) < settings.epochs:
+                st.caption(f"The longest run with these settings is {counted(ran, 'epoch')}.")
+        else:
+            _offer(
+                hill, settings, f"This is a long run, so only its first {shown:,} epochs are shown."
+            )
+    return replace(trial, experiment=experiment)
+
+
+def drop_long_run() -> None:
+    state = visit()
+    if state.long_run:
+        state.long_run[2].stop()
+    state.long_run = None
+
+
+def _start(hill: Hill, settings: Experiment) -> Job:
+    def task(report: Report) -> Trial:
+        return carry_out(hill, settings, MOST_UPDATES, lambda *progress: report(progress))
+
+    return Job.start(task, hill.terms.size)
+
+
+def _offer(hill: Hill, settings: Experiment, why: str) -> None:
+    def ask() -> None:
+        visit().wants_long_run = True
+
+    epochs = affordable_epochs(hill, settings, MOST_UPDATES)
+    label = f"Run all {epochs:,} epochs" if epochs == settings.epochs else f"Run {epochs:,} epochs"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":material/hourglass_top: {why}")
+        st.button(label, on_click=ask, type="primary")
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _follow(job: Job, shown: int) -> None:
+    if job.result.done():
+        st.rerun()
+    if job.progress is None:
+        ahead = job.turn.ahead
+        done = 0.0
+        text = f"Waiting for the server: {counted(ahead, 'job')} ahead" if ahead else "Starting"
+    else:
+        solver, progress = job.progress
+        done = min(progress.epoch / progress.max_epochs, 1.0)
+        text = f"Running {solver}: epoch {progress.epoch:,} of {progress.max_epochs:,}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(done, f"{text}. Until it ends, the charts show the first {shown:,}.")
+        st.button("Stop", on_click=job.stop, icon=":material/stop:")

@@ -1,0 +1,46 @@
+"""One visitor's place on the Learn page: the link holds the settings, the session the rest."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from logit_lab.learning.experiment import Experiment
+from logit_lab.learning.hill import Hill
+from pages.ui.jobs import Job
+
+
+@dataclass
+class Visit:
+    # For coming back from another page, which empties the link.
+    experiment: Experiment = field(default_factory=Experiment)
+    # The upload's two columns and its class, which must stay out of the link.
+    picks: dict[str, str] = field(default_factory=dict)
+    # Goes up whenever the animation should play by itself.
+    cue: int = 0
+    # Only a click sets this, never a link.
+    wants_long_run: bool = False
+    long_run: tuple[Hill, Experiment, Job] | None = None
+
+
+def visit() -> Visit:
+    if "learn" not in st.session_state:
+        st.session_state.learn = Visit()
+    return st.session_state.learn
+
+
+def current() -> Experiment:
+    if st.query_params:
+        visit().experiment = Experiment.from_query(st.query_params)
+    elif visit().experiment != Experiment():
+        choose(visit().experiment)
+    return visit().experiment
+
+
+def choose(experiment: Experiment) -> None:
+    visit().experiment = experiment
+    st.query_params.from_dict(experiment.to_query())
+
+
+def change(**changes: Any) -> None:
+    choose(replace(visit().experiment, **changes))
