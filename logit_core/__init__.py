@@ -1,7 +1,8 @@
 """Logistic regression in NumPy alone. `fit` is the way in."""
 
 from logit_core.ascent import fit
-from logit_core.design import Categories, Design
+from logit_core.design import Design
+from logit_core.indicators import Categories
 from logit_core.likelihood import log_probabilities, probabilities
 from logit_core.penalty import Penalty
 from logit_core.results import Fit, History, Progress, Status

@@ -1,89 +1,185 @@
-"""The design matrix, as blocks of dense, categorical and sparse columns."""
+"""The design matrix: blocks of dense, categorical and sparse columns, side by side."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 import numpy as np
 
+from logit_core.indicators import Categories, Indicators
+from logit_core.storage import Block, Dense, Ones, Rows, Sparse
 
-@dataclass(frozen=True, eq=False)
-class Categories:
-    """`n_levels` indicator columns; the code -1 is a row of zeros."""
-
-    codes: np.ndarray
-    n_levels: int
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.codes), self.n_levels
-
-
-def _dense(block: Any) -> np.ndarray:
-    if isinstance(block, Categories):
-        return (block.codes[:, None] == np.arange(block.n_levels)).astype(float)
-    return block if isinstance(block, np.ndarray) else block.toarray()
+# A run of rows is read from memory once and then stays in cache for its second product. It is
+# still large enough for BLAS to share among threads, and for NumPy's overhead not to show.
+RUN_VALUES = 2**19
+RUN_ROWS = 2**15
+TILE_VALUES = 2**17
+TILE_ROWS = 1024
 
 
 class Design:
+    """Blocks are 2-D arrays, `Categories` or SciPy sparse matrices. There is no intercept."""
+
     def __init__(self, *blocks: Any) -> None:
-        self.blocks = [b.tocsr() if hasattr(b, "tocsr") else b for b in blocks]
+        if len({block.shape[0] for block in blocks}) != 1:
+            raise ValueError("A design needs one or more blocks with the same number of rows.")
         self.n_rows: int = blocks[0].shape[0]
-        self._edges = np.cumsum([0, *(b.shape[1] for b in blocks)])
-        self.n_columns = int(self._edges[-1])
+        self._blocks = list(_stored(blocks)) or [Dense(np.empty((self.n_rows, 0)), np.empty(0))]
+        edges = [0, *accumulate(block.shape[1] for block in self._blocks)]
+        self.n_columns: int = edges[-1]
+        self._placed = [
+            (block, slice(*span)) for block, span in zip(self._blocks, pairwise(edges), strict=True)
+        ]
 
-    def times(self, B: np.ndarray) -> np.ndarray:
-        out = np.zeros((self.n_rows, *B.shape[1:]))
-        for block, part in zip(self.blocks, np.split(B, self._edges[1:-1]), strict=True):
-            if isinstance(block, Categories):
-                out += np.concatenate([part, np.zeros((1, *B.shape[1:]))])[block.codes]
-            else:
-                out += block @ part
-        return out
+    @property
+    def blocks(self) -> list[Any]:
+        """The arrays, `Categories` and sparse matrices that hold the columns."""
+        found: list[Any] = []
+        for block in self._blocks:
+            match block:
+                case Dense():
+                    found.append(block.values)
+                case Sparse():
+                    found.append(block.matrix)
+                case Indicators():
+                    found += map(Categories, block.codes, block.sizes.tolist())
+        return found
 
-    def transpose_times(self, R: np.ndarray) -> np.ndarray:
-        if R.ndim == 1:
-            return self.transpose_times(R[:, None])[:, 0]
-        parts = []
-        for block in self.blocks:
-            if isinstance(block, Categories):
-                codes = block.codes.astype(np.intp) + 1
-                sums = [np.bincount(codes, r, block.n_levels + 1)[1:] for r in R.T]
-                parts.append(np.stack(sums, axis=1))
-            else:
-                parts.append(block.T @ R)
-        return np.concatenate(parts)
+    def times(self, coefficients: np.ndarray) -> np.ndarray:
+        """X @ B, for B of shape (p,) or (p, k)."""
+        by_class = np.atleast_2d(np.asarray(coefficients, float).T)
+        scores = np.empty((len(by_class), self.n_rows))
+        for rows in self.runs():
+            scores[:, rows] = self.run_times(by_class, rows)
+        return scores.T if np.ndim(coefficients) == 2 else scores[0]
+
+    def transpose_times(self, values: np.ndarray) -> np.ndarray:
+        """X.T @ R, for R of shape (n,) or (n, k)."""
+        by_class = np.atleast_2d(values.T)
+        totals = np.zeros((len(by_class), self.n_columns))
+        for rows in self.runs():
+            self.add_run_transpose_times(
+                np.ascontiguousarray(by_class[:, rows], float), rows, totals
+            )
+        return totals.T if values.ndim == 2 else totals[0]
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
-        out = np.zeros((self.n_columns, self.n_columns))
-        for start in range(0, self.n_rows, 4096):
-            rows = slice(start, start + 4096)
-            X = self.take_rows(rows).to_dense()
-            out += X.T @ (X * weights[rows, None])
-        return out
+        """X.T @ diag(weights) @ X."""
+        total = np.zeros((self.n_columns, self.n_columns))
+        for rows, tile in self.tiles():
+            part = weights[rows, None]
+            if part.min() < 0:
+                total += tile.T @ (tile * part)
+            else:  # an array times its own transpose takes half the work
+                tile *= np.sqrt(part)
+                total += tile.T @ tile
+        return total
 
-    def take_rows(self, rows: np.ndarray | slice) -> "Design":
-        return Design(
-            *(
-                Categories(b.codes[rows], b.n_levels) if isinstance(b, Categories) else b[rows]
-                for b in self.blocks
-            )
-        )
+    def take_rows(self, rows: Rows) -> "Design":
+        """The rows named by a slice, indices or a mask."""
+        if not isinstance(rows, slice):
+            rows = np.asarray(rows)
+            rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.intp, copy=False)
+        return Design(*(block.take_rows(rows) for block in self._blocks))
 
     def take_columns(self, columns: Any) -> "Design":
+        """The columns named by a slice, indices or a mask, in that order."""
         columns = np.arange(self.n_columns)[columns]
-        owners = np.searchsorted(self._edges, columns, side="right") - 1
-        cuts = np.flatnonzero(np.diff(owners)) + 1
-        parts: list[Any] = [np.empty((self.n_rows, 0))]
-        for run, owner in zip(np.split(columns, cuts), np.split(owners, cuts), strict=True):
-            if len(run):
-                block, local = self.blocks[owner[0]], run - self._edges[owner[0]]
-                if isinstance(block, Categories):
-                    recode = np.full(block.n_levels + 1, -1)
-                    recode[local] = np.arange(len(local))
-                    parts.append(Categories(recode[block.codes], len(local)))
-                else:
-                    parts.append(block[:, local])
-        return Design(*parts)
+        blocks = []
+        for rising in np.split(columns, np.flatnonzero(np.diff(columns) <= 0) + 1):
+            for block, span in self._placed:
+                inside = rising[(span.start <= rising) & (rising < span.stop)] - span.start
+                if len(inside):
+                    blocks.append(block.take_columns(inside))
+        return Design(np.empty((self.n_rows, 0)), *blocks)
 
     def to_dense(self) -> np.ndarray:
-        return np.hstack([_dense(b) for b in self.blocks], dtype=float)
+        return self._tile(slice(None), self.n_rows, np.float64)
+
+    # What follows serves the solvers.
+
+    def runs(self) -> list[slice]:
+        """The runs of rows in which products are taken."""
+        if any(isinstance(block, Sparse) for block in self._blocks):
+            return [slice(0, self.n_rows)]
+        width = sum(block.shape[1] for block in self._blocks if isinstance(block, Dense))
+        return _split(self.n_rows, min(RUN_ROWS, RUN_VALUES // (width + 1) + 64))
+
+    def run_times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
+        """Coefficients (k, p) -> the scores (k, rows) of one run."""
+        (first, span), *others = self._placed
+        scores = first.times(coefficients[:, span], rows)
+        for block, span in others:
+            scores += block.times(coefficients[:, span], rows)
+        return scores
+
+    def add_run_transpose_times(self, values: np.ndarray, rows: slice, totals: np.ndarray) -> None:
+        """Add the values (k, rows) of one run, times its rows, to `totals` (k, p)."""
+        for block, span in self._placed:
+            totals[:, span] += block.transpose_times(values, rows)
+
+    def tiles(
+        self, rows: np.ndarray | None = None, dtype: type = np.float64
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        """Small dense copies of the rows, each with its place among them."""
+        count = self.n_rows if rows is None else len(rows)
+        for part in _split(count, max(TILE_ROWS, TILE_VALUES // (self.n_columns + 1))):
+            yield (
+                part,
+                self._tile(part if rows is None else rows[part], part.stop - part.start, dtype),
+            )
+
+    def _tile(self, rows: Rows, count: int, dtype: type) -> np.ndarray:
+        widest = max(self._blocks, key=lambda block: block.shape[1])
+        by_rows = isinstance(widest, Sparse) or (
+            isinstance(widest, Dense) and widest.values.strides[0] > widest.values.strides[1]
+        )
+        tile: np.ndarray = np.empty((count, self.n_columns), dtype, order="C" if by_rows else "F")
+        for block, span in self._placed:
+            block.fill(tile[:, span], rows)
+        return tile
+
+    def centred_with_intercept(self, probe: np.ndarray) -> tuple["Design", np.ndarray]:
+        """[X - centre, 1] and the centre, a typical one of the rows `probe`."""
+        blocks, centres = zip(*(block.centred(probe) for block in self._blocks), strict=True)
+        return Design(*blocks, Ones(self.n_rows)), np.concatenate(centres)
+
+    def squared(self) -> "Design":
+        return Design(*(block.squared() for block in self._blocks))
+
+    def largest(self) -> np.ndarray:
+        """Each column's largest absolute value."""
+        return np.concatenate([block.largest() for block in self._blocks])
+
+    def work(self) -> float:
+        """The cost of a product for each row, where one dense column costs 1."""
+        return sum(block.work for block in self._blocks)
+
+    def fill_rank(self) -> np.ndarray:
+        """For each column: 0 if it is the intercept, 1 if dense, 2 if an indicator, 3 if sparse."""
+        ranks = [(Ones, Dense, Indicators, Sparse).index(type(block)) for block in self._blocks]
+        return np.repeat(ranks, [block.shape[1] for block in self._blocks])
+
+    def mostly_zero_part(self) -> "Design | None":
+        """The categorical and sparse blocks, if there are any."""
+        blocks = [block for block in self._blocks if isinstance(block, Indicators | Sparse)]
+        return Design(*blocks) if blocks else None
+
+
+def _stored(blocks: tuple[Any, ...]) -> Iterator[Block]:
+    present = (block for block in blocks if block.shape[1])
+    for categorical, group in groupby(present, lambda block: isinstance(block, Categories)):
+        if categorical:
+            yield Indicators.of(list(group))
+            continue
+        for block in group:
+            if isinstance(block, np.ndarray):
+                yield Dense(np.asarray(block), np.zeros(block.shape[1]))
+            elif hasattr(block, "tocsr"):
+                yield Sparse(block.tocsr().astype(float, copy=False))
+            else:
+                yield block
+
+
+def _split(count: int, most: int) -> list[slice]:
+    return [slice(start, min(start + most, count)) for start in range(0, count, most)]

@@ -1,17 +1,71 @@
-"""Probabilities from scores, with no overflow."""
+"""Probabilities, losses and residuals from scores, with no overflow at any score.
+
+Two classes have one score (k = 1) and K classes have K. The public functions take one row of
+scores for each case; the solvers' functions take one row for each class.
+"""
 
 import numpy as np
+
+# Beyond this score the probability is 1 to float64's precision.
+CERTAIN = 40.0
 
 
 def log_probabilities(scores: np.ndarray) -> np.ndarray:
     """Scores (n, k) -> log probabilities (n, K), where K is 2 when k is 1."""
-    scores = np.asarray(scores, dtype=float)
-    if scores.shape[1] == 1:
-        return -np.logaddexp(0.0, np.hstack([scores, -scores]))
-    shifted = scores - scores.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    by_class = np.array(np.transpose(scores), float, order="C")
+    if len(by_class) == 1:
+        both = np.concatenate([-by_class, by_class])
+        return (np.minimum(both, 0) - np.log1p(np.exp(-np.abs(by_class)))).T
+    by_class -= by_class.max(axis=0)
+    return (by_class - np.log(np.exp(by_class).sum(axis=0))).T
 
 
 def probabilities(scores: np.ndarray) -> np.ndarray:
     """Scores (n, k) -> probabilities (n, K), where K is 2 when k is 1."""
     return np.exp(log_probabilities(scores))
+
+
+def as_targets(labels: np.ndarray, k: int) -> np.ndarray:
+    """Labels as the functions below take them: two classes become +1 (class 0) and -1."""
+    return 1 - 2 * labels.astype(np.int8) if k == 1 else labels.astype(np.intp, copy=False)
+
+
+def losses_and_residuals(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's log-loss (n,) and its slope p - y (k, n). Overwrites `scores` (k, n)."""
+    if len(scores) == 1:
+        signs = targets.astype(float)
+        scores *= signs  # the log-odds of the wrong class
+        odds = np.exp(scores.clip(-2 * CERTAIN, CERTAIN))
+        losses = np.maximum(np.log1p(odds), scores, out=scores)
+        signs *= odds[0]
+        odds += 1
+        return losses[0], np.divide(signs, odds, out=odds)
+    own = targets * len(targets) + np.arange(len(targets))
+    scores -= scores.max(axis=0)
+    own_scores = scores.take(own)
+    np.exp(scores, out=scores)
+    totals = scores.sum(axis=0)
+    scores *= 1 / totals
+    scores.put(own, scores.take(own) - 1)
+    return np.log(totals) - own_scores, scores
+
+
+def residuals(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """p - y alone, in the fewest operations, for loops of many small steps."""
+    if len(scores) == 1:
+        return 0.5 * (np.tanh(0.5 * scores) + targets)
+    return losses_and_residuals(scores, targets)[1]
+
+
+def variances(residuals: np.ndarray) -> np.ndarray:
+    """p (1 - p), each score's own curvature, from p - y."""
+    size = np.abs(residuals)
+    size *= 1 - size
+    return size
+
+
+def pair_products(residuals: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """p_a p_b for each pair of classes a < b, from p - y (K, n)."""
+    chances = residuals + (targets == np.arange(len(residuals))[:, None])
+    first, second = np.triu_indices(len(residuals), 1)
+    return chances[first] * chances[second]

@@ -1,23 +1,53 @@
-"""The user's choices of how to climb. None of them moves the optimum."""
+"""The choices of how to climb. None of them moves the optimum."""
 
 from dataclasses import dataclass
-from typing import Literal
+from math import inf
+from typing import Literal, get_args
 
 Solver = Literal["auto", "batch", "stochastic", "mini-batch"]
 Gradient = Literal["mean", "sum"]
 Start = Literal["zeros", "ones", "random"]
 Scaling = Literal["standard", "max", "none"]
 
+_CHOICES = {
+    "solver": get_args(Solver),
+    "gradient": get_args(Gradient),
+    "start": get_args(Start),
+    "scaling": get_args(Scaling),
+}
+
 
 @dataclass(frozen=True)
 class Settings:
     solver: Solver = "auto"
-    learning_rate: float | None = None
-    epochs: int | None = None
+    learning_rate: float | None = None  # None: chosen, and adjusted on the way
+    epochs: int | None = None  # the most to run
     batch_size: int = 32
     gradient: Gradient = "mean"
-    start: Start = "zeros"
+    start: Start = "zeros"  # in scaled units; "random" is standard normal, with the bias at 1
     scaling: Scaling = "standard"
     shuffle: bool = True
     seed: int = 0
+    # A fit has converged once a step is expected to lower the mean penalised log-loss by less.
     tolerance: float = 1e-14
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"The {name} must be one of: {', '.join(choices)}.")
+        if self.learning_rate is not None and not 0 < self.learning_rate < inf:
+            raise ValueError("The learning rate must be a number above 0.")
+        if self.epochs is not None and self.epochs < 1:
+            raise ValueError("The number of epochs must be at least 1.")
+        if self.batch_size < 1:
+            raise ValueError("The batch size must be at least 1.")
+        if not self.tolerance >= 0:
+            raise ValueError("The tolerance must not be negative.")
+
+    def max_epochs(self, n_rows: int) -> int:
+        if self.epochs is not None:
+            return self.epochs
+        if self.solver in ("auto", "batch"):
+            return 10_000
+        # An epoch makes more updates the more rows there are, so fewer epochs are needed.
+        return min(max(10**7 // n_rows, 50), 10_000)

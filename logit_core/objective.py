@@ -1,0 +1,114 @@
+"""The penalised log-loss, summed over rows. Descending it is climbing the log-likelihood.
+
+The solvers' weights are `theta` (k, p + 1): a row for each score, with the intercept last.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from logit_core.design import Design
+from logit_core.likelihood import CERTAIN, losses_and_residuals
+from logit_core.penalty import Strengths
+
+NOT_FINITE = "The columns hold NaN, infinity or numbers too large to square."
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    theta: np.ndarray
+    value: float  # summed, with the penalty
+    gradient: np.ndarray  # of all but the lasso
+    log_loss: float  # mean, without the penalty
+    squared_error: float
+    residuals: np.ndarray  # p - y, (k, n), in float32: it only serves to estimate curvature
+
+
+@dataclass
+class Tally:
+    """Passes over the data, shared by an objective and the smaller ones made from it."""
+
+    passes: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    design: Design  # centred, with the intercept's column
+    targets: np.ndarray
+    k: int
+    weights: np.ndarray | None
+    penalty: Strengths
+    tally: Tally = field(default_factory=Tally)
+    share: float = 1.0  # of the whole data
+
+    @cached_property
+    def total_weight(self) -> float:
+        return self.design.n_rows if self.weights is None else float(self.weights.sum())
+
+    @cached_property
+    def class_weights(self) -> np.ndarray:
+        if self.k > 1:
+            return np.bincount(self.targets, self.weights, self.k).astype(float)
+        second = self.targets < 0
+        if self.weights is None:
+            count = np.count_nonzero(second)
+            return np.array([len(second) - count, count], float)
+        return np.array([self.weights @ ~second, self.weights @ second])
+
+    @cached_property
+    def _runs(self) -> list[slice]:
+        return self.design.runs()
+
+    def count(self, passes: float) -> None:
+        self.tally.passes += passes * self.share
+
+    def evaluate(self, theta: np.ndarray) -> Point:
+        """One pass over the rows."""
+        self.count(1)
+        loss = squared_error = 0.0
+        gradient = theta * self.penalty.ridge
+        kept = np.empty((self.k, self.design.n_rows), np.float32)
+        for rows in self._runs:
+            scores = self.design.run_times(theta, rows)
+            losses, residuals = losses_and_residuals(scores, self.targets[rows])
+            kept[:, rows] = weighted = residuals
+            if self.weights is not None:
+                losses *= self.weights[rows]
+                weighted = residuals * self.weights[rows]
+            loss += float(losses.sum())
+            squared_error += float(np.einsum("ij,ij->", weighted, residuals))
+            self.design.add_run_transpose_times(weighted, rows, gradient)
+        value = loss + self.penalty.value(theta)
+        return Point(theta, value, gradient, loss / self.total_weight, squared_error, kept)
+
+    def intercepts_only(self) -> tuple[np.ndarray, float]:
+        """The best weights that use no column, and their value, without a pass."""
+        logs = np.log(np.maximum(self.class_weights / self.total_weight, np.exp(-CERTAIN)))
+        theta = np.zeros((self.k, self.design.n_columns))
+        theta[:, -1] = logs[1] - logs[0] if self.k == 1 else logs - logs.mean()
+        return theta, -float(self.class_weights @ logs)
+
+    def balanced(self, theta: np.ndarray) -> np.ndarray:
+        """Adding to every class's score changes no probability; take the least ridge penalty."""
+        return theta if self.k == 1 else theta - theta.mean(axis=0) * (self.penalty.lasso == 0)
+
+    def on_rows(self, rows: np.ndarray, weights: np.ndarray) -> "Objective":
+        """An estimate of this objective, from rows that each stand for `weights` rows."""
+        return replace(
+            self,
+            design=self.design.take_rows(rows),
+            targets=self.targets[rows],
+            weights=weights if self.weights is None else weights * self.weights[rows],
+            share=self.share * len(rows) / self.design.n_rows,
+        )
+
+    def on_columns(self, columns: np.ndarray) -> "Objective":
+        """This objective with the other columns' coefficients held at zero."""
+        design = self.design.take_columns(columns)
+        return replace(
+            self,
+            design=design,
+            penalty=Strengths(self.penalty.ridge[columns], self.penalty.lasso[columns]),
+            share=self.share * (design.work() + 1) / (self.design.work() + 1),
+        )

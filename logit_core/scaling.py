@@ -1,0 +1,104 @@
+"""The scaled units in which the gradient solvers step and every start is given."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_core.design import Design
+from logit_core.objective import NOT_FINITE, Objective, Point
+from logit_core.penalty import Strengths, steepest_slope
+from logit_core.settings import Scaling
+from logit_core.solvers.line_search import promised
+
+# Up to this many columns, rows are simply copied into dense arrays.
+NARROW = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled:
+    """The objective with each column x seen as (x - shift) / scale, and weights `phi`."""
+
+    objective: Objective
+    shift: np.ndarray
+    scale: np.ndarray
+    penalty: Strengths
+    means: np.ndarray
+    variances: np.ndarray
+
+    @classmethod
+    def of(cls, objective: Objective, raw: Design, centre: np.ndarray, how: Scaling) -> "Scaled":
+        design, weights = objective.design, objective.weights
+        shares = (np.ones(design.n_rows) if weights is None else weights) / objective.total_weight
+        means, squares = design.transpose_times(shares), design.squared().transpose_times(shares)
+        objective.count(2)
+        if not np.isfinite(squares).all():
+            raise ValueError(NOT_FINITE)
+        means[-1] = 0
+        variances = squares - means**2
+        variances[variances <= 1e-10 * squares] = 0  # rounding, in a constant column
+
+        # The objective's own columns are centred, which this shift undoes.
+        shift, scale = np.append(-centre, 0), np.ones(design.n_columns)
+        if how == "standard":
+            # In a wide design, a column that is mostly zeros is left so.
+            filled = (design.n_columns <= NARROW) | (4 * means**2 >= variances) | (shift != 0)
+            shift, scale = means * filled, np.sqrt(variances)
+        elif how == "max":
+            scale[:-1] = raw.largest()
+        scale[scale == 0] = scale[-1] = 1
+        penalty = Strengths(objective.penalty.ridge / scale**2, objective.penalty.lasso / scale)
+        return cls(objective, shift, scale, penalty, means, variances)
+
+    def to_theta(self, phi: np.ndarray) -> np.ndarray:
+        theta = phi / self.scale
+        theta[:, -1] -= theta @ self.shift
+        return theta
+
+    def to_phi(self, theta: np.ndarray) -> np.ndarray:
+        phi = theta * self.scale
+        phi[:, -1] += theta @ self.shift
+        return phi
+
+    def rescale(self, gradient: np.ndarray) -> np.ndarray:
+        """A gradient with respect to theta, as one with respect to phi."""
+        return (gradient - gradient[:, -1:] * self.shift) / self.scale
+
+    def evaluate(self, phi: np.ndarray) -> tuple[Point, np.ndarray]:
+        """The point, and the gradient of its log-loss alone with respect to phi."""
+        point = self.objective.evaluate(self.to_theta(phi))
+        return point, self.rescale(point.gradient - point.theta * self.objective.penalty.ridge)
+
+    def tile(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | slice]:
+        """The rows as a dense array in scaled units, and the columns that it covers."""
+        part = self.objective.design.take_rows(rows)
+        used: np.ndarray | slice = slice(None)
+        if part.n_columns > NARROW:
+            filled = part.squared().transpose_times(np.ones(len(rows))) > 0
+            used = np.flatnonzero(filled | (self.shift != 0))
+            part = part.take_columns(used)
+        return (part.to_dense() - self.shift[used]) / self.scale[used], used
+
+    def expected_gain(self, point: Point) -> float:
+        """What a step would take off the mean value, judged alike whatever the scaling."""
+        penalty, total = self.objective.penalty, self.objective.total_weight
+        gradient = point.gradient - point.gradient[:, -1:] * self.means
+        slope = steepest_slope(point.theta, gradient, penalty.lasso)
+        curvature = total / 4 * self.variances + penalty.ridge
+        varies = curvature > 0
+        return float((slope[:, varies] ** 2 / curvature[varies]).sum()) / 2 / total
+
+    def overshoot(self, point: Point, previous: np.ndarray) -> float:
+        """How far the value rose again after the lowest point on the way from `previous`."""
+        # On a parabola this is exact for a step that lands as high as it began.
+        return -promised(self.objective, point, self.to_theta(previous)) / 4
+
+    def safe_rate(self) -> float:
+        """1 / the most that the summed log-loss can curve, found by power iteration."""
+        objective, design = self.objective, self.objective.design
+        vector = np.random.default_rng(0).standard_normal((1, design.n_columns))
+        for _ in range(6):
+            scores = design.times(self.to_theta(vector / np.linalg.norm(vector))[0])
+            weighted = scores if objective.weights is None else scores * objective.weights
+            vector = self.rescale(design.transpose_times(weighted)[None])
+            objective.count(1)
+        return (4 if objective.k == 1 else 2) / float(np.linalg.norm(vector))

@@ -1,0 +1,161 @@
+"""Estimates of the Hessian, to scale the gradient by."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_core.design import Design
+from logit_core.likelihood import pair_products, variances
+from logit_core.objective import NOT_FINITE, Objective, Point
+from logit_core.solvers.sampling import sample_rows
+
+# No row's curvature counts as less, which keeps float32 clear of its slow subnormal numbers.
+FLAT = 1e-20
+# Added to a unit diagonal: above float64's rounding, so repeated columns can be factored.
+DAMPING = 1e-12
+# A variance inflation above this leaves too few of float32's seven digits.
+FLOAT32_LIMIT = 3e4
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A stack of Hessians (b, q, q), which together cover the weights in their flat order."""
+
+    hessians: np.ndarray
+
+    @cached_property
+    def _factored(self) -> tuple[np.ndarray, np.ndarray]:
+        """(root, scale): the inverse of a Hessian is diag(scale) root.T root diag(scale)."""
+        diagonal = np.einsum("bii->bi", self.hessians)
+        scale = np.where(diagonal > 0, diagonal**-0.5, 0)  # a constant column stays put
+        unit = self.hessians * scale[:, None] * scale[:, :, None]
+        damping = DAMPING
+        while True:
+            np.einsum("bii->bi", unit)[:] = 1 + damping
+            try:
+                return _invert_lower(np.linalg.cholesky(unit)), scale
+            except np.linalg.LinAlgError:
+                damping *= 1000
+
+    def inflation(self) -> float:
+        """The largest variance inflation factor."""
+        root, _ = self._factored
+        return float(np.einsum("bij,bij->bj", root, root).max())
+
+    def overlooks(self, gradient: np.ndarray) -> bool:
+        """Whether a column has a slope but, in the rows sampled, no curvature."""
+        return bool(gradient.ravel()[np.einsum("bii->bi", self.hessians).ravel() == 0].any())
+
+    def solve(self, gradient: np.ndarray) -> np.ndarray:
+        root, scale = self._factored
+        half = root @ (gradient.reshape(scale.shape) * scale)[:, :, None]
+        return ((half.swapaxes(1, 2) @ root)[:, 0] * scale).reshape(gradient.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """For wide designs: each class apart, a matrix for the `head` columns, a diagonal for the rest.
+
+    The rest are centred, which removes the one large direction that they share with the intercept.
+    """
+
+    head: np.ndarray
+    matrix: Matrix
+    means: np.ndarray  # (k, p + 1), zero in the head
+    inverse_diagonal: np.ndarray
+
+    def overlooks(self, gradient: np.ndarray) -> bool:
+        return self.matrix.overlooks(gradient[:, self.head])
+
+    def solve(self, gradient: np.ndarray) -> np.ndarray:
+        step = gradient - gradient[:, -1:] * self.means
+        step *= self.inverse_diagonal
+        step[:, self.head] = self.matrix.solve(gradient[:, self.head])
+        step[:, -1] -= np.einsum("ij,ij->i", step, self.means)
+        return step
+
+
+def full_hessian(objective: Objective, point: Point, size: int, dtype: type) -> Matrix:
+    """All weights together, from about `size` rows."""
+    k, p = point.theta.shape
+    if k == 1:
+        hessian = _grams(objective, objective.design, point, size, dtype, by_pairs=False)[0]
+    else:
+        # Each pair of classes adds a gram to its own two diagonal blocks and takes it from the two
+        # between them. Nothing cancels, so the sum is positive semi-definite in any precision.
+        grams = _grams(objective, objective.design, point, size, dtype, by_pairs=True)
+        blocks = np.zeros((k, p, k, p))
+        first, second = np.triu_indices(k, 1)
+        blocks[first, :, second] = blocks[second, :, first] = -grams
+        np.einsum("aiaj->aij", blocks)[:] = -blocks.sum(axis=2)
+        # Raising every class's score together meets no curvature. Steps never go that way, so
+        # any may be made up for it.
+        made_up = np.einsum("aiai->i", blocks) / k**2 * (objective.penalty.lasso == 0)
+        np.einsum("aibi->abi", blocks)[:] += made_up
+        hessian = blocks.reshape(k * p, k * p)
+    np.einsum("ii->i", hessian)[:] += np.tile(objective.penalty.ridge, k)
+    return Matrix(hessian[None])
+
+
+def outline(objective: Objective, point: Point, size: int, head: np.ndarray) -> Outline:
+    design, ridge = objective.design, objective.penalty.ridge
+    hessians = _grams(objective, design.take_columns(head), point, size, np.float64, by_pairs=False)
+    np.einsum("bii->bi", hessians)[:] += ridge[head]
+    weights = variances(point.residuals).astype(float) + FLAT
+    if objective.weights is not None:
+        weights *= objective.weights
+    sums = design.transpose_times(weights.T).T
+    squares = design.squared().transpose_times(weights.T).T
+    objective.count(1)
+    if not np.isfinite(squares).all():
+        raise ValueError(NOT_FINITE)
+    means = np.ascontiguousarray(sums / sums[:, -1:])
+    diagonal = np.maximum(squares - sums * means, 1e-10 * squares) + ridge
+    means[:, head] = 0
+    inverse = np.ascontiguousarray(np.where(diagonal > 0, 1 / diagonal, 0))
+    return Outline(head, Matrix(hessians), means, inverse)
+
+
+def _grams(
+    objective: Objective, design: Design, point: Point, size: int, dtype: type, by_pairs: bool
+) -> np.ndarray:
+    """X.T W X for each class, or each pair of classes, with W their curvature."""
+    rows, stands_for = None, objective.weights
+    if size < design.n_rows:
+        importance = variances(point.residuals)
+        importance += FLAT
+        if objective.k > 1:  # a rare class gets its share of the sample
+            importance /= importance.sum(axis=1, keepdims=True)
+        rows, stands_for = sample_rows(objective, importance.sum(axis=0), size)
+        if objective.weights is not None:
+            stands_for *= objective.weights[rows]
+    count = objective.k * (objective.k - 1) // 2 if by_pairs else objective.k
+    grams = np.zeros((count, design.n_columns, design.n_columns))
+    for part, tile in design.tiles(rows, dtype):
+        these = part if rows is None else rows[part]
+        residuals = point.residuals[:, these]
+        weights = (
+            pair_products(residuals, objective.targets[these]) if by_pairs else variances(residuals)
+        )
+        roots = np.sqrt(weights + FLAT).astype(dtype, copy=False)
+        if stands_for is not None:
+            roots *= np.sqrt(stands_for[part])
+        weighted = tile if count == 1 else np.empty_like(tile)
+        for gram, root in zip(grams, roots, strict=True):
+            np.multiply(tile, root[:, None], out=weighted)
+            gram += weighted.T @ weighted
+        objective.count(len(tile) / design.n_rows * design.n_columns / objective.design.n_columns)
+    return grams
+
+
+def _invert_lower(lower: np.ndarray) -> np.ndarray:
+    """NumPy has no triangular solve; by halves, nearly all the work is in matrix products."""
+    half = lower.shape[-1] // 2
+    if half < 24:
+        return np.linalg.inv(lower)
+    inverse = np.zeros_like(lower)
+    top = inverse[:, :half, :half] = _invert_lower(lower[:, :half, :half])
+    bottom = inverse[:, half:, half:] = _invert_lower(lower[:, half:, half:])
+    inverse[:, half:, :half] = -(bottom @ lower[:, half:, :half]) @ top
+    return inverse

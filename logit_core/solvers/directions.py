@@ -1,0 +1,81 @@
+"""Steps from a curvature estimate, which learns from each step taken."""
+
+from collections import deque
+
+import numpy as np
+
+from logit_core.objective import Objective, Point
+from logit_core.penalty import steepest_slope
+from logit_core.solvers.curvature import Matrix, Outline
+from logit_core.solvers.lasso import minimise_quadratic
+
+MEMORY = 10
+
+
+class LimitedMemory:
+    """L-BFGS on top of a curvature estimate (Nocedal, 1980).
+
+    With a lasso it works on the coefficients that are free to move, as in OWL-QN (Andrew and Gao,
+    2007).
+    """
+
+    def __init__(self, objective: Objective, curvature: Matrix | Outline) -> None:
+        self.objective, self.curvature = objective, curvature
+        self.stops_at_zero = objective.penalty.has_lasso
+        self._pairs: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
+
+    def learn(self, moved: np.ndarray, turned: np.ndarray) -> None:
+        if (bend := float(np.vdot(moved, turned))) > 0:
+            self._pairs.append((moved, turned, bend))
+
+    def step(self, point: Point) -> tuple[np.ndarray, float]:
+        """The step, and the fall in value that is expected of it."""
+        if not self.stops_at_zero:
+            slope = point.gradient
+            step = -self.objective.balanced(self._solve(slope, 1.0))
+        else:
+            lasso = self.objective.penalty.lasso
+            slope = steepest_slope(point.theta, point.gradient, lasso)
+            at_zero = (point.theta == 0) & (lasso > 0)
+            step = -self.objective.balanced(self._solve(slope, 1.0 - (at_zero & (slope == 0))))
+            step[at_zero & (step * slope >= 0)] = 0
+        return step, -float(np.vdot(slope, step)) / 2
+
+    def _solve(self, slope: np.ndarray, free: np.ndarray | float) -> np.ndarray:
+        """The two-loop recursion."""
+        step, amounts = slope.copy(), []
+        for moved, turned, bend in reversed(self._pairs):
+            amounts.append(np.vdot(moved, step) / bend)
+            step -= amounts[-1] * turned
+        step = self.curvature.solve(step * free) * free
+        if self._pairs:
+            _, turned, bend = self._pairs[-1]
+            turned = turned * free
+            step *= bend / max(np.vdot(turned, self.curvature.solve(turned)), 1e-300)
+        for (moved, turned, bend), amount in zip(self._pairs, reversed(amounts), strict=True):
+            step += (amount - np.vdot(turned, step) / bend) * moved
+        return step * free
+
+
+class Proximal:
+    """For a lasso with a full Hessian: minimise the quadratic model with the kinks left in."""
+
+    stops_at_zero = False
+
+    def __init__(self, objective: Objective, curvature: Matrix) -> None:
+        self.objective, self._hessian = objective, curvature.hessians[0]
+
+    def learn(self, moved: np.ndarray, turned: np.ndarray) -> None:
+        """The BFGS update."""
+        moved, turned = moved.ravel(), turned.ravel()
+        foreseen = self._hessian @ moved
+        bend, foreseen_bend = moved @ turned, moved @ foreseen
+        if bend > 1e-8 * foreseen_bend > 0:
+            both = np.array([turned, foreseen])
+            self._hessian += both.T @ (both / [[bend], [-foreseen_bend]])
+
+    def step(self, point: Point) -> tuple[np.ndarray, float]:
+        lasso = np.tile(self.objective.penalty.lasso, self.objective.k)
+        theta = point.theta.ravel()
+        lowest, gain = minimise_quadratic(self._hessian, point.gradient.ravel(), lasso, theta)
+        return self.objective.balanced((lowest - theta).reshape(point.theta.shape)), gain

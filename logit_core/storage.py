@@ -1,0 +1,210 @@
+"""The ways a block of columns is stored, behind one set of operations.
+
+Classes run along the first axis, so that work on one class is contiguous: `times` maps
+coefficients (k, width) to scores (k, rows), and `transpose_times` maps back.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+Rows = slice | np.ndarray
+
+# Subtracting a centre after the product loses log10(centre / spread) digits. Past this ratio it
+# is subtracted from each run of rows before the product, which is slower.
+FAR_FROM_ZERO = 1e3
+
+
+class Block(Protocol):
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    @property
+    def work(self) -> float:
+        """The cost of a product for each row, where one dense column costs 1."""
+
+    def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray: ...
+
+    def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray: ...
+
+    def fill(self, tile: np.ndarray, rows: Rows) -> None:
+        """Write the rows into the dense array `tile`."""
+
+    def take_rows(self, rows: Rows) -> "Block": ...
+
+    def take_columns(self, columns: np.ndarray) -> "Block":
+        """`columns` is increasing."""
+
+    def squared(self) -> "Block": ...
+
+    def largest(self) -> np.ndarray:
+        """Each column's largest absolute value."""
+
+    def centred(self, probe: np.ndarray) -> tuple["Block", np.ndarray]:
+        """The block less a typical row, judged on the rows `probe`, and that row."""
+
+
+def _median(sample: np.ndarray) -> np.ndarray:
+    # A value of the column itself, so that a constant column is centred to exactly zero.
+    return np.sort(sample, axis=0)[len(sample) // 2].astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Dense:
+    values: np.ndarray
+    centre: np.ndarray
+    centre_first: bool = False
+    square: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.values), len(self.centre)
+
+    @property
+    def work(self) -> float:
+        return len(self.centre)
+
+    def _read(self, rows: slice) -> np.ndarray:
+        run = self.values[rows] - self.centre
+        return np.square(run, out=run) if self.square else run
+
+    def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
+        if self.centre_first:
+            return coefficients @ self._read(rows).T
+        scores = coefficients @ self.values[rows].T
+        scores -= (coefficients @ self.centre)[:, None]
+        return scores
+
+    def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
+        if self.centre_first:
+            return values @ self._read(rows)
+        return values @ self.values[rows] - values.sum(axis=1, keepdims=True) * self.centre
+
+    def fill(self, tile: np.ndarray, rows: Rows) -> None:
+        np.subtract(self._gather(rows), self.centre, out=tile, casting="same_kind")
+
+    def _gather(self, rows: Rows) -> np.ndarray:
+        # `take` is faster than indexing, but would copy an array that is not in C order.
+        if isinstance(rows, np.ndarray) and self.values.flags.c_contiguous:
+            return self.values.take(rows, axis=0)
+        if isinstance(rows, np.ndarray) and self.values.flags.f_contiguous:
+            return self.values.T.take(rows, axis=1).T
+        return self.values[rows]
+
+    def take_rows(self, rows: Rows) -> "Dense":
+        return replace(self, values=self._gather(rows))
+
+    def take_columns(self, columns: np.ndarray) -> "Dense":
+        first, last = columns[0], columns[-1]
+        chosen = slice(first, last + 1) if last - first + 1 == len(columns) else columns
+        return replace(self, values=self.values[:, chosen], centre=self.centre[chosen])
+
+    def squared(self) -> "Dense":
+        return replace(self, centre_first=True, square=True)
+
+    def largest(self) -> np.ndarray:
+        return np.abs(np.array([self.values.min(axis=0), self.values.max(axis=0)], float)).max(0)
+
+    def centred(self, probe: np.ndarray) -> tuple["Dense", np.ndarray]:
+        sample = self.values[probe]
+        centre = _median(sample)
+        far = np.abs(centre) > FAR_FROM_ZERO * np.abs(sample - centre).max(axis=0)
+        return Dense(self.values, centre, bool(far.any())), centre
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse:
+    """A SciPy matrix in CSR form."""
+
+    matrix: Any
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.matrix.shape
+
+    @property
+    def work(self) -> float:
+        return 4 * self.matrix.nnz / max(self.shape[0], 1)
+
+    @cached_property
+    def _transpose(self) -> Any:
+        return self.matrix.T
+
+    def _with_values(self, values: np.ndarray) -> "Sparse":
+        matrix = self.matrix
+        return Sparse(type(matrix)((values, matrix.indices, matrix.indptr), shape=self.shape))
+
+    # Slicing a sparse matrix copies it, so a design that holds one multiplies all rows at once.
+    def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
+        return np.ascontiguousarray((self.matrix @ coefficients.T).T)
+
+    def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
+        return (self._transpose @ values.T).T
+
+    def fill(self, tile: np.ndarray, rows: Rows) -> None:
+        tile[:] = self.matrix[rows].toarray()
+
+    def take_rows(self, rows: Rows) -> "Sparse":
+        return Sparse(self.matrix[rows])
+
+    def take_columns(self, columns: np.ndarray) -> "Sparse":
+        return Sparse(self.matrix[:, columns])
+
+    def squared(self) -> "Sparse":
+        return self._with_values(self.matrix.data**2)
+
+    def largest(self) -> np.ndarray:
+        largest = np.zeros(self.shape[1])
+        np.maximum.at(largest, self.matrix.indices, np.abs(self.matrix.data))
+        return largest
+
+    def centred(self, probe: np.ndarray) -> tuple["Sparse", np.ndarray]:
+        # Only a column with no zeros can lie far from zero, and shifting it keeps it as sparse.
+        matrix, (n_rows, width) = self.matrix, self.shape
+        centre = np.zeros(width)
+        first_rows = matrix.indices[: matrix.indptr[len(probe)]]
+        if np.bincount(first_rows, minlength=1).max() < len(probe):
+            return self, centre
+        full = np.bincount(matrix.indices, minlength=width) == n_rows
+        if not (full.any() and matrix.has_canonical_format):
+            return self, centre
+        centre[full] = _median(matrix[probe][:, full].toarray())
+        return self._with_values(matrix.data - centre[matrix.indices]), centre
+
+
+@dataclass(frozen=True)
+class Ones:
+    """The intercept's column."""
+
+    n_rows: int
+    work = 0.0
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.n_rows, 1
+
+    def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
+        return coefficients.repeat(len(range(self.n_rows)[rows]), axis=1)
+
+    def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
+        return values.sum(axis=1, keepdims=True)
+
+    def fill(self, tile: np.ndarray, rows: Rows) -> None:
+        tile[:] = 1
+
+    def take_rows(self, rows: Rows) -> "Ones":
+        return Ones(len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows))
+
+    def take_columns(self, columns: np.ndarray) -> "Ones":
+        return self
+
+    def squared(self) -> "Ones":
+        return self
+
+    def largest(self) -> np.ndarray:
+        return np.ones(1)
+
+    def centred(self, probe: np.ndarray) -> tuple["Ones", np.ndarray]:
+        return self, np.zeros(1)
