@@ -5,7 +5,8 @@ import pyarrow as pa
 
 from logit_lab.assessment.reasons import top_reasons
 from logit_lab.exports.rows_csv import predictions_csv
-from logit_lab.exports.rows_xlsx import predictions_xlsx
+from logit_lab.exports.rows_xlsx import DECIMAL_MARK, predictions_xlsx
+from logit_lab.features.columns.parsing import quantities
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, strings
 
@@ -29,21 +30,31 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
     results["notes"] = strings(scored.notes.tolist())
 
     ours = {*results, *(("rank", "row") if ranked else ())}
-    typed = {}
+    typed, fields, marks = [], [], _decimal_marks(scored)
     for name, cells in scored.table.columns.items():
         title = name
         while title in ours or (title != name and title in scored.table.columns):
             title += " (input)"
-        typed[title] = cells.text()
-    table = _table(typed | results)
+        typed.append(cells.text())
+        fields.append(pa.field(title, pa.string(), metadata={DECIMAL_MARK: marks[name]}))
+    fields += [pa.field(name, column.type) for name, column in results.items()]
+    table = pa.Table.from_arrays([*typed, *results.values()], schema=pa.schema(fields))
     if not ranked:
         return table
-    likelihood = probabilities[:, 1] if len(classes) == 2 else probabilities.max(axis=1)
-    order = np.argsort(-likelihood, kind="stable")
+    order = scored.ranking
     table = table.take(from_numpy(order))
     table = table.add_column(0, "row", from_numpy(scored.table.row_numbers[order]))
     return table.add_column(0, "rank", from_numpy(np.arange(len(order)) + 1))
 
 
-def _table(columns: dict[str, pa.Array]) -> pa.Table:
-    return pa.Table.from_arrays(list(columns.values()), names=list(columns))
+def _decimal_marks(scored: Scored) -> dict[str, str]:
+    """Each column's mark as the model read it. The columns that it did not read follow those."""
+    table, read = scored.table, {}
+    for name, input in scored.model.encoder.inputs.items():
+        if input.format.kind == "number" and (column := table.find(name)) is not None:
+            read[column.name] = quantities(table, column, input.format).way
+    commas = "," in read.values() if read else table.layout.separator == ";"
+    return {
+        name: "." if column.native else read.get(name, "," if commas else ".")
+        for name, column in table.columns.items()
+    }

@@ -7,21 +7,26 @@ object, which takes minutes and gigabytes on a large file, so those rows are spl
 import io
 import zipfile
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.assessment.reasons import joined
 from logit_lab.exports.rows_csv import all_bytes
+from logit_lab.features.columns.numbers import number_readings, plain_numbers
 from logit_lab.findings import InputError
-from logit_lab.reading.arrow import strings
+from logit_lab.reading.arrow import from_numpy, matches, strings, where
 
 MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
 _BATCH_ROWS = 20_000
 _SHEET = "xl/worksheets/sheet1.xml"
-# Not 007 or +44, and no whole number long enough for Excel to show it as 1.2E+11.
-_NUMBER = r"^ *-?((0|[1-9]\d{0,10})(\.\d+)?|\.\d+|\d(\.\d+)?[eE][+-]\d\d?|\d\.\d+[eE]\d\d?) *$"
+# The key, in a field's metadata, of the decimal mark with which its cells were typed.
+DECIMAL_MARK = b"decimal"
+# Not 12e3, which is likelier a code, nor $5 or 5%, which would lose their sign.
+_NUMBER = r"^ *-?([\d.,]+|\d([.,]\d+)?[eE][+-]\d+|\d[.,]\d+[eE]\d+) *$"
+# As numbers, 007 and +44 would lose their start, and long IDs would show as 1.2E+11.
 _CODE = r"^ *([+0]\d+|\d{12,}) *$"
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
@@ -36,7 +41,7 @@ def predictions_xlsx(table: pa.Table) -> bytes:
                 f"An Excel sheet holds at most {most:,} {what}, and these predictions have "
                 f"{size:,}. Save them as CSV."
             )
-    numeric = [_may_hold_numbers(column) for column in table.columns]
+    marks = list(map(_decimal_mark, table.schema, table.columns))
     file = io.BytesIO()
     with (
         zipfile.ZipFile(_empty_workbook(table)) as empty,
@@ -52,20 +57,22 @@ def predictions_xlsx(table: pa.Table) -> bytes:
             sheet.write(head)
             for batch in table.to_batches(_BATCH_ROWS):
                 sheet.write(
-                    all_bytes(joined("<row>", *map(_cells, batch.columns, numeric), "</row>"))
+                    all_bytes(joined("<row>", *map(_cells, batch.columns, marks), "</row>"))
                 )
             sheet.write(end + tail)
     return file.getvalue()
 
 
 def _empty_workbook(table: pa.Table) -> io.BytesIO:
-    import xlsxwriter
+    from xlsxwriter import Workbook
+
+    from logit_lab.exports.excel.styles import put
 
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with Workbook(file, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("Predictions"), book.add_format({"bold": True})
         for i, name in enumerate(table.column_names):
-            sheet.write_string(0, i, name, bold)
+            put(sheet, 0, i, name, bold)
             longest = max((len(str(x)) for x in table[i][:200].to_pylist()), default=0)
             longest = 8 if pa.types.is_floating(table[i].type) else longest
             sheet.set_column(i, i, min(max(longest, len(name) + 2) + 2, 50))
@@ -75,26 +82,35 @@ def _empty_workbook(table: pa.Table) -> io.BytesIO:
     return file
 
 
-def _may_hold_numbers(column: pa.ChunkedArray) -> bool:
-    """One 007 or long ID makes a column one of codes, all of which stay text."""
-    if not pa.types.is_string(column.type):
-        return True
-    return not pc.any(pc.match_substring_regex(column.unique(), _CODE)).as_py()
+def _decimal_mark(field: pa.Field, column: pa.ChunkedArray) -> str | None:
+    """None where nothing is to be read as a number: one 007 makes a column one of codes."""
+    if (
+        field.type != pa.string()
+        or pc.any(pc.match_substring_regex(column.unique(), _CODE)).as_py()
+    ):
+        return None
+    return (field.metadata or {}).get(DECIMAL_MARK, b".").decode()
 
 
-def _cells(column: pa.Array, numeric: bool) -> pa.Array:
-    if not pa.types.is_string(column.type):
-        return joined("<c><v>", column.cast(pa.string()), "</v></c>")
+def _cells(column: pa.Array, mark: str | None) -> pa.Array:
+    if column.type != pa.string():
+        return _number_cells(column)
     encoded = column.dictionary_encode()
     texts = encoded.dictionary
     cells = joined(
         '<c t="inlineStr"><is><t xml:space="preserve">', _escaped(texts), "</t></is></c>"
     )
-    if numeric:
-        numbers = joined("<c><v>", pc.utf8_trim_whitespace(texts), "</v></c>")
-        cells = pc.if_else(pc.match_substring_regex(texts, _NUMBER), numbers, cells)
+    if mark and (plain := matches(texts, _NUMBER)).any():
+        values, candidates = np.full(len(texts), np.nan), where(texts, plain)
+        quick = plain_numbers(candidates) if mark == "." else None
+        values[plain] = number_readings(candidates)[0][mark] if quick is None else quick
+        cells = pc.if_else(from_numpy(np.isnan(values)), cells, _number_cells(from_numpy(values)))
     empty, no_cell = strings(["", "<c/>"])
     return pc.if_else(pc.equal(texts, empty), no_cell, cells).take(encoded.indices)
+
+
+def _number_cells(numbers: pa.Array) -> pa.Array:
+    return joined("<c><v>", numbers.cast(pa.string()), "</v></c>")
 
 
 def _escaped(texts: pa.Array) -> pa.Array:

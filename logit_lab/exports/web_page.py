@@ -11,7 +11,7 @@ from logit_lab.assessment.summary import headline_scores
 from logit_lab.exports.contents import EFFECTS, METHODS, TESTING, VERDICT, Printed, report_of
 from logit_lab.figures.boundary import boundary_chart, default_axes, drawable_columns
 from logit_lab.figures.effects import explanation_charts
-from logit_lab.figures.loss import loss_chart
+from logit_lab.figures.loss import fit_chart
 from logit_lab.figures.performance import confusion_chart, ranking_charts
 from logit_lab.figures.style import Chart
 from logit_lab.figures.value import value_charts
@@ -33,7 +33,7 @@ def build(analysis: Analysis) -> bytes:
 
 def _charts(analysis: Analysis) -> dict[str, list[tuple[Chart, bool]]]:
     """By section, each chart and whether it needs only half the page's width."""
-    model, decision, history = analysis.model, analysis.decision, analysis.trained.fit.history
+    model, decision = analysis.model, analysis.decision
     axes = default_axes(model, drawable_columns(model, decision.held_out.cases))
     testing = [
         (boundary_chart(model, decision, axes, {}), False),
@@ -41,9 +41,8 @@ def _charts(analysis: Analysis) -> dict[str, list[tuple[Chart, bool]]]:
         *((chart, True) for chart in ranking_charts(decision.held_out, model.outcome)),
         *((chart, False) for chart in value_charts(decision)),
     ]
-    loss = loss_chart({"Training": (history.epoch, history.log_loss)})
     return {
         TESTING: testing,
         EFFECTS: [(chart, False) for chart in explanation_charts(analysis.explanation)],
-        METHODS: [(loss, False)],
+        METHODS: [(fit_chart(analysis.trained.fit), False)],
     }

@@ -64,7 +64,7 @@ def _blank_document() -> Any:
     properties.author, properties.comments = "Logit Lab", ""
     properties.created = properties.modified = datetime.now(UTC)
     page.page_width, page.page_height = Cm(21), Cm(29.7)
-    page.left_margin = page.right_margin = (Cm(21) - _TEXT_WIDTH) // 2
+    page.left_margin = page.right_margin = Cm((21 - _TEXT_WIDTH.cm) / 2)
     for name in ("Table Text", "Table Number", "Table Note"):
         document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
     for name, (size, before, after) in {

@@ -33,7 +33,7 @@ MAX_INPUTS = 150
 MAX_COEFFICIENTS = 50_000
 # A wide model gets fewer rows, so that the workbook still opens quickly.
 _FORMULAS, _LEAST_ROWS, _MOST_ROWS = 60_000, 100, 1_000
-_PRINTED_ROWS = 25
+_PRINTED_COLUMNS = 12
 
 
 def obstacle(model: Model) -> str | None:
@@ -84,8 +84,8 @@ def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Mo
 
 def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: int) -> None:
     how = (
-        f"Type or paste one case a row into the yellow cells, up to {n_rows:,} rows; the blue cells "
-        "give the answer. The first row is an example to type over."
+        f"Type or paste one case a row into the yellow cells, up to {n_rows:,} rows; the blue "
+        "cells give the answer. The first row is an example to type over."
     )
     rules = (
         "A blank, or a category that the model does not know, is scored as in Logit Lab and named "
@@ -142,25 +142,25 @@ def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -
 
 def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: range) -> None:
     outcome = workings.model.outcome
-    probability = f"Probability of {outcome.positive or 'that class'}"
+    probability = f"Probability of {quoted(outcome.positive) if outcome.positive else 'that class'}"
     share = styles("result", num_format="0.0%")
     longest = min(max(14, *map(len, outcome.classes)) + 2, 30)
     results = {
         0: (workings.predicted, f"Predicted {outcome.name}", styles("result", bold=True), longest),
-        1: (workings.probability, probability, share, 15),
+        1: (workings.probability, probability, share, 17),
         2: (workings.notes, "Notes", styles("result", font_size=9, shrink=True), 34),
     }
     last = FIRST_INPUT + len(workings.model.encoder.inputs) - 1
     for column, step in enumerate(workings.probabilities, last + 1):
-        results[column] = (step, workings.steps[step].title, share, 15)
+        results[column] = (step, workings.steps[step].title, share, 17)
     for column, (step, title, style, width) in results.items():
         sheet.set_column(column, column, width)
         formula = f"INDEX(Workings!${letter(step)}:${letter(step)},ROW())"
         _fill(
             sheet, styles, column, rows, Step(title, formula, workings.steps[step].example), style
         )
-    # The instructions run over the first eight columns.
-    sheet.print_area(0, 0, rows[_PRINTED_ROWS], max(last, 7, *results))
+    sheet.repeat_rows(HEADER_ROW)
+    sheet.fit_to_pages(max(last, *results) // _PRINTED_COLUMNS + 1, 0)
 
 
 def _fill(
@@ -187,7 +187,15 @@ def _write_workings(sheet: Worksheet, styles: Styles, workings: Workings, rows: 
     sheet.print_area(0, 0, rows[0], 4)
     fit_to_page(sheet)
     for column, step in enumerate(workings.steps):
-        _fill(sheet, styles, column, rows, step, None, empty="" if column else 0)
+        _fill(
+            sheet,
+            styles,
+            column,
+            rows,
+            step,
+            styles(num_format="0.0###"),
+            empty="" if column else 0,
+        )
 
 
 def _write_equation(sheet: Worksheet, styles: Styles, model: Model) -> None:

@@ -15,6 +15,7 @@ from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Labels, label_key, parse
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
 from logit_lab.features.terms import Blank, Curve, DenseTerm, Factor, Levels, Straight
+from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model, classify
 from logit_lab.modelling.scoring import FAR_OUTSIDE
 from logit_lab.reading import table_from_cells
@@ -215,7 +216,7 @@ class Workings:
             self.probability = self._add("Highest probability", top, float(example.max()))
             self.probabilities = [
                 self._add(
-                    f"Probability of {label}",
+                    f"Probability of {quoted(label)}",
                     f"{self._cell(self.probability)}*EXP({self._cell(score)}-MAX({every}))",
                     float(value),
                 )
