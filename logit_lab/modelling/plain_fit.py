@@ -1,21 +1,45 @@
-"""The fit with no penalty, on the columns that the data can tell apart."""
+"""The fit with no penalty, on the columns that the data can tell apart, kept finite."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from logit_core import Design, Fit, Progress, Settings, fit
+from logit_core import Design, Fit, Penalty, Progress, Settings, Status, fit
+from logit_core.firth import Likelihood, intercept_shift
+from logit_core.inference import Regressors, redundant_columns, with_reference
+from logit_core.separation import Separation, find_separation
+from logit_lab.findings import Fix, InputError
 from logit_lab.modelling.dataset import Dataset
 
+# Checks, Firth's fit and intervals all factor a square matrix of this side.
+MAX_TERMS = 500
+MAX_COEFFICIENTS = 1_000
+# Per standard deviation of a number, or per level: a normal prior with a spread of 3.2.
+WEAK_RIDGE = 0.1
 
-@dataclass(frozen=True)
+OnProgress = Callable[[Progress | None], bool]
+
+
+@dataclass(frozen=True, eq=False)
 class PlainFit:
-    """`fit` predicts, and has a row of coefficients for every column: 0 where not `estimated`."""
+    """`fit` predicts, and has a row of coefficients for every column: 0 where not `estimated`.
+
+    `redundant` gives the columns that each dropped one follows from. `separation` counts only the
+    estimated columns. Firth's own intercept is the fit's, less `intercept_shift`.
+    """
 
     fit: Fit
     estimated: np.ndarray
+    redundant: Mapping[int, np.ndarray] = field(default_factory=dict)
+    separation: Separation | None = None
     firth: bool = False
+    intercept_shift: float = 0.0
+
+    @property
+    def steadied(self) -> bool:
+        """Whether a weak ridge holds the separating columns, as for three or more classes."""
+        return self.separation is not None and not self.firth
 
 
 def plain_fit(
@@ -23,18 +47,155 @@ def plain_fit(
     data: Dataset,
     candidates: np.ndarray,
     settings: Settings,
-    on_progress: Callable[[Progress], bool],
+    on_progress: OnProgress = lambda _: False,
 ) -> PlainFit:
     """`candidates` are the design's columns but for reference levels, the first to keep first."""
     estimated = np.sort(candidates)
+    columns = _take(design, estimated)
+    if settings.solver != "auto":
+        plain = PlainFit(_climb(columns, data, settings, on_progress), estimated)
+        return _widened(plain, design.n_columns)
+    if is_too_wide(len(estimated), data.n_classes):
+        raise _too_wide(len(estimated), data.n_classes)
+    if not np.bincount(data.labels, minlength=data.n_classes).all():
+        return _with_absent_classes(design, data, candidates, settings, on_progress)
+
+    X = Regressors.of(columns)
+    found = redundant_columns(X, np.searchsorted(estimated, candidates))
+    redundant = {int(estimated[column]): estimated[sources] for column, sources in found.items()}
+    if redundant:
+        estimated = np.delete(estimated, list(found))
+        X = Regressors.of(_take(design, estimated))
+    plain = PlainFit(_climb(X.design, data, settings, on_progress), estimated, redundant)
+    # A run that the user cut short stays as it is, and is reported as unfinished.
+    cut_short = plain.fit.status is Status.STOPPED or (
+        plain.fit.status is Status.OUT_OF_EPOCHS and settings.epochs is not None
+    )
+    if not cut_short:
+        theta = _against_reference(plain.fit)
+        if separation := find_separation(X, data.labels, theta):
+            plain = _kept_finite(replace(plain, separation=separation), X, data, on_progress)
+    return _widened(replace(plain, fit=_uncentred(plain.fit, X.centres)), design.n_columns)
+
+
+def is_too_wide(n_terms: int, n_classes: int) -> bool:
+    return n_terms > MAX_TERMS or n_terms * (n_classes - 1) > MAX_COEFFICIENTS
+
+
+def _too_wide(n_terms: int, n_classes: int) -> InputError:
+    limit = min(MAX_TERMS, MAX_COEFFICIENTS // (n_classes - 1))
+    return InputError(
+        f"These columns make {n_terms:,} terms (one for each number, category or word). A fit with "
+        f"no penalty, which is what gives intervals and p-values, takes at most {limit:,}"
+        f"{f' with {n_classes} classes' * (limit < MAX_TERMS)}. Use fewer columns, or a penalty.",
+        Fix("Use a ridge penalty", {"penalty": "ridge"}),
+    )
+
+
+def _take(design: Design, columns: np.ndarray) -> Design:
+    return design if len(columns) == design.n_columns else design.take_columns(columns)
+
+
+def _climb(design: Design, data: Dataset, settings: Settings, on_progress: OnProgress) -> Fit:
+    labels, weights = data.labels, data.weights
+    return fit(
+        design, labels, data.n_classes, weights=weights, settings=settings, on_progress=on_progress
+    )
+
+
+def _against_reference(result: Fit) -> np.ndarray:
+    theta = np.vstack([result.intercepts, result.coefficients])
+    return theta if theta.shape[1] == 1 else theta[:, 1:] - theta[:, :1]
+
+
+def _kept_finite(
+    plain: PlainFit, X: Regressors, data: Dataset, on_progress: OnProgress
+) -> PlainFit:
+    """A weak ridge on the separating columns; for two classes, only as the start of Firth's fit."""
+    assert plain.separation is not None
+    weights = row_weights(data)
     result = fit(
-        design.take_columns(estimated),
+        X.design,
         data.labels,
         data.n_classes,
         weights=data.weights,
-        settings=settings,
-        on_progress=on_progress,
+        penalty=Penalty(ridge=weak_ridge(X, plain.separation)),
+        settings=Settings(tolerance=1e-6) if data.n_classes == 2 else Settings(),
+        on_progress=lambda _: on_progress(None),
     )
-    coefficients = np.zeros((design.n_columns, result.coefficients.shape[1]))
-    coefficients[estimated] = result.coefficients
-    return PlainFit(replace(result, coefficients=coefficients), estimated)
+    theta, shift = _against_reference(result), 0.0
+    if data.n_classes > 2:
+        theta = with_reference(theta)
+    else:
+        likelihood = Likelihood(X, data.labels, weights)
+        start = likelihood.at(theta[:, 0]) or likelihood.at(np.zeros(X.width))
+        assert start is not None
+        best = likelihood.climb(start, on_step=lambda: on_progress(None))
+        theta = best.theta[:, None].copy()
+        shift = intercept_shift(X.times(theta)[:, 0], data.labels, weights)
+        theta[0] += shift
+        given = X.log_probabilities(theta)[np.arange(data.n), data.labels]
+        status = Status.CONVERGED if best.converged else Status.OUT_OF_EPOCHS
+        result = replace(result, status=status, log_loss=float(-weights @ given / weights.sum()))
+    result = replace(result, coefficients=theta[1:], intercepts=theta[0])
+    return replace(plain, fit=result, firth=data.n_classes == 2, intercept_shift=shift)
+
+
+def row_weights(data: Dataset) -> np.ndarray:
+    return np.ones(data.n) if data.weights is None else data.weights
+
+
+def weak_ridge(X: Regressors, separation: Separation) -> np.ndarray:
+    """The ridge on each column: none unless it separates."""
+    gram = X.gram(np.ones(X.n_rows)) / X.n_rows
+    means, squares = gram[0, 1:], np.diag(gram)[1:]
+    is_indicator = np.isclose(np.abs(means), squares, rtol=1e-12, atol=0)
+    variances = np.where(is_indicator, 1.0, squares - means**2)
+    return WEAK_RIDGE * variances * separation.unbounded[1:].any(axis=1)
+
+
+def _uncentred(result: Fit, centres: np.ndarray) -> Fit:
+    history = result.history
+    if history.coefficients is not None:
+        history = replace(history, intercepts=history.intercepts - centres @ history.coefficients)
+    intercepts = result.intercepts - centres @ result.coefficients
+    return replace(result, intercepts=intercepts, history=history)
+
+
+def _widened(plain: PlainFit, width: int) -> PlainFit:
+    """With zeros for the columns that were not estimated."""
+
+    def widen(values: np.ndarray) -> np.ndarray:
+        out = np.zeros((*values.shape[:-2], width, values.shape[-1]))
+        out[..., plain.estimated, :] = values
+        return out
+
+    history = plain.fit.history
+    if history.coefficients is not None:
+        history = replace(history, coefficients=widen(history.coefficients))
+    result = replace(plain.fit, coefficients=widen(plain.fit.coefficients), history=history)
+    return replace(plain, fit=result)
+
+
+def _with_absent_classes(
+    design: Design,
+    data: Dataset,
+    candidates: np.ndarray,
+    settings: Settings,
+    on_progress: OnProgress,
+) -> PlainFit:
+    """For a fold without some class, whose probability is then at most half a row's share."""
+    present, labels = np.unique(data.labels, return_inverse=True)
+    if len(present) > 1:
+        seen = replace(data, labels=labels, n_classes=len(present))
+        plain = plain_fit(design, seen, candidates, settings, on_progress)
+    else:
+        # An even split of two made-up rows on no column: a fit whose coefficients are all 0.
+        even = Dataset({}, np.arange(2), 2, np.arange(2))
+        plain = plain_fit(design.take_rows(np.zeros(2, dtype=int)), even, candidates[:0], settings)
+    known = with_reference(_against_reference(plain.fit))[:, : len(present)]
+    theta = np.repeat(known.mean(axis=1, keepdims=True), data.n_classes, axis=1)
+    theta[0] -= np.log(2 * data.n)
+    theta[:, present] = known
+    theta = (theta - theta[:, :1])[:, int(data.n_classes == 2) :]
+    return replace(plain, fit=replace(plain.fit, coefficients=theta[1:], intercepts=theta[0]))

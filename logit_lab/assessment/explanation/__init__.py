@@ -1,73 +1,150 @@
-"""What drives a model's outcome."""
+"""What goes with a model's outcome: effects, odds ratios, fit, checks and the methods paragraph."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
-import numpy as np
-
-from logit_lab.assessment.description import METHOD_NAMES
+from logit_lab.assessment.explanation.blocks import Block, table_blocks
+from logit_lab.assessment.explanation.by_outcome import by_outcome_grid
+from logit_lab.assessment.explanation.diagnostics import checks_for, diagnose, inflation
+from logit_lab.assessment.explanation.effects import Effect
+from logit_lab.assessment.explanation.equation import equation
+from logit_lab.assessment.explanation.estimability import estimability_findings
+from logit_lab.assessment.explanation.fitted import Fitted
+from logit_lab.assessment.explanation.goodness import Goodness
+from logit_lab.assessment.explanation.items import Item, telling_items
+from logit_lab.assessment.explanation.methods import methods
+from logit_lab.assessment.explanation.odds import coefficients_grid, odds_grid, term_records
 from logit_lab.assessment.held_out import HeldOut
-from logit_lab.assessment.importance import importance
-from logit_lab.findings import Finding, quoted
+from logit_lab.features.inputs import ItemsInput
+from logit_lab.features.terms import Bag
+from logit_lab.findings import Finding, Fix, listed, quoted
 from logit_lab.grid import Grid
+from logit_lab.modelling.plain_fit import is_too_wide
 from logit_lab.modelling.training import Trained
 
-
-@dataclass(frozen=True)
-class Effect:
-    column: str
-    sentence: str
+MOST_EFFECTS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
+    """Everything is worked out when it is first asked for."""
+
     trained: Trained
     held_out: HeldOut
-    has_intervals = False
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        return Fitted(self.trained)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        found = list(estimability_findings(self.fitted))
+        if self.fitted.recipe.goal == "explain":
+            own_file = self.held_out.method != "test-file"
+            found += diagnose(self.fitted, self.held_out.table.row_numbers if own_file else None)
+        return found
 
     @property
-    def findings(self) -> list[Finding]:
-        return []
+    def passed_checks(self) -> str:
+        """A sentence on the checks that ran and found nothing, if there are any."""
+        codes = {finding.code for finding in self.findings}
+        ran = checks_for(self.fitted) if self.fitted.recipe.goal == "explain" else {}
+        passed = [name for code, name in ran.items() if code not in codes]
+        return f"Checked, and nothing found: {listed(passed, 6)}." if passed else ""
+
+    @property
+    def headline(self) -> str:
+        outcome = quoted(self.trained.model.outcome.name)
+        leading = [e for e in self.effects[:3] if e.size > 0.1 * self.effects[0].size]
+        if not leading:
+            return f"The model makes no use of any column in predicting {outcome}."
+        first, *rest = (quoted(effect.column) for effect in leading)
+        if len(self.effects) == 1:
+            is_sparse = leading[0].items and leading[0].input.format.kind != "text"
+            source = "its sparse features" if is_sparse else f"{first} alone"
+            return f"The model predicts {outcome} from {source}."
+        then = f", followed by {listed(rest)}" * bool(rest)
+        return f"In predicting {outcome}, {first} matters most{then}."
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.fitted.has_intervals
+
+    @property
+    def interval_fix(self) -> Fix | None:
+        """The change that gives intervals to a model without them, where one would."""
+        # Text is set aside when explaining, while each sparse feature becomes a term.
+        width = sum(
+            len(input.keys) if isinstance(input, ItemsInput) else 1
+            for input in self.fitted.encoder.inputs.values()
+            if input.format.kind != "text"
+        )
+        if self.fitted.estimates or not width or is_too_wide(width, len(self.fitted.classes)):
+            return None
+        exact = {"solver": "auto", "epochs": None, "learning_rate": None}
+        changes = {"goal": "explain", "penalty": "auto", "ascent": exact}
+        return Fix("Get intervals and p-values", changes)
 
     def term_records(self) -> list[dict[str, Any]]:
-        model = self.trained.model
-        slots, records = model.encoder.slots, []
-        table = np.vstack([model.coefficients, model.intercepts])
-        table = table if table.shape[1] == 1 else table[:, 1:] - table[:, :1]
-        order = [i for i in model.encoder.reading_order if not slots[i].is_reference]
-        for label, values in zip(model.outcome.classes[1:], table.T, strict=True):
-            for i in [-1, *order]:
-                column, level = (None, None) if i < 0 else (slots[i].column, slots[i].level)
-                record = {"class": label, "column": column, "level": level}
-                odds = float(np.exp(values[i])) if values[i] < 700 else None
-                record |= {"coefficient": float(values[i]), "std_error": None, "odds_ratio": odds}
-                records.append(record | dict.fromkeys(["ci_low", "ci_high", "p_value"]))
-        return records
+        return list(term_records(self.fitted))
 
     @cached_property
     def effects(self) -> list[Effect]:
-        return [
-            Effect(name, f"{quoted(name)} moves the log-odds by {size:.2f} on average.")
-            for name, size in importance(self.trained.model, self.trained.cases).items()
-        ]
+        """The columns that matter most, in order."""
+        ranked = islice(self.fitted.importance.items(), MOST_EFFECTS)
+        return [Effect(self.fitted, name, size, self._items.get(name, [])) for name, size in ranked]
+
+    @cached_property
+    def _items(self) -> dict[str, list[Item]]:
+        bags = (term for term in self.fitted.encoder.terms if isinstance(term, Bag))
+        return {bag.column: telling_items(self.fitted, bag) for bag in bags}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return table_blocks(self.fitted, self._items)
 
     @cached_property
     def odds_grid(self) -> Grid:
-        records = self.term_records()[:200]
-        keys = {"Column": "column", "Level": "level", "Odds ratio": "odds_ratio"}
-        columns = {name: [record[key] for record in records] for name, key in keys.items()}
-        return Grid("Odds ratios", columns, {"Odds ratio": ".3g"})
+        return odds_grid(self.fitted, self.blocks)
+
+    @cached_property
+    def coefficients_grid(self) -> Grid:
+        return coefficients_grid(self.fitted, self.blocks)
+
+    @cached_property
+    def by_outcome_grid(self) -> Grid:
+        return by_outcome_grid(self.fitted, self.blocks)
+
+    @cached_property
+    def goodness(self) -> Goodness:
+        return Goodness(self.fitted)
+
+    @cached_property
+    def collinearity_grid(self) -> Grid | None:
+        factors = inflation(self.fitted) if self.fitted.estimates else {}
+        if len(factors) < 2:
+            return None
+        columns: dict[str, list] = {
+            "Column": list(factors),
+            "GVIF": [factor for factor, _ in factors.values()],
+            "Terms": [df for _, df in factors.values()],
+            "Interval widened by": [factor ** (0.5 / df) for factor, df in factors.values()],
+        }
+        formats = {"GVIF": ",.2f", "Terms": "d", "Interval widened by": ",.2f"}
+        note = "1 means no overlap with the other columns. The last column is GVIF^(1 / 2 terms)."
+        return Grid("Overlap between columns (collinearity)", columns, formats, note)
 
     @property
     def grids(self) -> list[Grid]:
-        return [self.odds_grid]
+        grids = [self.by_outcome_grid, self.odds_grid, self.coefficients_grid, self.goodness.grid]
+        return [grid for grid in (*grids, self.collinearity_grid) if grid is not None]
 
-    @property
+    @cached_property
     def equation(self) -> str:
-        terms = (f"{r['coefficient']:+.4g} {r['column'] or ''}" for r in self.term_records()[:50])
-        return f"log-odds = {' '.join(terms)}"
+        return equation(self.fitted, self.blocks)
 
-    @property
+    @cached_property
     def methods(self) -> str:
-        return f"A logistic regression was fitted with {METHOD_NAMES[self.trained.model.method]}."
+        return methods(self.fitted, self.held_out)

@@ -1,0 +1,179 @@
+"""What each column goes with: predicted probabilities over its values, and a sentence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_lab.assessment.explanation.blocks import straight_slot, unit_of
+from logit_lab.assessment.explanation.estimates import Coefficient
+from logit_lab.assessment.explanation.fitted import Fitted
+from logit_lab.assessment.explanation.items import Item
+from logit_lab.assessment.explanation.profiles import Profile, profile, values_to_show
+from logit_lab.assessment.explanation.wording import number_text, ratio_texts
+from logit_lab.features.encoder import shown
+from logit_lab.features.inputs import CategoryInput, Input, ItemsInput
+from logit_lab.features.terms import Curve, Levels
+from logit_lab.findings import counted, listed, quoted
+from logit_lab.grid import percent
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """`size` is how far the column moves a row's log-odds on average. `items` are its words."""
+
+    fitted: Fitted
+    column: str
+    size: float
+    items: list[Item]
+
+    @property
+    def input(self) -> Input:
+        return self.fitted.encoder.inputs[self.column]
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """None for words and sparse features."""
+        if isinstance(self.input, ItemsInput):
+            return None
+        return profile(self.fitted, self.column, values_to_show(self.fitted, self.column), True)
+
+    @cached_property
+    def sentence(self) -> str:
+        name = quoted(self.column)
+        if not self.size > 1e-12:
+            return f"{name} adds nothing to this model beyond the other columns."
+        if isinstance(self.input, ItemsInput):
+            return self._items_sentence()
+        ends = profile(self.fitted, self.column, self._compared())
+        change = ends.probabilities[1] - ends.probabilities[0]
+        label = 1 + int(np.abs(change[1:]).argmax())
+        before, after = ends.probabilities[:, label]
+        first, second = (self._value_text(value) for value in ends.values)
+        lead = "Other columns being equal, the" if len(self.fitted.encoder.inputs) > 1 else "The"
+        outcome, event = quoted(self.fitted.model.outcome.name), quoted(self.fitted.classes[label])
+        chances, gap = _chances(before, after)
+        sentences = [
+            f"{lead} chance that {outcome} is {event} is {chances[0]} where {name} is {first}, "
+            f"and {chances[1]} where it is {second}: {gap}.",
+            self._odds_sentence(ends, label),
+        ]
+        if any(isinstance(term, Curve) for term in self.fitted.terms_by_columns[self.column,]):
+            sentences.append("The link is a curve, so equal steps do not give equal changes.")
+        if partners := self.fitted.partners(self.column):
+            sentences.append(
+                f"That is an average: it varies with {listed([*map(quoted, partners)])}."
+            )
+        return " ".join(sentences)
+
+    def _compared(self) -> np.ndarray:
+        """The reference and the level furthest from it, or a low and a high value that rows have."""
+        fitted, column = self.fitted, self.column
+        if isinstance(self.input, CategoryInput):
+            levels = profile(fitted, column, values_to_show(fitted, column))
+            gaps = np.abs(levels.probabilities - levels.probabilities[0]).sum(axis=1)
+            merits = gaps * np.sqrt(np.array(self.input.shares)[levels.values])
+            return levels.values[[0, int(merits.argmax())]]
+        values = np.sort(fitted.sample[0].values[column])
+        if any(isinstance(term, Curve) for term in fitted.terms_by_columns[column,]):
+            usual = np.unique(values[np.arange(1, 20) * len(values) // 20])
+            chances = profile(fitted, column, usual).probabilities[:, 1:]
+            chance = chances[:, np.ptp(chances, axis=0).argmax()]
+            if np.ptp(chance):
+                return usual[sorted([chance.argmin(), chance.argmax()])]
+        for tail in (len(values) // 10, len(values) // 40):
+            if values[tail] < values[-1 - tail]:
+                return values[[tail, -1 - tail]]
+        everything = fitted.trained.cases.values[column]
+        typical = values[len(values) // 2]
+        others = everything[everything != typical]
+        return np.sort(
+            [typical, np.quantile(others, 0.5, method="lower") if len(others) else typical]
+        )
+
+    def _value_text(self, value: float) -> str:
+        if isinstance(self.input, CategoryInput):
+            return quoted(shown(self.input, value))
+        if self.input.format.kind == "date":
+            return shown(self.input, value)
+        # As many digits as it takes to tell the column's values apart.
+        step = unit_of(self.fitted, self.column)[0]
+        digits = max(int(np.log10(abs(value) / step + 1)) + 3, 3)
+        return f"{value:.0f}" if value % 1 == 0 and abs(value) < 1e4 else number_text(value, digits)
+
+    def _odds_sentence(self, ends: Profile, label: int) -> str:
+        fitted, slot, step, per = self.fitted, straight_slot(self.fitted, self.column), 1.0, ""
+        term = fitted.terms_by_columns[self.column,][0]
+        if slot is not None:
+            step, unit = unit_of(fitted, self.column)
+            later = self.input.format.kind == "date"
+            per = f" for each {unit} later" if later else f" for each rise of {unit}"
+            per *= bool(np.ptp(ends.values) != step)
+        elif isinstance(term, Levels) and not fitted.partners(self.column):
+            slot = fitted.encoder.spans[term].start + int(ends.values[1])
+        found, estimates = None, fitted.estimates
+        if slot is not None and estimates and estimates.is_slow(slot):
+            per += " (its interval is in the table of odds ratios)"
+        elif slot is not None:
+            found = fitted.coefficient(slot, label - 1)
+            if estimates and found and found.low is None:
+                return "Because of separation, the data cannot say how large its odds ratio is."
+        if found is None:
+            rise = (ends.log_odds[1] - ends.log_odds[0])[label - 1]
+            found = Coefficient(rise if slot is None else fitted.values[slot, label - 1])
+        found = found.per(step)
+        classes = fitted.classes
+        odds = f" of {quoted(classes[label])} rather than {quoted(classes[0])}" * (len(classes) > 2)
+        ratio, interval = (
+            text.replace(">", "more than ").replace("<", "less than ")
+            for text in ratio_texts(found)
+        )
+        sentence = f"The odds{odds} are multiplied by {ratio}{per}"
+        if found.low is None or found.high is None:
+            return f"{sentence}."
+        doubt = " This is uncertain: the data also allow no difference at all."
+        return f"{sentence} (95% interval {interval}).{doubt * (found.low <= 0 <= found.high)}"
+
+    def _items_sentence(self) -> str:
+        fitted, items = self.fitted, self.items
+        if not items:
+            return f"Nothing in {quoted(self.column)} stands out."
+        by_class: dict[int, list[str]] = {}
+        for item in items:
+            by_class.setdefault(item.label, []).append(item.name)
+        kind = f"words of {quoted(self.column)}" if self.input.format.kind == "text" else "features"
+        sentences = [
+            f"Pointing most to {quoted(fitted.classes[label])}: {listed(names[:4])}."
+            for label, names in list(by_class.items())[:4]
+        ]
+        best, labels = items[0], fitted.trained.data.labels
+        own = best.slot - fitted.slots_of(fitted.terms_by_columns[self.column,])[0]
+        has = fitted.trained.cases.values[self.column][:, [own]].toarray()[:, 0] != 0
+        if not has.all():
+            inside, outside = (percent(np.mean(labels[rows] == best.label)) for rows in (has, ~has))
+            sentences.append(
+                f"Of the {counted(int(has.sum()), 'row')} with {best.name}, {inside} are "
+                f"{quoted(fitted.classes[best.label])}, against {outside} of the rest."
+            )
+        return " ".join([f"The model weighs {len(self.input.keys):,} {kind}.", *sentences])  # type: ignore[union-attr]
+
+
+def _chances(before: float, after: float) -> tuple[list[str], str]:
+    """Both as percentages, and the gap between them as they are printed."""
+    near_edge = min(before, after, 1 - before, 1 - after)
+    digits = 1 if near_edge < 0.02 or max(before, after) < 0.1 or abs(after - before) < 0.02 else 0
+    if min(max(before, after), 1 - min(before, after)) < 0.01:
+        digits = 2 if min(max(before, after), 1 - min(before, after)) >= 0.001 else 3
+    low, high = (round(100 * float(chance), digits) for chance in (before, after))
+    least = 10.0**-digits
+    texts = [
+        f"under {least:g}%"
+        if x <= 0
+        else f"over {100 - least:g}%"
+        if x >= 100
+        else f"{x:.{digits}f}%"
+        for x in (low, high)
+    ]
+    gap = f"{abs(high - low):.{digits}f}"
+    points = f"{gap} percentage point{'s' * (gap != '1')} {'higher' if high > low else 'lower'}"
+    return texts, points if high != low else "next to no difference"

@@ -1,0 +1,231 @@
+"""Standard errors, intervals and tests for one fit with no penalty."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logit_core import Design, fit
+from logit_core.firth import Likelihood, Point
+from logit_core.inference import (
+    Regressors,
+    information,
+    inverse_root,
+    residuals,
+    score_variance,
+    wald_statistic,
+)
+from logit_lab.assessment.metrics import Z_95
+from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.plain_fit import PlainFit, row_weights, weak_ridge
+
+INTERCEPT = -1
+# In units of `profile_cost`: a few seconds for a table, and a blink for a sentence.
+PROFILE_BUDGET = 2e9
+QUICK_PROFILE = 2e7
+_FEWEST_PROFILED = 3
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """On the scale of log-odds, against the reference class."""
+
+    value: float
+    error: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+    def per(self, step: float) -> "Coefficient":
+        parts = (None if x is None else x * step for x in (self.error, self.low, self.high))
+        return Coefficient(self.value * step, *parts, p=self.p)  # type: ignore[misc]
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    statistic: float
+    df: int
+
+    @property
+    def p(self) -> float:
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.df, self.statistic))
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Slots are columns of the whole design, and `k` counts the classes after the reference.
+
+    `build` makes the design when it is needed, so that a session does not hold a copy of the data.
+    `robust` errors are clustered by `data.groups`, if there are any.
+    """
+
+    build: Callable[[], Design]
+    data: Dataset
+    plain: PlainFit
+    robust: bool = False
+
+    def regressors(self) -> Regressors:
+        design, estimated = self.build(), self.plain.estimated
+        whole = len(estimated) == design.n_columns
+        return Regressors.of(design if whole else design.take_columns(estimated))
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        """Each estimated slot's row of `theta`."""
+        return {slot: i for i, slot in enumerate([INTERCEPT, *self.plain.estimated.tolist()])}
+
+    @property
+    def width(self) -> int:
+        return len(self.plain.estimated) + 1
+
+    @property
+    def n_logits(self) -> int:
+        return self.data.n_classes - 1
+
+    def indices(self, slots: np.ndarray) -> np.ndarray:
+        """Where these slots' coefficients, class by class, stand in a covariance."""
+        rows = np.array([self.positions[s] for s in slots.tolist() if s in self.positions], int)
+        return (rows + self.width * np.arange(self.n_logits)[:, None]).ravel()
+
+    @cached_property
+    def optimum(self) -> "Optimum":
+        X, result, weights = self.regressors(), self.plain.fit, row_weights(self.data)
+        intercepts = result.intercepts - self.plain.intercept_shift
+        theta = X.centred(result.coefficients[self.plain.estimated], intercepts)
+        logs = X.log_probabilities(theta)
+        probabilities = np.exp(logs)
+        curvature = information(X, probabilities, weights)
+        if self.plain.separation and self.plain.steadied:
+            # The ridge is on one coefficient for each class, and these are their differences.
+            coding = np.eye(self.n_logits) - 1 / self.data.n_classes
+            curvature += np.kron(coding, np.diag(np.r_[0, weak_ridge(X, self.plain.separation)]))
+        root = inverse_root(curvature)
+        covariance = root @ root.T
+        if self.robust:
+            errors = residuals(self.data.labels, probabilities, weights)
+            covariance = covariance @ score_variance(X, errors, self.data.groups) @ covariance
+        value = float(weights @ logs[np.arange(X.n_rows), self.data.labels])
+        return Optimum(theta, X.to_own, value, root, covariance)
+
+    @cached_property
+    def unbounded(self) -> np.ndarray:
+        """Which rows of `theta` ordinary maximum likelihood could not estimate."""
+        if self.plain.separation is None:
+            return np.zeros(self.width, dtype=bool)
+        unbounded = np.asarray(self.plain.separation.unbounded.any(axis=1))
+        unbounded[0] |= (unbounded & (self.optimum.to_own[0] != 0)).any()
+        return unbounded
+
+    @property
+    def profile_cost(self) -> float:
+        """Roughly, the work of one profile interval. Complete separation takes many more steps."""
+        complete = self.plain.separation is not None and self.plain.separation.is_complete
+        return (self.data.n + 5 * self.width + 500) * self.width * (self.width + 30) * 4**complete
+
+    @cached_property
+    def profiled(self) -> set[int]:
+        """The rows of `theta` with profile intervals: all of a Firth fit, or those most in need."""
+        if not self.plain.firth or self.robust:
+            return set()
+        affordable = max(int(PROFILE_BUDGET / self.profile_cost), _FEWEST_PROFILED)
+        if affordable >= self.width:
+            return set(range(self.width))
+        rows = np.flatnonzero(self.unbounded)
+        strength = (
+            np.abs(self.optimum.theta[rows, 0]) / np.diag(self.optimum.covariance)[rows] ** 0.5
+        )
+        return set(rows[np.argsort(-strength * (rows > 0))][:affordable].tolist())
+
+    def is_slow(self, slot: int) -> bool:
+        return self.positions.get(slot) in self.profiled and self.profile_cost > QUICK_PROFILE
+
+    def coefficient(self, slot: int, k: int = 0) -> Coefficient:
+        """Under separation, Wald's and robust intervals would mislead, so there may be none."""
+        row, optimum = self.positions[slot], self.optimum
+        contrast, own = optimum.to_own[row], slice(k * self.width, (k + 1) * self.width)
+        value = float(contrast @ optimum.theta[:, k])
+        error = math.sqrt(max(contrast @ optimum.covariance[own, own] @ contrast, 0))
+        if row in self.profiled:
+            if row not in self._profiles:
+                test = self.test(np.array([slot]))
+                ends = self.profile_interval(slot)
+                self._profiles[row] = Coefficient(value, error, *ends, p=test.p if test else None)
+            return self._profiles[row]
+        if self.unbounded[row] or not error:
+            return Coefficient(value)
+        p = math.erfc(abs(value) / error / math.sqrt(2))
+        return Coefficient(value, error, value - Z_95 * error, value + Z_95 * error, p)
+
+    def profile_interval(self, slot: int) -> tuple[float | None, float | None]:
+        likelihood, best = self._peak
+        contrast = self.optimum.to_own[self.positions[slot]]
+        low, high = (likelihood.limit(best, contrast, z) for z in (-Z_95, Z_95))
+        return (None, None) if low is None or high is None else (low, high)
+
+    def test(self, slots: np.ndarray) -> Test | None:
+        """Whether these slots' coefficients could all be 0, for every class."""
+        indices = self.indices(slots)
+        rows, optimum = indices[indices < self.width], self.optimum
+        statistic: float | None
+        if not len(rows):
+            return None
+        if self.profiled.issuperset(rows.tolist()) or self.profiled & set(
+            rows[self.unbounded[rows]]
+        ):
+            likelihood, best = self._peak
+            name = "penalised likelihood-ratio"
+            statistic = likelihood.ratio_statistic(best, optimum.to_own[rows])
+        elif self.unbounded[rows].any():
+            return None
+        elif self.robust or self.plain.separation:
+            name, covariance = "Wald", optimum.covariance[np.ix_(indices, indices)]
+            statistic = wald_statistic(optimum.theta.T.ravel()[indices], covariance)
+        else:
+            name, statistic = "likelihood-ratio", self._deviance_rise(rows, indices)
+        return None if statistic is None else Test(name, statistic, len(indices))
+
+    def _deviance_rise(self, rows: np.ndarray, indices: np.ndarray) -> float:
+        optimum, data = self.optimum, self.data
+        # The fit without the rows starts where the quadratic model puts it.
+        flat, covariance = optimum.theta.T.ravel(), optimum.covariance
+        pull = np.linalg.solve(covariance[np.ix_(indices, indices)], flat[indices])
+        start = (flat - covariance[:, indices] @ pull).reshape(self.n_logits, -1).T
+        start = np.delete(start, rows, axis=0)
+        start = start if self.n_logits == 1 else np.column_stack([0 * start[:, 0], start])
+        design = self.regressors().design
+        reduced = fit(
+            design.take_columns(np.delete(np.arange(self.width - 1), rows - 1)),
+            data.labels,
+            data.n_classes,
+            weights=data.weights,
+            warm_start=(start[1:], start[0]) if len(start) > 1 else None,
+        )
+        return max(2 * (optimum.log_likelihood + reduced.log_loss * row_weights(data).sum()), 0.0)
+
+    @cached_property
+    def _profiles(self) -> dict[int, Coefficient]:
+        return {}
+
+    @cached_property
+    def _peak(self) -> tuple[Likelihood, Point]:
+        data = self.data
+        likelihood = Likelihood(self.regressors(), data.labels, row_weights(data), self.plain.firth)
+        best = likelihood.at(self.optimum.theta[:, 0])
+        assert best is not None
+        return likelihood, best
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """`theta` is on centred columns. `root` is that of the inverse information, never robust."""
+
+    theta: np.ndarray
+    to_own: np.ndarray
+    log_likelihood: float
+    root: np.ndarray
+    covariance: np.ndarray

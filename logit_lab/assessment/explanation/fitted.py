@@ -1,0 +1,138 @@
+"""A trained model as its explanation reads it: coefficients against the reference class."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from logit_core import Status
+from logit_core.inference import redundant_columns
+from logit_core.separation import find_separation
+from logit_lab.assessment.explanation.estimates import INTERCEPT, Coefficient, Estimates
+from logit_lab.assessment.importance import importance
+from logit_lab.features.cases import Cases, sample_rows
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.terms import Term, columns_of
+from logit_lab.modelling.asked_terms import asked_terms
+from logit_lab.modelling.model import Model
+from logit_lab.modelling.plain_fit import is_too_wide, row_weights
+from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.training import Trained
+
+# Rows times classes over which probabilities are averaged.
+_SAMPLE_CELLS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    trained: Trained
+
+    @property
+    def model(self) -> Model:
+        return self.trained.model
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.trained.model.encoder
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.trained.plan.recipe
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.trained.model.outcome.classes
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The coefficients that predict (slots + 1, classes − 1), with the intercept last."""
+        values = np.vstack([self.model.coefficients, self.model.intercepts])
+        return values if values.shape[1] == 1 else values[:, 1:] - values[:, :1]
+
+    @cached_property
+    def importance(self) -> dict[str, float]:
+        return importance(self.model, self.trained.cases)
+
+    @cached_property
+    def terms_by_columns(self) -> dict[tuple[str, ...], list[Term]]:
+        """In the table's order, with interacting pairs last."""
+        found: dict[tuple[str, ...], list[Term]] = {(name,): [] for name in self.encoder.inputs}
+        for term in self.encoder.terms:
+            found.setdefault(columns_of(term), []).append(term)
+        return found
+
+    def slots_of(self, terms: list[Term]) -> np.ndarray:
+        return np.r_[tuple(self.encoder.spans[term] for term in terms)]
+
+    def partners(self, column: str) -> list[str]:
+        """The columns that this one interacts with."""
+        pairs = (pair for pair in self._pairs if column in pair)
+        return list(dict.fromkeys(name for pair in pairs for name in pair if name != column))
+
+    @cached_property
+    def _pairs(self) -> list[tuple[str, ...]]:
+        return [columns for columns in self.terms_by_columns if len(columns) > 1]
+
+    def is_redundant(self, slot: int) -> bool:
+        return self.trained.plain is not None and slot in self.trained.plain.redundant
+
+    @cached_property
+    def sample(self) -> tuple[Cases, np.ndarray, np.ndarray]:
+        """Some of the training rows, their weights as shares, and the model's scores for them."""
+        data = self.trained.data
+        rows = sample_rows(data.n, max(_SAMPLE_CELLS // data.n_classes, 500))
+        cases, weights = self.trained.cases.take(rows), row_weights(data)[rows]
+        return cases, weights / weights.sum(), self.model.scores(cases)
+
+    @cached_property
+    def why_no_intervals(self) -> str | None:
+        """The end of a sentence that begins "There are no intervals because"."""
+        trained = self.trained
+        if trained.plain is None:
+            return "a penalty shrinks its effects, to predict better"
+        if self.model.status is not Status.CONVERGED:
+            return "its ascent is unfinished"
+        if self.recipe.searches_shape:
+            asked = asked_terms(self.encoder.inputs, trained.cases, self.recipe)
+            if not set(asked).issuperset(self.encoder.terms):
+                return "its curves or interactions were picked from the data"
+        if self.recipe.ascent.solver != "auto" and not self._has_one_optimum():
+            return "a plain ascent cannot settle redundant or separating columns"
+        return None
+
+    def _has_one_optimum(self) -> bool:
+        estimates, data = self._estimates, self.trained.data
+        if is_too_wide(estimates.width - 1, data.n_classes):
+            return False
+        X = estimates.regressors()
+        theta = X.centred(self.model.coefficients[estimates.plain.estimated], self.model.intercepts)
+        order = np.arange(X.width - 1)
+        return not redundant_columns(X, order) and not find_separation(X, data.labels, theta)
+
+    @property
+    def estimates(self) -> Estimates | None:
+        return None if self.why_no_intervals else self._estimates
+
+    @property
+    def has_intervals(self) -> bool:
+        """False too when separation leaves no term with one."""
+        estimates = self.estimates
+        return estimates is not None and bool(estimates.profiled or not estimates.unbounded.all())
+
+    @cached_property
+    def _estimates(self) -> Estimates:
+        trained, data = self.trained, self.trained.data
+        assert trained.plain is not None
+        # Copies of a row are grouped for validation only: they are not a cluster.
+        data = data if self.recipe.group else replace(data, groups=None)
+        robust = data.groups is not None or data.weights is not None
+        return Estimates(partial(self.encoder.design, trained.cases), data, trained.plain, robust)
+
+    def coefficient(self, slot: int, k: int = 0) -> Coefficient | None:
+        """None for a slot that was not estimated. The intercept of a Firth fit is Firth's own."""
+        if self.estimates is not None:
+            known = slot in self.estimates.positions
+            return self.estimates.coefficient(slot, k) if known else None
+        plain = self.trained.plain
+        shift = plain.intercept_shift if plain and slot == INTERCEPT else 0.0
+        return None if self.is_redundant(slot) else Coefficient(float(self.values[slot, k] - shift))

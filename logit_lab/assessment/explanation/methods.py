@@ -1,0 +1,148 @@
+"""A paragraph for a paper, which states what was done."""
+
+from collections.abc import Iterator
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+
+from logit_core import Status
+from logit_lab.assessment.description import METHOD_NAMES
+from logit_lab.assessment.explanation.fitted import Fitted
+from logit_lab.assessment.held_out import HeldOut
+from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
+from logit_lab.features.terms import Curve
+from logit_lab.findings import counted, listed, quoted
+from logit_lab.modelling.plain_fit import WEAK_RIDGE
+
+_MOST_NAMED = 30
+
+
+def methods(fitted: Fitted, held_out: HeldOut) -> str:
+    parts = [*_terms(fitted), *_rows(fitted, held_out), *_fit(fitted), *interval_sentences(fitted)]
+    if fitted.estimates is None:
+        parts.append(f"No intervals or p-values are given because {fitted.why_no_intervals}.")
+    elif fitted.has_intervals:
+        parts.append("Tests are two-sided and not adjusted for multiple comparisons.")
+    parts.append(
+        "Differences in percentage points compare predicted probabilities averaged over "
+        + (
+            "the rows."
+            if (n := fitted.sample[0].n) == fitted.trained.data.n
+            else f"{n:,} random rows."
+        )
+    )
+    parts.append(f"Predictive performance was assessed with {held_out.description}.")
+    try:
+        return " ".join([*parts, f"The analysis was done in Logit Lab {version('logit-lab')}."])
+    except PackageNotFoundError:
+        return " ".join([*parts, "The analysis was done in Logit Lab."])
+
+
+def interval_sentences(fitted: Fitted) -> Iterator[str]:
+    estimates = fitted.estimates
+    if estimates is None:
+        return
+    if not fitted.has_intervals:
+        yield "Every term takes part in the separation, so the model has no intervals or p-values."
+        return
+    wald = "Intervals (95%) and p-values are Wald's"
+    if estimates.data.groups is not None:
+        groups = counted(len(np.unique(estimates.data.groups)), "group")
+        yield f"{wald}, with robust errors clustered by {quoted(fitted.recipe.group)} ({groups})."
+    elif estimates.robust:
+        yield f"{wald}, with robust (sandwich) standard errors."
+    elif len(estimates.profiled) == estimates.width:
+        yield "Intervals (95%) and p-values come from Firth's profile penalised likelihood."
+    elif estimates.profiled:
+        yield (
+            "Intervals (95%) and p-values come from Firth's profile penalised likelihood for "
+            f"{counted(len(estimates.profiled), 'separating term')}, and are Wald's for terms that "
+            "do not separate."
+        )
+    else:
+        yield f"{wald}."
+    if set(np.flatnonzero(estimates.unbounded).tolist()) - estimates.profiled - {0}:
+        other = "Other terms" if estimates.profiled else "Terms"
+        yield f"{other} that take part in the separation have none."
+
+
+def _named(names: list[str]) -> str:
+    return listed([quoted(name) for name in names], _MOST_NAMED)
+
+
+def _terms(fitted: Fitted) -> Iterator[str]:
+    name, (reference, first, *more) = quoted(fitted.model.outcome.name), fitted.classes
+    inputs = fitted.encoder.inputs
+    model = (
+        f"{name} ({len(fitted.classes)} classes, with {quoted(reference)} as the reference) by "
+        "multinomial"
+        if more
+        else f"{name} ({quoted(first)} against {quoted(reference)}) by"
+    )
+    yield f"We modelled {model} logistic regression on {_named(list(inputs))}."
+    references = [
+        f"{quoted(input.levels[0])} for {quoted(column)}"
+        for column, input in inputs.items()
+        if isinstance(input, CategoryInput)
+    ]
+    if references:
+        yield f"Reference levels: {listed(references, _MOST_NAMED)}."
+    if texts := [column for column, input in inputs.items() if input.format.kind == "text"]:
+        yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
+    if curves := [term.column for term in fitted.encoder.terms if isinstance(term, Curve)]:
+        yield f"{_named(curves)} entered as linear splines with knots at quantiles."
+    if pairs := [" × ".join(pair) for pair in fitted.terms_by_columns if len(pair) > 1]:
+        yield f"Interactions: {_named(pairs)}."
+    if fitted.recipe.searches_shape:
+        yield "Curves and interactions were searched for automatically."
+    elif fitted.model.method not in ("lasso", "elastic-net"):
+        yield "No terms were selected automatically."
+
+
+def _rows(fitted: Fitted, held_out: HeldOut) -> Iterator[str]:
+    data, recipe, inputs = fitted.trained.data, fitted.recipe, fitted.encoder.inputs.values()
+    is_counted = bool(recipe.weights) and data.weights is None
+    sizes = zip(fitted.model.class_counts, fitted.classes, strict=True)
+    classes = listed([f"{n:,} {quoted(label)}" for n, label in sizes], 10)
+    yield f"The analysis used {counted(data.n, 'case' if is_counted else 'row')} ({classes})."
+    if recipe.weights:
+        role = "the number of cases in each row" if is_counted else "sampling weights"
+        yield f"{quoted(recipe.weights)} gave {role}."
+    if held_out.method != "test-file":
+        total = held_out.table.n_rows
+        if left_out := total - np.count_nonzero(np.bincount(data.rows)):
+            yield f"Of the file's {total:,} rows, {left_out:,} could not be used."
+    if recipe.goal == "explain":
+        yield "Only rows with no blank in these columns were used (complete cases)."
+    if any(isinstance(input, NumberInput) and input.blank_share for input in inputs):
+        yield "Blank numbers were filled with the median, and marked by a term where common."
+    extra = {x for i in inputs if isinstance(i, CategoryInput) for x in i.levels[len(i.keys) :]}
+    if BLANK in extra:
+        yield "A blank category counted as a level."
+    if OTHER in extra:
+        yield "Rare levels were pooled."
+
+
+def _fit(fitted: Fitted) -> Iterator[str]:
+    model, plain, solver = fitted.model, fitted.trained.plain, fitted.recipe.ascent.solver
+    if plain is None:
+        yield f"The fit had {METHOD_NAMES[model.method]}, whose strength was tuned on the data."
+    elif plain.separation is None:
+        yield "Coefficients were estimated by maximum likelihood."
+    else:
+        kind = "complete" if plain.separation.is_complete else "quasi-complete"
+        remedy = (
+            "coefficients were estimated by Firth's penalised likelihood, and the intercept was "
+            "corrected for prediction (FLIC)."
+            if plain.firth
+            else f"the terms involved were given a weak ridge penalty ({WEAK_RIDGE} for each level "
+            "or standard deviation), and the likelihood was maximised with it."
+        )
+        yield f"Because of {kind} separation, {remedy}"
+    if solver != "auto":
+        yield f"The solver was {solver} gradient ascent."
+    if model.status is not Status.CONVERGED:
+        yield f"It ended after {counted(fitted.trained.fit.epochs, 'epoch')}, before converging."
+    if plain is not None and plain.redundant:
+        names = [fitted.encoder.slots[slot].name for slot in plain.redundant]
+        yield f"Left out as linear combinations of other terms: {_named(names)}."

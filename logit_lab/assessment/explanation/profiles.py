@@ -1,0 +1,92 @@
+"""Predicted probabilities with one column set to each of some values, averaged over the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_core import probabilities
+from logit_lab.assessment.explanation.fitted import Fitted
+from logit_lab.assessment.metrics import Z_95
+from logit_lab.features.cases import Cases
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.inputs import CategoryInput
+from logit_lab.features.terms import Curve, columns_of
+
+MOST_LEVELS = 20
+_POINTS = 31
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A row for each value. `band` (values, 2) is a 95% interval, for two classes only."""
+
+    values: np.ndarray
+    probabilities: np.ndarray
+    log_odds: np.ndarray
+    band: np.ndarray | None = None
+
+
+def values_to_show(fitted: Fitted, column: str) -> np.ndarray:
+    """The reference and the commonest levels, or the middle 98% of a number's range."""
+    input, terms = fitted.encoder.inputs[column], fitted.terms_by_columns[column,]
+    if isinstance(input, CategoryInput):
+        start = fitted.encoder.spans[terms[0]].start
+        ranked = np.argsort(-np.r_[np.inf, input.shares[1:]], kind="stable")[:MOST_LEVELS]
+        # A redundant level's effect is in another column's coefficient.
+        return np.sort([level for level in ranked if not fitted.is_redundant(start + level)])
+    values = np.sort(fitted.sample[0].values[column])
+    low, high = values[len(values) // 100], values[-1 - len(values) // 100]
+    if low == high:
+        low, high = input.low, input.high  # type: ignore[union-attr]
+    distinct = np.unique(np.r_[low, high, values.clip(low, high)])
+    if len(distinct) <= 8:
+        return distinct
+    knots = [knot for term in terms if isinstance(term, Curve) for knot in term.knots]
+    return np.unique(np.r_[np.linspace(low, high, _POINTS), knots].clip(low, high))
+
+
+def profile(fitted: Fitted, column: str, values: np.ndarray, banded: bool = False) -> Profile:
+    """Marginal standardisation. Only the column's own terms are worked out again for each value."""
+    sample, weights, scores = fitted.sample
+    terms = [term for term in fitted.encoder.terms if column in columns_of(term)]
+    own, slots = Encoder(fitted.encoder.inputs, terms), fitted.slots_of(terms)
+    coefficients = fitted.model.coefficients[slots]
+    rest = scores - own.design(sample).times(coefficients)
+    # With no interaction, every row's terms take the same values, so one row stands for all.
+    cases = sample if fitted.partners(column) else Cases(1, {})
+    estimates = fitted.estimates
+    banded = banded and estimates is not None and estimates.n_logits == 1
+    means, log_odds, slopes, own_slopes = [], [], [], []
+    for value in values:
+        design = own.design(cases.setting({column: value}))
+        moved = rest + design.times(coefficients)
+        chances = probabilities(moved)
+        means.append(weights @ chances)
+        log_odds.append(weights @ (moved if moved.shape[1] == 1 else moved[:, 1:] - moved[:, :1]))
+        if banded:
+            slopes.append(slope := weights * chances[:, 0] * chances[:, 1])
+            pooled = slope if cases is sample else slope.sum(keepdims=True)
+            own_slopes.append(design.transpose_times(pooled[:, None])[:, 0])
+    mean = np.array(means)
+    band = (
+        _band(fitted, slots, mean, np.array(slopes).T, np.array(own_slopes).T) if banded else None
+    )
+    return Profile(values, mean, np.array(log_odds), band)
+
+
+def _band(
+    fitted: Fitted, slots: np.ndarray, means: np.ndarray, slopes: np.ndarray, own: np.ndarray
+) -> np.ndarray | None:
+    """The delta method on the logit scale. It fails for a column that separates."""
+    estimates = fitted.estimates
+    assert estimates is not None
+    if estimates.unbounded[estimates.indices(slots)].any() or not (means > 1e-12).all():
+        return None
+    gradients = fitted.encoder.design(fitted.sample[0]).transpose_times(slopes)
+    gradients[slots] = own
+    gradients = np.vstack([slopes.sum(axis=0), gradients[estimates.plain.estimated]])
+    gradients = estimates.optimum.to_own.T @ gradients
+    variances = ((estimates.optimum.covariance @ gradients) * gradients).sum(axis=0).clip(0)
+    half = Z_95 * np.sqrt(variances) / means.prod(axis=1)
+    ends = np.log(means[:, 1] / means[:, 0])[:, None] + half[:, None] * [-1, 1]
+    return (1 + np.tanh(ends / 2)) / 2

@@ -1,0 +1,67 @@
+"""The Explain page's other views. Each is worked out only when its tab is open."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from logit_lab.assessment.explanation import Explanation
+from logit_lab.assessment.explanation.wording import result_text
+from logit_lab.figures.forest import forest_chart
+from logit_lab.figures.performance import ranking_charts
+from logit_lab.findings import Finding
+from pages.ui.show import fix_button, md, show_chart, show_findings, show_grid
+from pages.ui.state import remember
+
+
+def show_odds(explanation: Explanation, notes: list[Finding]) -> None:
+    st.write(
+        "Odds are the chance that something happens divided by the chance that it does not. "
+        "A ratio of 2 means twice the odds (not twice the chance), 0.5 half, and 1 no difference."
+    )
+    if fix := explanation.interval_fix:
+        st.write(md(f"There are no intervals because {explanation.fitted.why_no_intervals}."))
+        fix_button(fix, "fix-intervals", retrain=True)
+    show_findings(notes, retrain=True)
+    with st.spinner("Working out the odds ratios"):
+        grid = explanation.odds_grid
+        forest = remember("forest", explanation, lambda: forest_chart(explanation))
+    show_grid(grid, titled=False)
+    show_chart(forest)
+
+
+def show_by_outcome(explanation: Explanation) -> None:
+    with st.spinner("Describing the columns"):
+        grid = explanation.by_outcome_grid
+    show_grid(grid)
+
+
+def show_fit(explanation: Explanation) -> None:
+    held_out, outcome = explanation.held_out, explanation.trained.model.outcome
+    with st.spinner("Measuring the fit"):
+        goodness, overlap = explanation.goodness, explanation.collinearity_grid
+        charts = remember("ranking", held_out, lambda: ranking_charts(held_out, outcome))
+    if passed := explanation.passed_checks:
+        st.success(md(passed), icon=":material/check:")
+    show_grid(goodness.grid)
+    calibration = next((chart for chart in charts if "calibration" in chart.title), None)
+    left, right = st.columns(2, gap="medium")
+    if calibration is not None:
+        caption = f"From held-out rows. {calibration.caption}"
+        if test := goodness.hosmer_lemeshow:
+            caption += f" Hosmer-Lemeshow, on the training rows: {result_text(test)}."
+        with left:
+            show_chart(replace(calibration, caption=caption))
+    if overlap is not None:
+        with right:
+            show_grid(overlap)
+
+
+def show_methods(explanation: Explanation) -> None:
+    st.subheader("Methods, for a paper", anchor=False)
+    st.code(explanation.methods, language=None, wrap_lines=True)
+    st.subheader("The equation", anchor=False)
+    long = explanation.equation.count("\n") > 25
+    st.code(explanation.equation, language=None, height=500 if long else "content")
+    with st.spinner("Working out the coefficients"):
+        grid = explanation.coefficients_grid
+    show_grid(grid)
