@@ -109,6 +109,6 @@ class Objective:
         return replace(
             self,
             design=design,
-            penalty=Strengths(self.penalty.ridge[columns], self.penalty.lasso[columns]),
+            penalty=self.penalty.take(columns),
             share=self.share * (design.work() + 1) / (self.design.work() + 1),
         )

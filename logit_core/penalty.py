@@ -1,9 +1,13 @@
 """Ridge and lasso penalties."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
+# (weights, rate times the log-loss's gradient) -> new weights
+Stepper = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,28 @@ class Strengths:
         lasso = float((np.abs(theta) @ self.lasso).sum()) if self.has_lasso else 0.0
         return float(np.vdot(theta * self.ridge, theta)) / 2 + lasso
 
-    def shrink(self, theta: np.ndarray, rate: float) -> np.ndarray:
-        """The penalty's share of a gradient step, taken implicitly so no strength can overshoot."""
-        if self.has_lasso:
-            theta = theta - theta.clip(-rate * self.lasso, rate * self.lasso)
-        return theta if self.is_zero else theta / (1 + rate * self.ridge)
+    def take(self, columns: np.ndarray | slice) -> "Strengths":
+        return Strengths(self.ridge[columns], self.lasso[columns])
+
+    def stepper(self, rate: float, plain: bool, drift: np.ndarray | None = None) -> Stepper:
+        """A gradient step with the penalty's part added, and any constant gradient `drift`.
+
+        A plain step adds the ridge's gradient, as textbooks do, but is shortened in a column that
+        it would throw past zero. Otherwise the ridge acts on where the step lands. The lasso then
+        moves each weight towards zero, and stops there. Both kinds rest only at the optimum.
+        """
+        if self.is_zero and drift is None:
+            return np.subtract
+        pull = rate * self.ridge[None]
+        shorten = 1 / (np.maximum(pull, 1) if plain else 1 + pull)
+        keep, toll = 1 - pull * shorten, rate * self.lasso * shorten
+        common, has_lasso = None if drift is None else rate * drift, self.has_lasso
+
+        def step(weights: np.ndarray, move: np.ndarray) -> np.ndarray:
+            weights = weights * keep - (move if common is None else move + common) * shorten
+            return weights - np.minimum(np.maximum(weights, -toll), toll) if has_lasso else weights
+
+        return step
 
 
 def steepest_slope(theta: np.ndarray, gradient: np.ndarray, lasso: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ def batch(problem: Scaled, phi: np.ndarray, settings: Settings) -> Steps:
 
 
 def _fixed_rate(problem: Scaled, phi: np.ndarray, settings: Settings, rate: float) -> Steps:
-    objective, shrink = problem.objective, problem.penalty.shrink
+    objective, step = problem.objective, problem.penalty.stepper(rate, plain=True)
     n, p = objective.design.n_rows, objective.design.n_columns
     small = n * p <= SMALL and p <= NARROW
     if small:
@@ -39,9 +39,9 @@ def _fixed_rate(problem: Scaled, phi: np.ndarray, settings: Settings, rate: floa
         overshoot = problem.overshoot(point, previous)
         yield Step.at(epoch, point, converged, settings.learning_rate, overshoot)
         stride = min(next_mark(epoch, max_epochs) - epoch, STRIDE) if small else 1
-        previous, phi = phi, shrink(phi - rate * gradient, rate)
+        previous, phi = phi, step(phi, rate * gradient)
         for _ in range(stride - 1):
-            previous, phi = phi, shrink(phi - residuals(phi.dot(columns), targets).dot(pulls), rate)
+            previous, phi = phi, step(phi, residuals(phi.dot(columns), targets).dot(pulls))
         objective.count(stride - 1)
         epoch += stride
 
@@ -56,7 +56,7 @@ def _adjusted_rate(problem: Scaled, phi: np.ndarray, tolerance: float, per_row: 
     for epoch in count():
         yield Step.at(epoch, point, problem.expected_gain(point) <= tolerance, safe * per_row)
         while True:
-            new_phi = problem.penalty.shrink(phi - rate * gradient, rate)
+            new_phi = problem.penalty.stepper(rate, plain=False)(phi, rate * gradient)
             new, new_gradient = problem.evaluate(new_phi)
             if change(problem.objective, point, new) <= 0 or rate < safe / 4:
                 break

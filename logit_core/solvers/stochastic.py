@@ -12,14 +12,15 @@ from math import tanh
 import numpy as np
 
 from logit_core.likelihood import residuals
+from logit_core.penalty import Stepper
 from logit_core.scaling import NARROW, Scaled
 from logit_core.settings import Settings
 from logit_core.solvers import Step, Steps
 from logit_core.solvers.line_search import change
 
-# Single-row steps are taken in groups of this many, with the penalty applied once for each group.
-GROUP = 32
-ROWS_A_TILE = 2048
+# Rows are made dense a group at a time; in a wide design, over the group's own columns only.
+NARROW_GROUP = 2048
+WIDE_GROUP = 32
 
 
 def stochastic(
@@ -39,7 +40,7 @@ def stochastic(
             return
         order = random.permutation(n) if settings.shuffle else np.arange(n)
         anchor = gradient if adjusted else None
-        new_phi, error = _sweep(problem, phi, order, size, rate, settings.gradient, anchor)
+        new_phi, error = _epoch(problem, phi, order, size, rate, settings.gradient, anchor)
         yield step._replace(squared_error=error) if np.isfinite(error) else step
         new, new_gradient = problem.evaluate(new_phi)
         if adjusted and not change(objective, point, new) <= 0:
@@ -59,77 +60,75 @@ def _first_rate(problem: Scaled, size: int, settings: Settings) -> float:
     return float(1 / curvature / (1 if settings.gradient == "mean" else summed))
 
 
-def _sweep(
+def _epoch(
     problem: Scaled,
-    phi: np.ndarray,
+    start: np.ndarray,
     order: np.ndarray,
-    size: int,
+    batch_size: int,
     rate: float,
-    how: str,
+    gradient: str,
     anchor: np.ndarray | None,
 ) -> tuple[np.ndarray, float]:
-    """One epoch. Returns the new weights, and the squared error of each row before its step.
+    """The new weights, and the sum of each row's squared error before its own step.
 
-    `anchor` is the gradient of all rows at `phi`, if the jitter is to be cancelled.
+    `anchor` is the gradient of all rows at `start`, if the jitter is to be cancelled.
     """
-    objective, shrink, n = problem.objective, problem.penalty.shrink, len(order)
+    objective, penalty, n = problem.objective, problem.penalty, len(order)
     objective.count(1)
-    start, error = phi, 0.0
-    for rows, tile, used in _groups(problem, order, GROUP if size == 1 else size):
-        targets = objective.targets[rows]
-        weights = np.ones(len(rows)) if objective.weights is None else objective.weights[rows]
-        each = rate
-        if how == "mean":
-            each *= n / objective.total_weight / min(size, len(rows))
-        share = each * len(rows) / n  # of the whole objective's gradient, in this group
-        scores = phi[:, used] @ tile.T
-        if anchor is None:
-            moved, before = phi.copy(), np.zeros(scores.shape)
-        else:
-            moved, before = phi - share * anchor, residuals(start[:, used] @ tile.T, targets)
-        if size == 1:
-            # Each row sees the group's common move as far as it has come.
-            common = (shrink(moved, share) - phi)[:, used] @ tile.T
-            scores += common * (np.arange(len(rows)) / len(rows))
-            errors = _one_by_one(scores, targets, tile @ tile.T * (each * weights), before)
-        else:
-            errors = residuals(scores, targets)
-        moved[:, used] -= ((errors - before) * (each * weights)) @ tile
-        phi = shrink(moved, share)
-        error += float(np.vdot(errors * weights, errors))
-    return phi, error
-
-
-def _groups(
-    problem: Scaled, order: np.ndarray, size: int
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray | slice]]:
-    narrow = problem.objective.design.n_columns <= NARROW
-    span = size * max(ROWS_A_TILE // size, 1) if narrow else size
-    for start in range(0, len(order), span):
-        rows = order[start : start + span]
+    phi, squared_error, plain = start, 0.0, anchor is None
+    for rows in _groups(order, batch_size, narrow=start.shape[1] <= NARROW):
         tile, used = problem.tile(rows)
-        for first in range(0, len(rows), size):
-            yield rows[first : first + size], tile[first : first + size], used
+        size, targets = min(batch_size, len(rows)), objective.targets[rows]
+        weights = np.ones(len(rows)) if objective.weights is None else objective.weights[rows]
+        per_row = rate * n / objective.total_weight / size if gradient == "mean" else rate
+        share = per_row * size / n  # each step's, of what belongs to all rows together
+
+        step = penalty.take(used).stepper(share, plain, None if anchor is None else anchor[:, used])
+        before = np.zeros((len(phi), len(rows)))
+        if anchor is not None:
+            before = residuals(start[:, used] @ tile.T, targets)
+        pulls = tile * (per_row * weights)[:, None]
+        moved, errors = _steps(phi[:, used], tile, pulls, targets, before, size, step)
+        squared_error += float(np.vdot(errors * weights, errors))
+        if isinstance(used, slice):
+            phi = moved
+        else:  # the columns that these rows leave out take the group's steps as one
+            phi = penalty.stepper(per_row * len(rows) / n, plain, anchor)(phi, 0 * phi)
+            phi[:, used] = moved
+    return phi, squared_error
 
 
-def _one_by_one(
-    scores: np.ndarray, targets: np.ndarray, reach: np.ndarray, before: np.ndarray
-) -> np.ndarray:
-    """The residuals of rows that step in turn.
+def _groups(order: np.ndarray, size: int, narrow: bool) -> Iterator[np.ndarray]:
+    """Whole batches, and then any short last one alone."""
+    span = size * max((NARROW_GROUP if narrow else WIDE_GROUP) // size, 1)
+    whole = len(order) // size * size
+    for start in range(0, whole, span):
+        yield order[start : min(start + span, whole)]
+    if whole < len(order):
+        yield order[whole:]
 
-    Row j's step lowers row i's score by reach[i, j] times its residual, so the weights themselves
-    need not be touched until the group is done.
-    """
-    steps = np.zeros(scores.shape)
-    if len(scores) == 1:  # in Python floats, which is several times faster
-        taken = steps[0]
-        rows = zip(scores[0].tolist(), (targets / 2 - before[0]).tolist(), reach, strict=True)
-        for i, (score, offset, reached) in enumerate(rows):
-            taken[i] = tanh((score - float(reached.dot(taken))) / 2) / 2 + offset
-    else:
-        offsets = before + (targets == np.arange(len(scores))[:, None])
-        for i, reached in enumerate(reach):
-            score = scores[:, i] - steps.dot(reached)
-            odds = np.exp(score - max(score.tolist()))
-            steps[:, i] = odds / sum(odds.tolist()) - offsets[:, i]
-    return steps + before
+
+def _steps(
+    phi: np.ndarray,
+    tile: np.ndarray,
+    pulls: np.ndarray,
+    targets: np.ndarray,
+    before: np.ndarray,
+    size: int,
+    step: Stepper,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Step through a group. Returns the weights, and each row's residual before its step."""
+    if size == 1 and len(phi) == 1:  # the same in Python floats, which is several times faster
+        found = []
+        for row, pull, target, old in zip(
+            tile, pulls[:, None], targets.tolist(), before[0].tolist(), strict=True
+        ):
+            found.append(0.5 * (tanh(0.5 * phi.dot(row).item()) + target))
+            phi = step(phi, (found[-1] - old) * pull)
+        return phi, np.array([found])
+    errors = np.empty(before.shape)
+    for first in range(0, len(tile), size):
+        batch = slice(first, first + size)
+        errors[:, batch] = now = residuals(phi.dot(tile[batch].T), targets[batch])
+        phi = step(phi, (now - before[:, batch]).dot(pulls[batch]))
+    return phi, errors
