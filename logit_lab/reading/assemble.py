@@ -20,7 +20,7 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
     titles = [*header.names, *[""] * len(columns)][: len(columns)]
     numbers = np.arange(len(columns[0]) if columns else 0) + header.start + 1
     keep = ~_rows_of(columns, [""] * len(columns))
-    repeats = _rows_of(columns, titles) & keep
+    repeats = _header_repeats(columns, titles) & keep
     keep &= ~repeats
     if not keep.any():
         raise request.refusal("has column names, but no rows of data below them.")
@@ -31,7 +31,6 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
     if len(columns) == 1 == len(request.expected):
         # Among new rows of one column, an empty line is a row whose value is blank.
         keep[: np.flatnonzero(keep)[-1]] = True
-        keep &= ~repeats
     if not keep.all():
         columns = [column.keeping(keep) for column in columns]
 
@@ -56,6 +55,17 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
 def row_list(numbers: Sequence[int]) -> str:
     """ "row 4", or "rows 4, 7 and 12"."""
     return f"row{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
+
+
+def _header_repeats(columns: Sequence[Column], titles: Sequence[str]) -> np.ndarray:
+    """Where files were joined end to end. A row "female, smoker" under those names is data."""
+    found = _rows_of(columns, titles)
+    if found.any():
+        alone = (
+            _rows_of([c], [t]).sum() == found.sum() for c, t in zip(columns, titles, strict=True)
+        )
+        found &= len(columns) > 1 and any(alone)
+    return found
 
 
 def _rows_of(columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:

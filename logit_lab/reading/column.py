@@ -40,6 +40,12 @@ class Column:
             return np.broadcast_to(1, len(self))
         return np.bincount(self.codes, minlength=len(self.spellings))
 
+    def count(self, spellings: np.ndarray) -> int:
+        """The number of rows that hold one of the spellings marked True."""
+        if self.codes is None or not spellings.any():
+            return int(np.count_nonzero(spellings))
+        return int(self.counts[spellings].sum())
+
     def spread(self, by_spelling: np.ndarray) -> np.ndarray:
         """From a value for each spelling, a value for each row."""
         return by_spelling if self.codes is None else by_spelling.take(self.codes)

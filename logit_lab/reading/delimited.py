@@ -41,7 +41,7 @@ def read_delimited(data: bytes, request: Request) -> Table:
     columns, quotes = None, b'"' in data
     short: list[int] = []
     # pyarrow knows neither runs of spaces nor a space before a quote.
-    if separator.strip(" ") and not (quotes and f'{separator} "'.encode() in data):
+    if separator.strip(" ") and f'{separator} "'.encode() not in data[: 2**16]:
         above = "".join(text for _, text in first[: header.start])
         body = pa.py_buffer(data).slice(len(above.encode()))
         columns = _parse(body, separator, width, sample, quotes)
@@ -85,7 +85,7 @@ def _aligned(header: Header, sample: list[Row], usual: int) -> tuple[Header, lis
 
 
 def _parse(
-    body: pa.Buffer, separator: str, width: int, sample: list[Row], quotes: bool, block: int = 2**21
+    body: pa.Buffer, separator: str, width: int, sample: list[Row], quotes: bool, block: int = 2**20
 ) -> list[Column] | None:
     """None if some row does not have `width` cells, or is longer than a `block` of bytes."""
     # Coding pays only where cells repeat.

@@ -35,9 +35,12 @@ def find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]:
         among_numbers = foreign and sum(map(is_value, earlier)) > len(earlier) / 2
         figures = all(is_value(cells[j]) or cells[j] in NO_VALUE for j in others)
 
-        if not others and len(columns) > 1 and foreign and not _TOTAL.fullmatch(word):
+        if not others and foreign and not _TOTAL.fullmatch(word):
+            # In a column of sentences, one more sentence is a row with its other cells blank.
+            among_sentences = sum(cell.count(" ") for cell in earlier) > 2 * len(earlier)
             apart = row > above[-1] + 1 and " " in word
-            if _NOTE.match(cells[first]) or apart or (among_numbers and len(word) > 15):
+            long = len(columns) > 1 and (apart or (among_numbers and len(word) > 15))
+            if (_NOTE.match(cells[first]) or long) and not among_sentences:
                 footer |= dict.fromkeys([*unsure, row], False)
             else:
                 unsure.append(row)
@@ -48,8 +51,6 @@ def find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]:
             or (first > 0 and _adds_up([columns[j] for j in (first, *others)], above, row))
         ):
             footer |= dict.fromkeys([*unsure, row], True)
-        elif _NOTE.match(cells[first]) and not others and foreign:
-            footer[row] = False
         else:
             break
     return footer

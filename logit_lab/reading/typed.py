@@ -76,7 +76,9 @@ def read_statistical(data: bytes, format: str, request: Request) -> Table:
             values = [labels.get(value) for value in values]
         columns.append(_column(values))
     request = replace(request, options=ReadOptions(keep_total_row=True))
-    table = assemble(columns, Header(list(variables), 1, 0, []), ReadOptions(), request)
+    table = assemble(
+        columns, Header([name or "" for name in variables], 1, 0, []), ReadOptions(), request
+    )
     return replace(table, layout=ReadOptions(format))
 
 

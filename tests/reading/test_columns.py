@@ -104,7 +104,8 @@ def test_a_saved_format_settles_only_ambiguity(column, values):
     assert values(column(["04/13/2024"]), saved) == [days(2024, 4, 13)]
 
     saved = profile_columns(column(["2024-01-31", "2024-02-01"]))["x"].format
-    assert profile_column(column(["03/04/2024"]), saved).findings[0].code == "ambiguous-date"
+    assert values(column(["03/04/24"]), saved) == [days(2024, 3, 4)]
+    assert profile_column(column(["03/04/24"]), saved).findings[0].code == "ambiguous-date"
 
 
 @pytest.mark.parametrize(

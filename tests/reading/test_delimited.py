@@ -89,6 +89,14 @@ def test_a_last_row_of_data_is_kept(read, last):
     assert read(HEADER + BODY + last).n_rows == 6
 
 
+def test_rows_that_only_resemble_a_note_or_the_header_are_kept(read):
+    assert (
+        read("text,y\nsee you at the gate,a\nwin a prize right now,b\nNote: call me,\n").n_rows == 3
+    )
+    rows = "female,smoker\nfemale,smoker\nmale,smoker\nfemale,no\n"
+    assert read(rows, ["female", "smoker"]).n_rows == 3
+
+
 def test_each_decision_can_be_overruled(read, cells):
     assert read(HEADER + BODY + "Total,177,\n", keep_total_row=True).n_rows == 6
     assert read(HEADER + BODY, header_row=0).n_rows == 6

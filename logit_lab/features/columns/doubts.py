@@ -80,7 +80,7 @@ def _missing_codes(column: Column, format: ColumnFormat, found: Quantities) -> I
     """A value such as 999 that lies further from the others than they lie from each other."""
     for code in sorted(_USUAL_CODES.intersection(found.extremes)):
         rest = found.values[~np.isnan(found.values) & ~np.isin(found.values, list(_USUAL_CODES))]
-        low, high = rest.min(initial=np.inf), rest.max(initial=-np.inf)
+        low, high = float(rest.min(initial=np.inf)), float(rest.max(initial=-np.inf))
         if max(low - code, code - high) > 2 * (high - low) > 0:
             message = (
                 f"{quoted(column.name)} holds {code:g}, far from its other values ({low:g} to "

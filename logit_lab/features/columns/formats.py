@@ -21,7 +21,7 @@ class ColumnFormat:
     name: str
     kind: Kind
     decimal: str | None = None  # "." or ","
-    date_order: str | None = None  # "dmy", "mdy" or "ymd"
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"; stays None for dates such as 2024-01-31
     missing: tuple[str, ...] = ()  # codes such as 99 that stand for a blank
     na_is_label: bool | None = None  # as for North America
     inferred: bool = False

@@ -53,12 +53,12 @@ def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
             distinct = pc.unique(distinct)
         if len(distinct) <= _LONG:
             known = levels(column, format)
-            return len(known.keys), int(column.counts[known.of_spelling < 0].sum())
+            return len(known.keys), column.count(known.of_spelling < 0)
         # With so many, it is not worth a Python call for each to merge the spellings.
         blanks = strings([*BLANKS, *(code.strip().lower() for code in format.missing)])
         blank = is_among(column.spellings, blanks)
         n_blank_spellings = len(pc.unique(where(column.spellings, blank)))
-        return len(distinct) - n_blank_spellings, int(column.counts[blank].sum())
+        return len(distinct) - n_blank_spellings, column.count(blank)
 
     return cached(column, ("label counts", format.missing, format.na_is_label), count)
 
@@ -90,7 +90,7 @@ def _reads_well(column: Column, found: Quantities) -> bool:
     """Whether the cells that are not numbers are strays, rather than labels such as "3+"."""
     if not found.unreadable.any():
         return True
-    n_read = column.counts[~np.isnan(found.values)].sum()
+    n_read = column.count(~np.isnan(found.values))
     strays = where(column.spellings, found.unreadable)
     worded = ~matches(strays, r"^ *-?\d+[.,]\d+ *$")  # not merely the other decimal mark
     n_stray = column.counts[found.unreadable][worded].sum()
@@ -103,9 +103,9 @@ def _reads_well(column: Column, found: Quantities) -> bool:
 
 def _dated(table: Table, column: Column) -> bool:
     dates = quantities(table, column, ColumnFormat(column.name, "date"))
-    n_read = column.counts[~np.isnan(dates.values)].sum()
+    n_read = column.count(~np.isnan(dates.values))
     return n_read > 0 and (
-        n_read >= 4 * column.counts[dates.unreadable].sum() or _reads_well(column, dates)
+        n_read >= 4 * column.count(dates.unreadable) or _reads_well(column, dates)
     )
 
 
@@ -117,7 +117,7 @@ def _kind_of_numbers(table: Table, column: Column, found: Quantities, sample: li
         return "date"
     if not n_distinct or any((v % 1 > 0).any() for v in (found.values[:_SAMPLE], found.values)):
         return "number"
-    n_filled = int(column.counts[~np.isnan(found.values)].sum())
+    n_filled = column.count(~np.isnan(found.values))
     if n_distinct == 1:
         return "category" if is_tick(n_filled, len(column)) else "number"
     if n_distinct == n_filled > 2 and _identifies_rows(table, column, found):

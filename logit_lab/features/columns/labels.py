@@ -45,10 +45,11 @@ class Levels:
 
 def read_levels(column: Column, format: ColumnFormat) -> Levels:
     spellings = column.spellings.to_pylist()
-    tally: dict[str, int] = {}
-    for spelling, count in zip(spellings, column.counts.tolist(), strict=True):
-        tally[spelling] = tally.get(spelling, 0) + count
-    key_of = {spelling: label_key(spelling) for spelling in tally}
+    key_of = {spelling: label_key(spelling) for spelling in dict.fromkeys(spellings)}
+    tally = dict.fromkeys(key_of, 0)
+    if len(set(key_of.values())) < len(key_of):  # some labels have several spellings
+        for spelling, count in zip(spellings, column.counts.tolist(), strict=True):
+            tally[spelling] += count
 
     na_is_label = format.na_is_label
     if na_is_label is None:

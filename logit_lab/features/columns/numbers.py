@@ -44,12 +44,19 @@ class _Meaning(NamedTuple):
 
 
 def plain_numbers(cells: pa.Array) -> np.ndarray | None:
-    """The cells as numbers if each is plainly written or empty: the usual and the quick case."""
+    """The cells as numbers if each is plainly written or blank: the usual and the quick case."""
     text, ends = characters(cells)
-    filled = ends[1:] > ends[:-1]
+    if not len(text):
+        return None
+    last = np.frombuffer(text, np.uint8).take(ends[1:] - 1)
+    filled = (last >= ord("0")) & (last <= ord("9")) & (ends[1:] > ends[:-1])
+    if not filled.all():
+        if not all(name_key(c.as_py()) in NO_VALUE for c in where(cells, ~filled).unique()):
+            return None
+        cells = from_characters(text, ends, filled)
     try:
-        cells = cells if filled.all() else from_characters(text, ends, filled)
-        cells[:20].cast(pa.float64())  # pyarrow is slow to fail: it words an error for every cell
+        if len(cells) > 1000:
+            cells[:50].cast(pa.float64())  # pyarrow is slow to fail: it words each cell's error
         values = _cast(cells, filled)
     except pa.ArrowInvalid:
         return None

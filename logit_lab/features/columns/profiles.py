@@ -77,7 +77,7 @@ def _of_quantities(table: Table, column: Column, format: ColumnFormat) -> Profil
     if found.n_distinct and "%" in column.spellings[int(blank.argmin())].as_py():
         reason = "percentages, read as fractions"
     findings = tuple(doubts(table, column, format, found))
-    n_missing = int(column.counts[blank].sum())
+    n_missing = column.count(blank)
     return Profile(
         settled(format, found), True, reason, n_missing, found.n_distinct, False, findings
     )

@@ -1,7 +1,6 @@
 """Reads a column of numbers or dates one way throughout, and knows when it had to choose."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -25,21 +24,12 @@ class Quantities:
 
     values: np.ndarray
     unreadable: np.ndarray
-    way: str
-    rival: str | None = None
-    rival_values: np.ndarray | None = None
-    guess: bool = False
-
-    @cached_property
-    def n_distinct(self) -> int:
-        ordered = np.sort(self.values)
-        ordered = ordered[: ordered.searchsorted(np.nan)]
-        return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
-
-    @cached_property
-    def extremes(self) -> tuple[float, float]:
-        """The least and the greatest value, or NaN if there is none."""
-        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+    n_distinct: int
+    extremes: tuple[float, float]
+    way: str | None
+    rival: str | None
+    rival_values: np.ndarray | None
+    guess: bool
 
 
 def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
@@ -62,8 +52,6 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
     values = readings[way]
     others = (w for w in tied if w != "ymd" and readings[w] is not values)
     rival = next((w for w in others if not np.array_equal(readings[w], values, True)), None)
-    if is_date and not rival and "ymd" in tied:
-        way = "ymd"  # nothing here says how the next file would order day and month
 
     unreadable = np.isnan(values) & ~blank
     if format.missing:
@@ -74,7 +62,21 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
         )
         values, unreadable = np.where(coded, np.nan, values), unreadable & ~coded
     rival_values = readings[rival] if rival else None
-    return Quantities(values, unreadable, way, rival, rival_values, way not in known)
+    if is_date and not rival and {"dmy", "mdy"}.issubset(tied):
+        way = asked  # nothing here says how the next file will order day and month
+    return Quantities(
+        values, unreadable, *_summary(values), way, rival, rival_values, way not in known
+    )
+
+
+def _summary(values: np.ndarray) -> tuple[int, tuple[float, float]]:
+    """The number of different values, and the least and greatest of them."""
+    ordered = np.sort(values)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    if not len(ordered):
+        return 0, (np.nan, np.nan)
+    n_steps = int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+    return n_steps + 1, (float(ordered[0]), float(ordered[-1]))
 
 
 def _read_all(
@@ -89,8 +91,8 @@ def _best(readings: dict[str, np.ndarray]) -> list[str]:
     best = min(lost, key=lost.__getitem__)
 
     def is_close(way: str) -> bool:
-        extra = lost[way] - lost[best]
-        return not extra or 50 * extra < np.count_nonzero(abs(readings[way] - readings[best]) > 0)
+        extra = int(lost[way] - lost[best])
+        return not extra or 50 * extra < int(np.sum(abs(readings[way] - readings[best]) > 0))
 
     return list(filter(is_close, lost))
 
