@@ -41,10 +41,7 @@ def draw() -> None:
         if published := published_grid(trial):
             show_grid(published)
     show_mathematics(trial)
-    st.caption(
-        f"{md(trial.hill.points.about)} The address of this page holds its settings, and nothing "
-        "of your own file: copy it to share them."
-    )
+    st.caption("To share these settings, copy the page's address. It holds nothing of your file.")
 
 
 if __name__ == "__main__":

@@ -14,21 +14,26 @@ from logit_lab.learning.charts import (
     loss_values,
     plane_chart,
 )
-from logit_lab.learning.runs import Trial
+from logit_lab.learning.hill import Hill
+from logit_lab.learning.runs import Run, Trial
 
-MOST_FRAMES = 200
+# A share of the run's largest change in any row's probability.
+_UNSEEN = 0.002
 
 
 def frame_epochs(trial: Trial) -> np.ndarray:
-    """Recorded epochs, spaced partly by ratio and partly evenly, to show early and late alike."""
+    """The recorded epochs, less a beginning in which nothing can be seen to move.
+
+    The core records by ratio at first and evenly later, so early and late progress both show.
+    """
+    first = min(_first_move(trial.hill, run) for run in trial.runs)
     recorded = np.unique(np.concatenate([run.epochs for run in trial.runs]))
-    if len(recorded) <= MOST_FRAMES:
-        return recorded
-    pace = recorded / recorded[-1] + 2 * np.log1p(recorded) / np.log1p(recorded[-1])
-    picks = np.searchsorted(pace, np.linspace(0, pace[-1], MOST_FRAMES))
-    return np.union1d(
-        recorded[picks.clip(max=len(recorded) - 1)], [r.epochs[-1] for r in trial.runs]
-    )
+    return recorded[(recorded == 0) | (recorded >= first)]
+
+
+def _first_move(hill: Hill, run: Run) -> int:
+    moved = abs(hill.chances(run.path) - hill.chances(run.path[0])).max(axis=1)
+    return int(run.epochs[np.argmax(moved >= _UNSEEN * moved.max())])
 
 
 def animation(trial: Trial) -> str:
@@ -37,10 +42,10 @@ def animation(trial: Trial) -> str:
     losses, climb = loss_panel(trial), hill_panel(trial)
     frames = frame_epochs(trial)
 
-    def measured(path: np.ndarray) -> dict[str, Any]:
+    def measured(path: np.ndarray, run: Run | None = None) -> dict[str, Any]:
         return {
             "weights": path.tolist(),
-            "loss": loss_values(hill, loss, path).tolist(),
+            "loss": loss_values(hill, loss, run).tolist(),
             "accuracy": hill.accuracy(path).tolist(),
         }
 
@@ -51,13 +56,14 @@ def animation(trial: Trial) -> str:
             # The entry of this run that each frame shows: its last one, once the run has ended.
             "entries": (np.searchsorted(run.epochs, frames, side="right") - 1).tolist(),
             "tracks": [on_loss.tolist(), on_hill.tolist()],
-            **measured(run.path),
+            **measured(run.path, run),
         }
         for run, on_loss, on_hill in zip(trial.runs, losses.tracks, climb.tracks, strict=True)
     ]
     return to_json_plotly(
         {
             "charts": [_chart(chart) for chart in (plane, losses.chart, climb.chart)],
+            "about": hill.points.about,
             "frames": frames.tolist(),
             "runs": runs,
             "best": None if hill.peak is None else measured(hill.peak[None]),

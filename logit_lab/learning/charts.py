@@ -24,6 +24,13 @@ _PLANE_GRID = 60
 _HILL_GRID = 16  # on each side of the middle
 _MOST_LINEAR_EPOCHS = 100
 _MOST_DECADES = 6
+_TICK_STEPS: tuple[Any, ...] = (
+    *(np.arange(1, 10, step) for step in (0.1, 0.2, 0.5, 1)),
+    (1, 1.5, 2, 3, 5, 7),
+    (1, 2, 5),
+    (1, 3),
+    (1,),
+)
 
 
 @dataclass(frozen=True)
@@ -58,19 +65,18 @@ def plane_chart(hill: Hill) -> tuple[Chart, list[Any]]:
     return Chart("The boundary", drawn, caption), shade["colorscale"]
 
 
-def loss_values(hill: Hill, loss: Loss, theta: np.ndarray) -> np.ndarray:
-    measures = {
-        "log-loss": hill.log_loss,
-        "log-likelihood": hill.log_likelihood,
-        "squared-error": hill.squared_error,
-    }
-    return measures[loss](theta)
+def loss_values(hill: Hill, loss: Loss, run: Run | None) -> np.ndarray:
+    """Along a run, or with None at the peak."""
+    path = np.array([hill.peak]) if run is None else run.path
+    if loss == "squared-error":
+        return hill.squared_error(path) if run is None else run.squared_error
+    return hill.log_loss(path) if loss == "log-loss" else hill.log_likelihood(path)
 
 
 def loss_panel(trial: Trial) -> Panel:
     hill, loss = trial.hill, trial.experiment.loss
-    sizes = [abs(loss_values(hill, loss, run.path)) for run in trial.runs]
-    best = [] if hill.peak is None else [abs(float(loss_values(hill, loss, hill.peak)))]
+    sizes = [abs(loss_values(hill, loss, run)) for run in trial.runs]
+    best = [] if hill.peak is None else abs(loss_values(hill, loss, None)).tolist()
     every = np.concatenate([*sizes, best])
     floor = max(every.min(), best[0] / 100 if best else every.max() / 10**_MOST_DECADES, 1e-300)
     sizes = [np.maximum(size, floor) for size in sizes]
@@ -99,7 +105,7 @@ def loss_panel(trial: Trial) -> Panel:
         chart.figure.add_trace(line(x["range"], best * 2, "Best fit", line=BEST, hoverinfo="skip"))
     marks = _log_ticks(*limits)
     y = {"type": "log", "range": limits[::-1] if sign else limits, "tickvals": marks}
-    y["ticktext"] = [f"{sign}{mark:.3g}" for mark in marks]
+    y["ticktext"] = [sign + _short(mark) for mark in marks]
     chart.figure.update_layout(
         xaxis=axis("Passes through the rows (epochs)", **x), yaxis=y, showlegend=False
     )
@@ -136,14 +142,14 @@ def hill_panel(trial: Trial) -> Panel:
     contours = {"type": "contour", "x": x, "y": y, "z": levels, "customdata": heights}
     contours |= {
         "contours": {"start": -0.95, "end": -0.05, "size": 0.09},
-        "colorscale": [[0, translucent(GREY, 0.0)], [1, translucent(GREY, 0.07)]],
+        "colorscale": [[0, translucent(GREY, 0.0)], [1, translucent(GREY, 0.04)]],
         "line": {"color": translucent(GREY, 0.55), "width": 1},
         "showscale": False,
         "hovertemplate": f"{what}: %{{customdata:.5g}}<extra></extra>",
     }
     traces = [contours]
     if peak is not None:
-        marker = {"symbol": "star", "size": 20, "color": GREY}
+        marker = {"symbol": "star-open", "size": 20, "line": {"width": 1.5}}
         star = {"type": "scatter", "x": peak[shown[:1]], "y": peak[shown[1:]], "marker": marker}
         traces.append(star | {"mode": "markers", "name": "Best fit"})
 
@@ -187,7 +193,7 @@ def _nodes(limits: list[float], middle: float) -> np.ndarray:
 def _log_ticks(low: float, high: float) -> np.ndarray:
     """Round numbers between two powers of ten: the finest set of which there are at most 7."""
     decades = 10.0 ** np.arange(np.floor(low), np.ceil(high) + 1)
-    for steps in (np.arange(1, 10, 0.1), np.arange(1, 10, 0.5), range(1, 10), (1, 2, 5), (1, 3), 1):
+    for steps in _TICK_STEPS:
         marks = np.outer(decades, steps).ravel()
         marks = marks[(marks >= 10**low) & (marks <= 10**high)]
         if len(marks) <= 7:
@@ -195,6 +201,8 @@ def _log_ticks(low: float, high: float) -> np.ndarray:
     return marks[:: 1 + len(marks) // 8] if len(marks) > 1 else np.logspace(low, high, 5)[1::2]
 
 
-def _short(count: int) -> str:
-    unit = min((len(str(count)) - 1) // 3, 2)
-    return f"{count // 1000**unit}{('', 'k', 'M')[unit]}"
+def _short(number: float) -> str:
+    for unit, letter in ((1e6, "M"), (1e3, "k")):
+        if unit <= number < 1e9:
+            return f"{number / unit:.3g}{letter}"
+    return f"{number:.3g}"

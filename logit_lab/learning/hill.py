@@ -15,6 +15,7 @@ from logit_core import (
     Penalty,
     Progress,
     Settings,
+    Status,
     fit,
     log_probabilities,
     probabilities,
@@ -86,10 +87,6 @@ class Hill:
     def terms(self) -> np.ndarray:
         return self.terms_at(self.points.xy)
 
-    @cached_property
-    def design(self) -> Design:
-        return Design(np.ascontiguousarray(self.terms[:, :-1]))
-
     def climb(
         self,
         settings: Settings,
@@ -97,7 +94,7 @@ class Hill:
         on_progress: Callable[[Progress], bool] | None = None,
     ) -> Fit:
         return fit(
-            self.design,
+            Design(np.ascontiguousarray(self.terms[:, :-1])),
             self.points.labels,
             2,
             penalty=Penalty(self.ridge, self.lasso),
@@ -133,13 +130,20 @@ class Hill:
     @cached_property
     def peak(self) -> np.ndarray | None:
         """The optimum, or None where the classes can be separated and the hill rises for ever."""
-        top = self.climb(Settings())
-        if not self.penalised:
-            columns = Regressors.of(self.design)
-            theta = columns.centred(top.coefficients, top.intercepts)
-            if find_separation(columns, self.points.labels, theta) is not None:
-                return None
-        return weights_of(top)
+        if self.penalised:
+            top = self.climb(Settings())
+            if top.status is not Status.CONVERGED:
+                raise InputError("The best fit cannot be found in these units. Switch scaling on.")
+            return weights_of(top)
+        # A year and its square are all but the same column; orthogonal ones keep the fit exact.
+        means = self.terms[:, :-1].mean(axis=0)
+        basis, to_basis = np.linalg.qr(self.terms[:, :-1] - means)
+        design, labels = Design(basis), self.points.labels
+        top, columns = fit(design, labels, 2), Regressors.of(design)
+        if find_separation(columns, labels, columns.centred(top.coefficients, top.intercepts)):
+            return None
+        weights = np.linalg.solve(to_basis, top.coefficients[:, 0])
+        return np.append(weights, top.intercepts - means @ weights)
 
     def with_best_bias(self, thetas: np.ndarray) -> np.ndarray:
         """Each of (m, terms + 1) with the bias at which the residuals sum to 0."""
@@ -148,12 +152,14 @@ class Hill:
         odds = np.log(ones / (self.n - ones))
         low, high = odds - scores.max(axis=1), odds - scores.min(axis=1)
         # Exact for very large weights, where Newton's method is at its worst.
-        bias = -np.partition(scores, self.n - ones, axis=1)[:, self.n - ones]
+        cut = self.n - ones
+        bias = -np.partition(scores, [cut - 1, cut], axis=1)[:, cut - 1 : cut + 1].mean(axis=1)
         bias, open_ = bias.clip(low, high), np.arange(len(bias))
         for _ in range(60):
             chances = sigmoid(scores[open_] + bias[open_, None])
             excess = chances.sum(axis=1) - ones
-            unsettled = abs(excess) > 1e-6
+            room = (high - low)[open_] > 1e-12 * abs(bias[open_])
+            unsettled = (abs(excess) > 1e-4) & room
             open_, excess, chances = open_[unsettled], excess[unsettled], chances[unsettled]
             if not len(open_):
                 break

@@ -89,18 +89,20 @@ def _diagnosis(hill: Hill, run: Run) -> str:
     gaps, share = hill.height(hill.peak) - heights, run.epochs / max(run.epochs[-1], 1)
     middle = gaps[(share <= 0.5) & (share >= min(0.25, share[share <= 0.5][-1]))]
     late = gaps[share >= 0.75] if len(gaps) > 1 else gaps
-    if late.max() < middle.min() and not _falls(heights[share >= 0.5]):
-        return "It was still gaining when it ended."
-    return (
-        "Each step sees only part of the rows, so it wanders rather than settles. "
-        "A smaller rate wanders less."
-    )
+    if late.max() >= middle.min() and late.mean() >= middle.mean() / 2:
+        return (
+            "It is no longer gaining: each step sees only part of the rows, and their pulls keep "
+            "it off the top. A smaller rate can come closer."
+        )
+    if _falls(heights[share >= 0.5]):
+        return "It jitters, as each step sees only part of the rows, but was still gaining."
+    return "It was still gaining when it ended."
 
 
 def _overshoots(hill: Hill, run: Run) -> bool:
     """Takes a few more steps, as a history that skips epochs can make a bounce look level."""
     more = Run.of(run.settings, hill.climb(replace(run.settings, epochs=8), run.end))
-    return len(more.path) < 2 or _falls(hill.height(more.path))
+    return _falls(hill.height(more.path))
 
 
 def _falls(heights: np.ndarray) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from logit_lab.grid import Grid
-from logit_lab.learning.hill import Hill, weights_of
+from logit_lab.learning.hill import Hill
 from logit_lab.learning.lessons import TUTORIAL
 from logit_lab.learning.points import tutorial
-from logit_lab.learning.runs import Run, Trial
+from logit_lab.learning.runs import Trial
 
 _PUBLISHED = {
     "w₁": "0.70677",
@@ -31,7 +31,8 @@ def published_grid(trial: Trial) -> Grid | None:
         return None
     columns = {"Figure": list(_PUBLISHED), "Published": list(_PUBLISHED.values())}
     for run in trial.runs:
-        errors = [_squared_error_at(hill, run, epoch) for epoch in (800, 900)]
+        kept = dict(zip(run.epochs.tolist(), run.squared_error, strict=True))
+        errors = [f"{kept[epoch]:.5f}" if epoch in kept else "" for epoch in (800, 900)]
         columns[f"This run: {run.settings.solver}"] = _figures(hill, run.end, errors)
     columns["Best fit"] = _figures(hill, hill.peak, ["", ""])
     note = (
@@ -39,17 +40,6 @@ def published_grid(trial: Trial) -> Grid | None:
         "digits differ. Its 1,000 epochs stop short of the best fit. The test file has 20 rows."
     )
     return Grid("Beside the published figures", columns, dict.fromkeys(list(columns)[1:], ""), note)
-
-
-def _squared_error_at(hill: Hill, run: Run, epoch: int) -> str:
-    if epoch > run.epochs[-1]:
-        return ""
-    # The history skips epochs, so go on from the last one that it kept.
-    kept = int(np.searchsorted(run.epochs, epoch, side="right")) - 1
-    theta, missing = run.path[kept], epoch - int(run.epochs[kept])
-    if missing:
-        theta = weights_of(hill.climb(replace(run.settings, epochs=missing), theta))
-    return f"{hill.squared_error(theta):.5f}"
 
 
 def _figures(hill: Hill, theta: np.ndarray, errors: list[str]) -> list[str]:

@@ -10,13 +10,9 @@ from logit_core import Fit, Progress, Settings, Solver, Status
 from logit_lab.learning.experiment import Experiment
 from logit_lab.learning.hill import Hill
 
-# Work is counted in updates. This much runs at every click, and this much when asked for.
-INSTANT_UPDATES = 120_000
-MOST_UPDATES = 30_000_000
-# As many cells of the design take about as long as the fixed cost of an update.
-_CELLS_PER_UPDATE = 2_000
-# Past this a weight has run away, and its square would soon overflow.
-_RUNAWAY = 1e100
+# Estimated seconds of work: what runs at any click or link, and what runs when asked for.
+INSTANT = 0.3
+LONGEST = 120.0
 
 # Takes the solver at work and its progress. True stops the run.
 OnProgress = Callable[[Solver, Progress], bool]
@@ -30,15 +26,15 @@ class Run:
     status: Status
     epochs: np.ndarray
     path: np.ndarray
+    # As the two-feature tutorial counts it: each row's error just before the update that uses it.
+    squared_error: np.ndarray
 
     @classmethod
     def of(cls, settings: Settings, result: Fit) -> "Run":
         history = result.history
         assert history.coefficients is not None
         path = np.hstack([history.coefficients[:, :, 0], history.intercepts])
-        sane = (abs(path) < _RUNAWAY).all(axis=1)
-        status = result.status if sane.all() else Status.DIVERGED
-        return cls(settings, status, history.epoch[sane], path[sane])
+        return cls(settings, result.status, history.epoch, path, history.squared_error)
 
     @property
     def name(self) -> str:
@@ -60,28 +56,35 @@ def rows_per_update(solver: Solver, batch_size: int, n_rows: int) -> int:
     return min(n_rows, {"stochastic": 1, "mini-batch": batch_size}.get(solver, n_rows))
 
 
-def affordable_epochs(hill: Hill, experiment: Experiment, updates: int) -> int:
-    """The experiment's epochs, or as many of them as this much work buys."""
-    cost = sum(
-        hill.n / rows_per_update(solver, experiment.batch_size, hill.n)
-        + hill.terms.size / _CELLS_PER_UPDATE
-        for solver in experiment.solvers
-        if solver != "auto"
-    )
-    return min(experiment.epochs, max(1, int(updates / cost))) if cost else experiment.epochs
+def affordable_epochs(hill: Hill, experiment: Experiment, seconds: float) -> int:
+    """The experiment's epochs, or a round number of them that fits in about this time.
+
+    It is an estimate and not a clock, so that a link shows everyone the same run.
+    """
+    microseconds = {
+        "batch": (4 + hill.terms.size / 1500) * (1 + hill.penalised),
+        "stochastic": 70 + 1.2 * hill.n,
+        "mini-batch": 70 + 9 * hill.n / min(experiment.batch_size, hill.n),
+        "auto": 0.0,  # it ends within a few dozen steps
+    }
+    each = sum(microseconds[solver] for solver in experiment.solvers)
+    if each * experiment.epochs <= seconds * 1e6:
+        return experiment.epochs
+    most = max(1, int(seconds * 1e6 / each))
+    return most - most % 10 ** (len(str(most)) - 1)
 
 
 def carry_out(
     hill: Hill,
     experiment: Experiment,
-    updates: int = INSTANT_UPDATES,
+    seconds: float = INSTANT,
     on_progress: OnProgress | None = None,
 ) -> Trial:
-    """Runs no more than `updates` allows. Once stopped, the solvers yet to run are left out."""
+    """Runs no more than `seconds` allows. Once stopped, the solvers yet to run are left out."""
     shared = Settings(
         "batch",
         learning_rate=experiment.rate,
-        epochs=affordable_epochs(hill, experiment, updates),
+        epochs=affordable_epochs(hill, experiment, seconds),
         batch_size=experiment.batch_size,
         gradient=experiment.gradient,
         start=experiment.start,

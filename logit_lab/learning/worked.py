@@ -37,9 +37,6 @@ def first_update(hill: Hill, run: Run) -> Worked:
 
     slope = (labels - chances) @ terms
     steps = {"Before": before, "Σ (y − p) x": slope}
-    if hill.ridge:
-        pull = np.append(hill.ridge * before[:-1] * size / hill.n, 0.0)
-        steps["Less the penalty's pull"] = slope = slope - pull
     if settings.learning_rate is None:
         after = run.path[min(1, len(run.path) - 1)]
         steps["Step"] = after - before
@@ -52,10 +49,16 @@ def first_update(hill: Hill, run: Run) -> Worked:
         steps[f"× rate {settings.learning_rate:g}"] = step
         after = before + step
         how = "After = before + the step. For the bias b, x is always 1."
-        if hill.lasso:
-            toll = settings.learning_rate * hill.lasso * size / hill.n / divisor
-            shrink = -np.append(after[:-1].clip(-toll, toll), 0.0)
-            steps["Lasso's pull to 0"], after = shrink, after + shrink
+        if hill.penalised:
+            share = settings.learning_rate * size / hill.n / divisor
+            # The solvers shorten a step whose ridge would throw a weight past 0.
+            moved = before + (step - share * hill.ridge * before) / max(share * hill.ridge, 1)
+            moved -= moved.clip(-share * hill.lasso, share * hill.lasso)
+            shrunk = np.append(moved[:-1], after[-1])
+            steps["Penalty's pull"], after = shrunk - after, shrunk
+            how = "After = before + the step + the penalty's pull, which spares the bias b."
+            if settings.solver == "stochastic":
+                how += " For speed, the run itself applies that pull to several rows at once."
     steps["After"] = after
 
     shown = {name: column[:_ROWS_SHOWN].tolist() for name, column in rows.items()}

@@ -13,7 +13,8 @@ from pages.ui.widgets import bound
 
 _DATA = {name: title for name, (title, _) in BUILT_IN.items()} | {UPLOAD: "Your own file"}
 _WELCOME = (
-    "A model learns by nudging its weights uphill, a little at a time (gradient ascent). "
+    "A model learns by nudging its weights, a little at a time, in whichever direction fits the "
+    "data better (gradient ascent). "
     "Press **Play** to watch it, or pick a lesson."
 )
 

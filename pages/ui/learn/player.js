@@ -62,7 +62,8 @@ class Player {
   }
 
   describe() {
-    const { charts, columns, runs, best, frames } = this.show;
+    const { charts, columns, runs, best, frames, about } = this.show;
+    this.root.querySelector(".about").textContent = about;
     charts.forEach(({ title, caption }, i) => {
       this.figures[i].querySelector("b").textContent = title;
       this.figures[i].querySelector(".plot").ariaLabel = title;
@@ -99,19 +100,20 @@ class Player {
     } else if (width && look !== this.drawn) {
       this.drawn = look;
       const [clear, faint] = ["rgba(0,0,0,0)", "rgba(128,128,128,0.18)"];
-      const still = (axis) => ({
+      const still = (axis, standoff) => ({
         ...axis,
         ...{ fixedrange: true, automargin: false, gridcolor: faint, linecolor: faint, mirror: true },
-        ...{ ticks: "", title: { ...axis.title, font: { size: 13 }, standoff: 6 } },
+        ...{ ticks: "", title: { ...axis.title, font: { size: 13 }, standoff } },
       });
       this.show.charts.forEach(({ data, layout }, i) => {
         const themed = {
           ...layout,
           ...{ width, height, margin: { ...MARGIN, autoexpand: false }, dragmode: false },
           ...{ font: { color, family, size: 12 }, paper_bgcolor: clear, plot_bgcolor: clear },
+          colorway: [color], // for the star, the one mark with no colour of its own
           legend: { ...layout.legend, y: 1, itemclick: false, itemdoubleclick: false },
-          xaxis: still(layout.xaxis),
-          yaxis: still(layout.yaxis),
+          xaxis: still(layout.xaxis, 6),
+          yaxis: still(layout.yaxis, 10),
         };
         Plotly.react(this.figures[i].querySelector(".plot"), data, themed, { displayModeBar: false });
       });

@@ -9,8 +9,8 @@ from logit_lab.findings import counted
 from logit_lab.learning.experiment import Experiment
 from logit_lab.learning.hill import Hill
 from logit_lab.learning.runs import (
-    INSTANT_UPDATES,
-    MOST_UPDATES,
+    INSTANT,
+    LONGEST,
     Trial,
     affordable_epochs,
     carry_out,
@@ -32,8 +32,9 @@ def trial_of(hill: Hill, experiment: Experiment) -> Trial:
         drop_long_run()
     trial = remember("learn-trial", (hill, settings), lambda: carry_out(hill, settings))
 
-    shown = affordable_epochs(hill, settings, INSTANT_UPDATES)
-    if shown < settings.epochs:
+    shown = affordable_epochs(hill, settings, INSTANT)
+    cut_short = any(run.epochs[-1] == shown for run in trial.runs)
+    if shown < settings.epochs and cut_short:
         if asked:
             state.long_run = hill, settings, _start(hill, settings)
         job = state.long_run and state.long_run[2]
@@ -43,8 +44,6 @@ def trial_of(hill: Hill, experiment: Experiment) -> Trial:
             trial = finished
             if trial.runs[-1].status is Status.STOPPED:
                 _offer(hill, settings, "The run was stopped; this is as far as it got.")
-            elif (ran := affordable_epochs(hill, settings, MOST_UPDATES)) < settings.epochs:
-                st.caption(f"The longest run with these settings is {counted(ran, 'epoch')}.")
         else:
             _offer(
                 hill, settings, f"This is a long run, so only its first {shown:,} epochs are shown."
@@ -61,7 +60,7 @@ def drop_long_run() -> None:
 
 def _start(hill: Hill, settings: Experiment) -> Job:
     def task(report: Report) -> Trial:
-        return carry_out(hill, settings, MOST_UPDATES, lambda *progress: report(progress))
+        return carry_out(hill, settings, LONGEST, lambda *progress: report(progress))
 
     return Job.start(task, hill.terms.size)
 
@@ -70,8 +69,10 @@ def _offer(hill: Hill, settings: Experiment, why: str) -> None:
     def ask() -> None:
         visit().wants_long_run = True
 
-    epochs = affordable_epochs(hill, settings, MOST_UPDATES)
-    label = f"Run all {epochs:,} epochs" if epochs == settings.epochs else f"Run {epochs:,} epochs"
+    epochs = affordable_epochs(hill, settings, LONGEST)
+    label = f"Run all {epochs:,} epochs"
+    if epochs < settings.epochs:
+        label = f"Run {epochs:,} epochs, the most allowed here"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/hourglass_top: {why}")
         st.button(label, on_click=ask, type="primary")
