@@ -1,6 +1,7 @@
 """What a report says and in which order, whatever its file format."""
 
 import platform
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -22,7 +23,6 @@ from logit_lab.grid import Grid
 # A document shows no more of a table than this; the workbook has all of it.
 MOST_DOCUMENT_ROWS = 200
 MOST_DOCUMENT_COLUMNS = 12
-_MOST_EFFECTS = 30
 
 VERDICT, TESTING, EFFECTS = "Verdict", "How well it predicts", "What drives the outcome"
 DATA, METHODS = "Data used", "Methods and settings"
@@ -30,7 +30,7 @@ DATA, METHODS = "Data used", "Methods and settings"
 
 @dataclass(frozen=True)
 class Section:
-    """`title` also names a sheet. `points` are listed under the paragraphs."""
+    """`points` are listed under the paragraphs."""
 
     title: str
     paragraphs: list[str] = field(default_factory=list)
@@ -52,7 +52,7 @@ def report_of(analysis: Analysis) -> Report:
     outcome, findings = model.outcome, analysis.findings
     verdict = Section(
         VERDICT,
-        [summary.verdict(decision, outcome)],
+        [summary.verdict(decision, outcome), explanation.headline],
         warnings=[f.message for f in findings if f.severity == "warning"],
     )
     grids = [
@@ -63,14 +63,10 @@ def report_of(analysis: Analysis) -> Report:
     ]
     cutoff = [summary.cutoff_sentence(decision)] if outcome.positive is not None else []
     testing = Section(TESTING, cutoff, grids=[grid for grid in grids if grid])
-    points = [effect.sentence for effect in explanation.effects]
-    if len(points) > _MOST_EFFECTS:
-        rest = counted(len(points) - _MOST_EFFECTS, "more effect")
-        points[_MOST_EFFECTS:] = [f"The tables hold {rest}."]
     effects = Section(
         EFFECTS,
-        [shape_sentence(model)],
-        points=points,
+        [text for text in (shape_sentence(model), explanation.passed_checks) if text],
+        points=[effect.sentence for effect in explanation.effects],
         grids=list(explanation.grids),
         equation=explanation.equation,
     )
@@ -126,6 +122,12 @@ def is_numeric(cells: Sequence[Any]) -> bool:
     return any(not isinstance(cell, str | None) for cell in cells)
 
 
+def _unbroken(text: str) -> str:
+    """A narrow column breaks "0.40 (0.33 to 0.49)" before its interval, not inside it."""
+    text = re.sub(r"^([\d,.]+) / (?=[\d,.]+$)", "\\1\u00a0/\u00a0", text)
+    return re.sub(r"(?<=\d )\((\S+) to (\S+)\)$", "(\\1\u00a0to\u00a0\\2)", text)
+
+
 @dataclass(frozen=True)
 class Printed:
     """A Grid as a document shows it: rows of text, and which columns are aligned right."""
@@ -140,7 +142,8 @@ class Printed:
     def of(cls, grid: Grid) -> "Printed":
         names = list(grid.columns)[:MOST_DOCUMENT_COLUMNS]
         kept = {name: grid.columns[name][:MOST_DOCUMENT_ROWS] for name in names}
-        rows = list(zip(*Grid("", kept, grid.formats).texts().values(), strict=True))
+        texts = Grid("", kept, grid.formats).texts().values()
+        rows = list(zip(*(map(_unbroken, cells) for cells in texts), strict=True))
         sizes = [
             (len(rows), len(grid.columns[names[0]]), "rows"),
             (len(names), len(grid.columns), "columns"),

@@ -53,8 +53,8 @@ def _decimal_marks(scored: Scored) -> dict[str, str]:
     for name, input in scored.model.encoder.inputs.items():
         if input.format.kind == "number" and (column := table.find(name)) is not None:
             read[column.name] = quantities(table, column, input.format).way
-    commas = "," in read.values() if read else table.layout.separator == ";"
+    commas = "," in read.values() if any(read.values()) else table.layout.separator == ";"
     return {
-        name: "." if column.native else read.get(name, "," if commas else ".")
+        name: "." if column.native else read.get(name) or ("," if commas else ".")
         for name, column in table.columns.items()
     }

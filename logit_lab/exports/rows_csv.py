@@ -2,12 +2,11 @@
 
 import codecs
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.assessment.reasons import joined
-from logit_lab.reading.arrow import strings
+from logit_lab.reading.arrow import characters, strings
 
 _BATCH_ROWS = 50_000
 _FORMULA = r"^\s*[=+@-]"
@@ -24,28 +23,21 @@ def predictions_csv(table: pa.Table, for_excel: bool) -> bytes:
     return b"".join(parts)
 
 
-def all_bytes(texts: pa.Array) -> bytes:
-    """The texts end to end."""
-    _, offsets, data = texts.buffers()
-    ends = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]]
-    return data[ends[0] : ends[1]].to_pybytes() if data else b""
-
-
-def holds_any(texts: pa.Array, characters: str) -> bool:
+def _holds_any(texts: pa.Array, marks: str) -> bool:
     """A quick look that spares most columns a pass with a regular expression."""
-    data = all_bytes(texts)
-    return any(character.encode() in data for character in characters)
+    data = bytes(characters(texts)[0])
+    return any(mark.encode() in data for mark in marks)
 
 
 def _lines(columns: list[pa.Array]) -> bytes:
     *cells, last = map(_cells, columns)
-    return all_bytes(joined(*cells, joined(last, "\n"), separator=","))
+    return bytes(characters(joined(*cells, joined(last, "\n"), separator=","))[0])
 
 
 def _cells(column: pa.Array) -> pa.Array:
     if not pa.types.is_string(column.type):
         return column.cast(pa.string())
-    if not holds_any(column, f"=+@-{_NEEDS_QUOTES}"):
+    if not _holds_any(column, f"=+@-{_NEEDS_QUOTES}"):
         return column
     encoded = column.dictionary_encode()
     texts = encoded.dictionary

@@ -12,10 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.assessment.reasons import joined
-from logit_lab.exports.rows_csv import all_bytes
 from logit_lab.features.columns.numbers import number_readings, plain_numbers
 from logit_lab.findings import InputError
-from logit_lab.reading.arrow import from_numpy, matches, strings, where
+from logit_lab.reading.arrow import characters, from_numpy, matches, strings, where
 
 MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384
@@ -56,9 +55,8 @@ def predictions_xlsx(table: pa.Table) -> bytes:
         with full.open(_SHEET, "w", force_zip64=large) as sheet:
             sheet.write(head)
             for batch in table.to_batches(_BATCH_ROWS):
-                sheet.write(
-                    all_bytes(joined("<row>", *map(_cells, batch.columns, marks), "</row>"))
-                )
+                rows = joined("<row>", *map(_cells, batch.columns, marks), "</row>")
+                sheet.write(characters(rows)[0])
             sheet.write(end + tail)
     return file.getvalue()
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from docx import Document
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
@@ -17,6 +18,7 @@ from logit_lab.exports.contents import Printed, report_of
 
 _FONT = "Times New Roman"
 _TEXT_WIDTH = Cm(16.6)
+_LETTER, _CELL_PADDING = Pt(5.2), Pt(13)
 # A table of up to this many rows is kept on one page.
 _SHORT_TABLE = 25
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -33,6 +35,7 @@ def build(analysis: Analysis) -> bytes:
     add(report.subtitle, "Table Note")
     number = 0
     for section in report.sections:
+        _orient(document, landscape=False)
         add(section.title, "Heading 1")
         for text in [*section.paragraphs, *(f"Warning: {text}" for text in section.warnings)]:
             add(text)
@@ -40,6 +43,7 @@ def build(analysis: Analysis) -> bytes:
             add(text, "List Bullet")
         for table in map(Printed.of, section.grids):
             number += 1
+            _orient(document, landscape=sum(_needed_widths(table)[0]) > _TEXT_WIDTH)
             add(f"Table {number}. {table.title}", "Caption")
             _add_table(document, table)
             note = add("", "Table Note")
@@ -93,7 +97,9 @@ def _add_table(document: Any, printed: Printed) -> None:
     """Three rules: above and below the header, and below the last row."""
     table = document.add_table(0, len(printed.header))
     table.autofit = False
-    for column, width in zip(table.columns, _widths(printed), strict=True):
+    page = document.sections[-1]
+    room = page.page_width - page.left_margin - page.right_margin
+    for column, width in zip(table.columns, _widths(printed, room), strict=True):
         column.width = width
     styles = [
         document.styles["Table Number" if r else "Table Text"].style_id for r in printed.right
@@ -109,7 +115,7 @@ def _add_table(document: Any, printed: Printed) -> None:
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style  # by name, python-docx searches all styles for each cell
             paragraph.add_run(_writable(text)).bold = i == 0 or None
-            if sides or len(rows) <= _SHORT_TABLE:
+            if sides or i < 3 or len(rows) <= _SHORT_TABLE:
                 paragraph.paragraph_format.keep_with_next = True
             if sides:
                 rules = "".join(f'<w:{side} w:val="single" w:sz="6"/>' for side in sides)
@@ -117,13 +123,29 @@ def _add_table(document: Any, printed: Printed) -> None:
                 cell._tc.get_or_add_tcPr().append(borders)
 
 
-def _widths(printed: Printed) -> list[int]:
-    """Each column gets room for its longest word, and what is left goes to the longer texts."""
+def _needed_widths(printed: Printed) -> tuple[list[float], list[float]]:
+    """The width of each column's longest word, and that of its longest cell."""
     least, most = [], []
     for i, name in enumerate(printed.header):
-        texts = [name, *(row[i] for row in printed.rows)]
-        least.append(min(max(map(len, " ".join(texts).split()), default=0), 20) + 3)
-        most.append(max(min(max(map(len, texts)), 60) + 3, least[-1]))
-    spare = max(_TEXT_WIDTH / Pt(5) - sum(least), 0) / max(sum(most) - sum(least), 1)
-    widths = [low + min(spare, 1) * (high - low) for low, high in zip(least, most, strict=True)]
-    return [int(_TEXT_WIDTH * width / sum(widths)) for width in widths]
+        texts = [row[i] for row in printed.rows]
+        bold = 1.2 * max(map(len, name.split(" ")))
+        word = min(max(bold, *map(len, " ".join(texts).split(" "))), 20)
+        least.append(_LETTER * word + _CELL_PADDING)
+        most.append(_LETTER * min(max(word, len(name), *map(len, texts)), 60) + _CELL_PADDING)
+    return least, most
+
+
+def _widths(printed: Printed, room: int) -> list[int]:
+    """Each column gets room for its longest word, and what is left goes to the longer texts."""
+    least, most = _needed_widths(printed)
+    spare = min(max(room - sum(least), 0) / max(sum(most) - sum(least), 1), 1)
+    widths = [low + spare * (high - low) for low, high in zip(least, most, strict=True)]
+    return [int(room * width / sum(widths)) for width in widths]
+
+
+def _orient(document: Any, landscape: bool) -> None:
+    """Starts a new page if the current one lies the other way."""
+    if landscape != (document.sections[-1].orientation == WD_ORIENT.LANDSCAPE):
+        page = document.add_section()
+        page.orientation = WD_ORIENT.LANDSCAPE if landscape else WD_ORIENT.PORTRAIT
+        page.page_width, page.page_height = page.page_height, page.page_width

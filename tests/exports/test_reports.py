@@ -84,7 +84,7 @@ def test_word_tables_hold_the_pages_cells(analyses):
 def test_workbook_tables_hold_unrounded_numbers(analyses):
     analysis = analyses["curved"]
     book = openpyxl.load_workbook(io.BytesIO(REPORTS[".xlsx"].build(analysis)))
-    row = next(row for row in book["How well it predicts"] if row[0].value == "Ranking (AUC)")
+    row = next(row for row in book["Scores"] if row[0].value == "Ranking (AUC)")
     assert row[1].value == pytest.approx(analysis.decision.held_out.auc.value, abs=1e-15)
     assert row[1].number_format == "0.000"
 

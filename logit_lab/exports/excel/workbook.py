@@ -1,8 +1,8 @@
-"""The report as a workbook: the calculator, a summary, and a sheet of tables for each section."""
+"""The report as a workbook: the calculator, a summary, and a sheet for each table."""
 
 import io
-import math
 import re
+import textwrap
 
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
@@ -12,8 +12,9 @@ from logit_lab.exports.contents import Report, is_numeric, report_of
 from logit_lab.exports.excel.calculator import obstacle, write_calculator
 from logit_lab.exports.excel.styles import Styles, fit_to_page, put
 from logit_lab.grid import P_VALUE, Grid, cell_text
+from logit_lab.reading.names import unique_names
 
-_SUMMARY_WIDTH = 110
+_SUMMARY_WIDTH = 72
 _WIDEST_COLUMN = 60
 
 
@@ -23,13 +24,19 @@ def build(analysis: Analysis) -> bytes:
         styles, calculator = Styles(book), book.add_worksheet("Calculator")
         summary = book.add_worksheet("Summary")
         _write_summary(summary, styles, report)
-        for section in report.sections:
-            if section.grids:
-                _write_grids(book.add_worksheet(section.title), styles, section.grids)
+        grids = [grid for section in report.sections for grid in section.grids]
+        for grid, name in zip(grids, unique_names(list(map(_sheet_name, grids))), strict=True):
+            _write_grid(book.add_worksheet(name), styles, grid)
         write_calculator(book, calculator, styles, analysis.model)
         if obstacle(analysis.model):
             summary.activate()
     return file.getvalue()
+
+
+def _sheet_name(grid: Grid) -> str:
+    """The title up to its first bracket, within Excel's rules for names."""
+    words = re.split(r"[^\w ]", re.sub("“.*”", "outcome", grid.title))[0]
+    return textwrap.shorten(words, 28, placeholder="") or "Table"
 
 
 def _write_summary(sheet: Worksheet, styles: Styles, report: Report) -> None:
@@ -37,43 +44,42 @@ def _write_summary(sheet: Worksheet, styles: Styles, report: Report) -> None:
     sheet.set_column(0, 0, _SUMMARY_WIDTH)
     lines = [(report.title, "title"), (report.subtitle, "note")]
     for section in report.sections:
-        texts = [*section.warnings, *section.paragraphs, *section.points]
+        texts = [*section.paragraphs, *(f"Warning: {w}" for w in section.warnings), *section.points]
         if texts:
             lines += [("", "plain"), (section.title, "heading")]
             lines += [(text, "paragraph") for text in texts]
     for row, (text, style) in enumerate(lines):
         put(sheet, row, 0, text, styles(style))
+        sheet.set_row(row, _height(text, _SUMMARY_WIDTH) + 4)
 
 
-def _write_grids(sheet: Worksheet, styles: Styles, grids: list[Grid]) -> None:
-    """One below the other."""
+def _write_grid(sheet: Worksheet, styles: Styles, grid: Grid) -> None:
     fit_to_page(sheet)
-    widths: dict[int, int] = {}
-    for grid in grids:
-        for i, (name, texts) in enumerate(grid.texts().items()):
-            longest = max([min(len(name), 22), *map(len, texts)]) + 3
-            widths[i] = min(max(widths.get(i, 12), longest), _WIDEST_COLUMN)
-    for i, width in widths.items():
-        sheet.set_column(i, i, width)
+    put(sheet, 0, 0, grid.title, styles("heading"))
+    texts = grid.texts()
+    widths = [min(max(map(len, [name, *texts[name]])) + 4, _WIDEST_COLUMN) for name in texts]
+    for i, (name, cells) in enumerate(grid.columns.items()):
+        place = {"align": "right" if is_numeric(cells) else "left", "indent": 1}
+        sheet.set_column(i, i, widths[i])
+        put(sheet, 1, i, name, styles("header", **place))
+        for row, cell in enumerate(cells, 2):
+            spec = _number_format(cell, grid.formats.get(name, ""))
+            put(sheet, row, i, cell, styles("paragraph", num_format=spec, **place))
+    rows = [tuple(texts), *zip(*texts.values(), strict=True)]
+    for row, cells in enumerate(rows, 1):
+        sheet.set_row(row, max(map(_height, cells, widths)))
+    sheet.freeze_panes(2, 0)
+    if grid.note:
+        row, style = len(rows) + 1, styles("note", text_wrap=True)
+        if len(widths) > 1:
+            sheet.merge_range(row, 0, row, len(widths) - 1, "", style)
+        put(sheet, row, 0, grid.note, style)
+        sheet.set_row(row, _height(grid.note, sum(widths)))
 
-    row = 0
-    for grid in grids:
-        put(sheet, row, 0, grid.title, styles("heading"))
-        for i, (name, cells) in enumerate(grid.columns.items()):
-            align = "right" if is_numeric(cells) else "left"
-            put(sheet, row + 1, i, name, styles("header", align=align))
-            for at, cell in enumerate(cells, row + 2):
-                spec = _number_format(cell, grid.formats.get(name, ""))
-                put(sheet, at, i, cell, styles("paragraph", align=align, num_format=spec))
-        row += 2 + max(map(len, grid.columns.values()), default=0)
-        if grid.note:
-            style = styles("note", text_wrap=True)
-            if len(widths) > 1:
-                sheet.merge_range(row, 0, row, len(widths) - 1, "", style)
-            put(sheet, row, 0, grid.note, style)
-            # A merged cell does not grow to fit its text.
-            sheet.set_row(row, 14 * math.ceil(len(grid.note) / sum(widths.values())) + 2)
-        row += 2
+
+def _height(text: str, width: int) -> int:
+    """In points. Not every spreadsheet makes a row grow to fit its wrapped text."""
+    return 15 * max(len(textwrap.wrap(text, width - 3)), 1) + 2
 
 
 def _number_format(cell: object, spec: str) -> str:
