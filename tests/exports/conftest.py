@@ -4,6 +4,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from logit_lab.analysis import analyze
 from logit_lab.assessment.cutoffs import Fixed
@@ -53,7 +54,8 @@ def analyses():
         "explain": Recipe(**two, goal="explain"),
         "many": Recipe(target="three", ignore=("two",), formats=formats, curves=("=x",)),
     }
-    made = {name: analyze(table, recipe) for name, recipe in recipes.items()}
+    with threadpool_limits(1):  # on a busy machine, threads make these small fits far slower
+        made = {name: analyze(table, recipe) for name, recipe in recipes.items()}
     made["curved"] = made["curved"].with_cutoff(Fixed(0.3))
     rng, filler = np.random.default_rng(1), ["the", "a", "of", "to", "see", "you", "at", "home"]
     texts = [" ".join([*rng.choice(filler, 7), ("lunch", "prize")[i % 2]]) for i in range(120)]
