@@ -42,10 +42,10 @@ def animation(trial: Trial) -> str:
     losses, climb = loss_panel(trial), hill_panel(trial)
     frames = frame_epochs(trial)
 
-    def measured(path: np.ndarray, run: Run | None = None) -> dict[str, Any]:
+    def measured(path: np.ndarray) -> dict[str, Any]:
         return {
             "weights": path.tolist(),
-            "loss": loss_values(hill, loss, run).tolist(),
+            "loss": loss_values(hill, loss, path).tolist(),
             "accuracy": hill.accuracy(path).tolist(),
         }
 
@@ -56,7 +56,7 @@ def animation(trial: Trial) -> str:
             # The entry of this run that each frame shows: its last one, once the run has ended.
             "entries": (np.searchsorted(run.epochs, frames, side="right") - 1).tolist(),
             "tracks": [on_loss.tolist(), on_hill.tolist()],
-            **measured(run.path, run),
+            **measured(run.path),
         }
         for run, on_loss, on_hill in zip(trial.runs, losses.tracks, climb.tracks, strict=True)
     ]

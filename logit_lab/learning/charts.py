@@ -65,18 +65,16 @@ def plane_chart(hill: Hill) -> tuple[Chart, list[Any]]:
     return Chart("The boundary", drawn, caption), shade["colorscale"]
 
 
-def loss_values(hill: Hill, loss: Loss, run: Run | None) -> np.ndarray:
-    """Along a run, or with None at the peak."""
-    path = np.array([hill.peak]) if run is None else run.path
+def loss_values(hill: Hill, loss: Loss, theta: np.ndarray) -> np.ndarray:
     if loss == "squared-error":
-        return hill.squared_error(path) if run is None else run.squared_error
-    return hill.log_loss(path) if loss == "log-loss" else hill.log_likelihood(path)
+        return hill.squared_error(theta)
+    return hill.log_loss(theta) if loss == "log-loss" else hill.log_likelihood(theta)
 
 
 def loss_panel(trial: Trial) -> Panel:
     hill, loss = trial.hill, trial.experiment.loss
-    sizes = [abs(loss_values(hill, loss, run)) for run in trial.runs]
-    best = [] if hill.peak is None else abs(loss_values(hill, loss, None)).tolist()
+    sizes = [abs(loss_values(hill, loss, run.path)) for run in trial.runs]
+    best = [] if hill.peak is None else [abs(float(loss_values(hill, loss, hill.peak)))]
     every = np.concatenate([*sizes, best])
     floor = max(every.min(), best[0] / 100 if best else every.max() / 10**_MOST_DECADES, 1e-300)
     sizes = [np.maximum(size, floor) for size in sizes]
@@ -99,7 +97,7 @@ def loss_panel(trial: Trial) -> Panel:
             mode="lines",
             line={"color": translucent(SOLVER_COLOURS[run.settings.solver], 0.25), "width": 1.5},
             customdata=run.epochs,
-            hovertemplate=f"Epoch %{{customdata:,}}: {sign}%{{y:.5g}}",
+            hovertemplate=f"{run.name}, epoch %{{customdata:,}}: {sign}%{{y:.5g}}<extra></extra>",
         )
     if best:
         chart.figure.add_trace(line(x["range"], best * 2, "Best fit", line=BEST, hoverinfo="skip"))
@@ -151,7 +149,8 @@ def hill_panel(trial: Trial) -> Panel:
     if peak is not None:
         marker = {"symbol": "star-open", "size": 20, "line": {"width": 1.5}}
         star = {"type": "scatter", "x": peak[shown[:1]], "y": peak[shown[1:]], "marker": marker}
-        traces.append(star | {"mode": "markers", "name": "Best fit"})
+        hover = "Best fit: %{x:.5g}, %{y:.5g}<extra></extra>"
+        traces.append(star | {"mode": "markers", "hovertemplate": hover})
 
     names = [f"{hill.weight_names[i]}, the weight of {hill.term_names[i]}" for i in shown]
     if trial.experiment.scaling != "none":

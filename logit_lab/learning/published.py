@@ -37,7 +37,8 @@ def published_grid(trial: Trial) -> Grid | None:
     columns["Best fit"] = _figures(hill, hill.peak, ["", ""])
     note = (
         "The published run is batch ascent from a random start that was not recorded, so the last "
-        "digits differ. Its 1,000 epochs stop short of the best fit. The test file has 20 rows."
+        "digits differ. Its 1,000 epochs stop short of the best fit. The test file has 20 rows. "
+        "Here, as in the tutorial, each row's error is taken just before the update that uses it."
     )
     return Grid("Beside the published figures", columns, dict.fromkeys(list(columns)[1:], ""), note)
 

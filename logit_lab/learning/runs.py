@@ -63,8 +63,8 @@ def affordable_epochs(hill: Hill, experiment: Experiment, seconds: float) -> int
     """
     microseconds = {
         "batch": (4 + hill.terms.size / 1500) * (1 + hill.penalised),
-        "stochastic": 70 + 1.2 * hill.n,
-        "mini-batch": 70 + 9 * hill.n / min(experiment.batch_size, hill.n),
+        "stochastic": 70 + 1.2 * hill.n * (1 + hill.penalised),
+        "mini-batch": 70 + hill.n * (0.2 + 4 / experiment.batch_size),
         "auto": 0.0,  # it ends within a few dozen steps
     }
     each = sum(microseconds[solver] for solver in experiment.solvers)

@@ -57,8 +57,6 @@ def first_update(hill: Hill, run: Run) -> Worked:
             shrunk = np.append(moved[:-1], after[-1])
             steps["Penalty's pull"], after = shrunk - after, shrunk
             how = "After = before + the step + the penalty's pull, which spares the bias b."
-            if settings.solver == "stochastic":
-                how += " For speed, the run itself applies that pull to several rows at once."
     steps["After"] = after
 
     shown = {name: column[:_ROWS_SHOWN].tolist() for name, column in rows.items()}

@@ -67,6 +67,12 @@ def test_a_lesson_plays_in_the_same_player_and_outlives_a_visit_elsewhere(page, 
     expect(page.get_by_text("The rate is too large")).to_be_attached()
     assert player.evaluate("player => player.isConnected && player.scrollWidth <= 390")
 
+    page.go_back()
+    expect(epoch).to_contain_text("of 300")
+    page.go_forward()
+    expect(epoch).to_contain_text("of 60")
+    settled(page)
+
     open_page(page, "Data")
     open_page(page, "Learn")
     expect(epoch).to_have_text("Epoch 60 of 60")

@@ -89,10 +89,8 @@ def test_the_worked_update_is_the_one_that_the_solver_made(run, penalty, gradien
     assert first_update(trial.hill, trial.runs[0]).after == approx(trial.runs[0].end)
 
 
-@pytest.mark.parametrize(
-    ("solver", "size", "penalty"),
-    [("stochastic", 1, "none"), *(("mini-batch", 8, penalty) for penalty in PENALTIES)],
-)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize(("solver", "size"), [("stochastic", 1), ("mini-batch", 8)])
 def test_worked_updates_add_up_to_an_epoch_of_small_steps(run, solver, size, penalty):
     experiment = Experiment(solvers=(solver,), epochs=1, batch_size=size, penalty=penalty)
     trial = run(experiment, shuffle=False)

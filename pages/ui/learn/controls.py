@@ -8,7 +8,7 @@ from logit_lab.learning.charts import LOSS_NAMES
 from logit_lab.learning.experiment import RANGES, SOLVERS, Experiment
 from logit_lab.learning.lessons import LESSONS, TRUE_IRIS, Scene, lesson_of
 from logit_lab.learning.points import BUILT_IN, UPLOAD
-from pages.ui.learn.session import change, choose, visit
+from pages.ui.learn.session import LESSON_KEY, change, choose, visit
 from pages.ui.widgets import bound
 
 _DATA = {name: title for name, (title, _) in BUILT_IN.items()} | {UPLOAD: "Your own file"}
@@ -26,7 +26,7 @@ def lesson_picker(experiment: Experiment) -> None:
         # A second click on the open lesson starts it again.
         _open(LESSONS[new or title or ""][0])
 
-    picked = bound("learn-lesson", title, pick)
+    picked = bound(LESSON_KEY, title, pick)
     st.pills("Lessons", list(LESSONS), label_visibility="collapsed", **picked)
     words, action = st.columns([3, 1], vertical_alignment="center")
     words.markdown(scene.text if scene else _WELCOME)

@@ -9,6 +9,8 @@ from logit_lab.learning.experiment import Experiment
 from logit_lab.learning.hill import Hill
 from pages.ui.jobs import Job
 
+LESSON_KEY = "learn-lesson"
+
 
 @dataclass
 class Visit:
@@ -30,7 +32,10 @@ def visit() -> Visit:
 
 
 def current() -> Experiment:
-    if st.query_params:
+    # Streamlit forgets a page's widgets when another page is drawn. With them still there, an
+    # empty link is the browser's Back button, and filling it again would trap the visitor.
+    arriving = not any(str(key).startswith(LESSON_KEY) for key in st.session_state)
+    if st.query_params or not arriving:
         visit().experiment = Experiment.from_query(st.query_params)
     elif visit().experiment != Experiment():
         choose(visit().experiment)
