@@ -105,10 +105,7 @@ def _parse(
         return None
     # Each column's chunks are let go as soon as they are joined.
     joined = (parsed.pop().combine_chunks() for _ in repeats)
-    pa.default_memory_pool().release_unused()
-    columns = [Column.coded("", c) if c.type == _CODED else Column("", c) for c in joined]
-    pa.default_memory_pool().release_unused()
-    return columns
+    return [Column.coded("", c) if c.type == _CODED else Column("", c) for c in joined]
 
 
 def _make_regular(

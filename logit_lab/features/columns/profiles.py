@@ -41,7 +41,10 @@ def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> d
     # pyarrow and NumPy let other threads run, which pays only on long columns.
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         each = pool.map if table.n_rows > _LONG_TABLE else map
-        return dict(zip(table.columns, each(profile, table.columns.values()), strict=True))
+        profiles = dict(zip(table.columns, each(profile, table.columns.values()), strict=True))
+    # Training allocates through NumPy, which cannot reuse what pyarrow keeps after reading.
+    pa.default_memory_pool().release_unused()
+    return profiles
 
 
 def profile_column(table: Table, format: ColumnFormat) -> Profile:
