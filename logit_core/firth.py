@@ -14,6 +14,7 @@ from logit_core.inference import Regressors, inverse_root, quadratic_forms
 
 # A design of up to this many cells is made dense once, as every step multiplies it by a matrix.
 _DENSE_CELLS = 4_000_000
+_MOST_SEARCH_WORK = 5e6
 _MOST_STEPS = 500
 _MEMORY = 12
 
@@ -39,12 +40,12 @@ class Likelihood:
 
     def at(self, theta: np.ndarray) -> Point | None:
         """None so far out that the information has vanished in rounding."""
-        margins = self.signs * self.X.times(theta[:, None])[:, 0]
+        margins = self.signs * self.X.design.times(theta)
         tail = np.exp(-np.abs(margins))
         missed = np.where(margins > 0, tail, 1.0) / (1 + tail)
         curvature = self.weights * tail / (1 + tail) ** 2
         try:
-            root = inverse_root(self.X.gram(curvature))
+            root = inverse_root(self.X.design.gram(curvature))
         except np.linalg.LinAlgError:
             return None
         value = self.weights @ (np.minimum(margins, 0) - np.log1p(tail))
@@ -52,7 +53,7 @@ class Likelihood:
         if self.firth:
             value -= np.log(np.diag(root)).sum()
             pull += curvature * quadratic_forms(self.X, root) * (missed - 0.5)
-        gradient = self.X.transpose_times((self.signs * pull)[:, None])[:, 0]
+        gradient = self.X.design.transpose_times(self.signs * pull)
         return Point(theta, float(value), gradient, root) if np.isfinite(gradient).all() else None
 
     def climb(
@@ -86,6 +87,20 @@ class Likelihood:
             pairs = [*pairs[-_MEMORY:], (moved, turned)] if moved @ turned > 0 else []
             point = new
         return replace(point, converged=rise < 1e-6)
+
+    def peak(
+        self, start: np.ndarray, runaway: np.ndarray | None, on_step: Callable[[], object]
+    ) -> Point:
+        """The maximum. `runaway` is where an ordinary fit ended under complete separation.
+
+        Then there may be several peaks, so a small problem is also climbed from along that line.
+        """
+        starts = [self.highest([start, np.zeros_like(start)])]
+        if runaway is not None and self.X.n_rows * self.X.width**2 <= _MOST_SEARCH_WORK:
+            near_edge = np.quantile(np.abs(self.X.design.times(runaway)), 0.1)
+            starts += filter(None, (self.at(runaway * size / near_edge) for size in (0.3, 1.0)))
+        peaks = (self.climb(point, on_step=on_step) for point in starts)
+        return max(peaks, key=lambda point: (point.converged, point.value))
 
     def profile(self, near: Point, held: np.ndarray, values: np.ndarray) -> Point | None:
         """The maximum with `held @ theta` at `values`, followed from `near`."""

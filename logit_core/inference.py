@@ -20,25 +20,19 @@ _CHUNK_CELLS = 250_000
 
 @dataclass(frozen=True, eq=False)
 class Regressors:
-    """A column of ones, then the columns of `design`, from which `centres` were subtracted."""
+    """`design` is a column of ones, then the given columns less their `centres`.
+
+    Without centring, rounding would hide the spread of a column far from 0, such as a date.
+    """
 
     design: Design
     centres: np.ndarray
 
     @classmethod
-    def of(cls, design: Design) -> "Regressors":
-        """Columns far from 0, such as dates, are centred, or rounding would hide their spread."""
-        blocks, centres = [], []
-        for block in design.blocks:
-            centre = np.zeros(block.shape[1])
-            if isinstance(block, np.ndarray) and block.size:
-                sample = np.sort(block[:: len(block) // 256 + 1], axis=0)
-                low, middle, high = sample[np.arange(1, 4) * len(sample) // 4]
-                centre = np.where(np.abs(middle) > 30 * (high - low), middle, 0.0)
-                block = block - centre if centre.any() else block
-            blocks.append(block)
-            centres.append(centre)
-        return cls(Design(*blocks), np.concatenate(centres))
+    def of(cls, columns: Design) -> "Regressors":
+        probe = np.arange(0, columns.n_rows, columns.n_rows // 32 + 1)
+        design, centres = columns.centred_with_intercept(probe)
+        return cls(design.take_columns(np.roll(np.arange(design.n_columns), 1)), centres)
 
     @property
     def n_rows(self) -> int:
@@ -46,25 +40,10 @@ class Regressors:
 
     @property
     def width(self) -> int:
-        return self.design.n_columns + 1
-
-    def times(self, theta: np.ndarray) -> np.ndarray:
-        return self.design.times(theta[1:]) + theta[0]
-
-    def transpose_times(self, R: np.ndarray) -> np.ndarray:
-        return np.vstack([R.sum(axis=0), self.design.transpose_times(R)])
-
-    def gram(self, weights: np.ndarray) -> np.ndarray:
-        out = np.empty((self.width, self.width))
-        out[1:, 1:] = self.design.gram(weights)
-        out[0] = out[:, 0] = self.transpose_times(weights[:, None])[:, 0]
-        return out
+        return self.design.n_columns
 
     def take_rows(self, rows: np.ndarray | slice) -> "Regressors":
         return replace(self, design=self.design.take_rows(rows))
-
-    def to_dense(self) -> np.ndarray:
-        return np.column_stack([np.ones(self.n_rows), self.design.to_dense()])
 
     def chunks(self, width: int) -> list[slice]:
         """Runs of rows whose product with `width` columns stays in the processor's cache."""
@@ -83,8 +62,13 @@ class Regressors:
         matrix[0, 1:] = -self.centres
         return matrix
 
+    def own(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The reverse of `centred`."""
+        theta = theta if theta.shape[1] == 1 else with_reference(theta)
+        return theta[1:], theta[0] - self.centres @ theta[1:]
+
     def log_probabilities(self, theta: np.ndarray) -> np.ndarray:
-        scores = self.times(theta)
+        scores = self.design.times(theta)
         return log_probabilities(scores if theta.shape[1] == 1 else with_reference(scores))
 
 
@@ -110,9 +94,9 @@ def information(X: Regressors, probabilities: np.ndarray, weights: np.ndarray) -
     out = np.empty((m, X.width, m, X.width))
     for a in range(m):
         own = weights * probabilities[:, a + 1]
-        out[a, :, a] = X.gram(own * (1 - probabilities[:, a + 1]))
+        out[a, :, a] = X.design.gram(own * (1 - probabilities[:, a + 1]))
         for b in range(a):
-            out[a, :, b] = out[b, :, a] = -X.gram(own * probabilities[:, b + 1])
+            out[a, :, b] = out[b, :, a] = -X.design.gram(own * probabilities[:, b + 1])
     return out.reshape(m * X.width, -1)
 
 
@@ -127,13 +111,13 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
 
 def quadratic_forms(X: Regressors, root: np.ndarray) -> np.ndarray:
     """xᵀ R Rᵀ x for each row."""
-    parts = (X.take_rows(rows).times(root) for rows in X.chunks(root.shape[1]))
+    parts = (X.design.take_rows(rows).times(root) for rows in X.chunks(root.shape[1]))
     return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
 
 
 def row_scores(X: Regressors, residuals: np.ndarray) -> np.ndarray:
     """Each row's share of the gradient (n, m (p + 1))."""
-    return (residuals[:, :, None] * X.to_dense()[:, None]).reshape(X.n_rows, -1)
+    return (residuals[:, :, None] * X.design.to_dense()[:, None]).reshape(X.n_rows, -1)
 
 
 def score_variance(X: Regressors, residuals: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
@@ -162,7 +146,7 @@ def redundant_columns(X: Regressors, order: np.ndarray) -> dict[int, np.ndarray]
 
 
 def _dependencies(X: Regressors, order: np.ndarray) -> dict[int, np.ndarray]:
-    gram = X.gram(np.ones(X.n_rows))
+    gram = X.design.gram(np.ones(X.n_rows))
     # Against the sum of squares about the centre, which is the size of the rounding errors.
     scale = np.sqrt(np.diag(gram))
     scale[scale == 0] = 1

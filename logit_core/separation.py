@@ -44,7 +44,7 @@ class Separation:
 def find_separation(X: Regressors, labels: np.ndarray, theta: np.ndarray) -> Separation | None:
     """`theta` is where an unpenalised fit on these linearly independent columns ended."""
     m = theta.shape[1]
-    scores = with_reference(X.times(theta))
+    scores = with_reference(X.design.times(theta))
     rows = np.arange(X.n_rows)
     lead = scores[rows, labels][:, None] - scores
     suspect = lead > -np.log(_SUSPECT)
@@ -60,14 +60,14 @@ def find_separation(X: Regressors, labels: np.ndarray, theta: np.ndarray) -> Sep
         return None
 
     def margins(direction: np.ndarray) -> np.ndarray:
-        moves = with_reference(X.times((free @ direction / scale).reshape(m, -1).T))
+        moves = with_reference(X.design.times((free @ direction / scale).reshape(m, -1).T))
         return moves[rows, labels][:, None] - moves
 
     def gradient(some: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         """Of the sum of the margins that `pairs` marks in some rows."""
         signs = -pairs.astype(float)
         signs[np.arange(len(some)), labels[some]] += pairs.sum(axis=1)
-        return X.take_rows(some).transpose_times(signs[:, 1:]).T.ravel() / scale @ free
+        return X.design.take_rows(some).transpose_times(signs[:, 1:]).T.ravel() / scale @ free
 
     ruled_out = np.zeros_like(suspect)
     # The fit's own direction is usually the answer. After it, the sum of the margins still in
@@ -94,7 +94,7 @@ def _free_directions(X: Regressors, tied: np.ndarray) -> tuple[np.ndarray, np.nd
     curvature = information(X, tied / tied.sum(axis=1, keepdims=True), np.ones(X.n_rows))
     scale = np.sqrt(np.diag(curvature) / X.n_rows)
     if not scale.all():
-        overall = np.sqrt(np.diag(X.gram(np.ones(X.n_rows))) / X.n_rows)
+        overall = np.sqrt(np.diag(X.design.gram(np.ones(X.n_rows))) / X.n_rows)
         scale = np.where(scale > 0, scale, np.resize(overall + (overall == 0), len(scale)))
     values, vectors = np.linalg.eigh(curvature / scale / scale[:, None] / X.n_rows)
     return vectors[:, values < REDUNDANT_SHARE], scale

@@ -65,17 +65,18 @@ def plain_fit(
     redundant = {int(estimated[column]): estimated[sources] for column, sources in found.items()}
     if redundant:
         estimated = np.delete(estimated, list(found))
-        X = Regressors.of(_take(design, estimated))
-    plain = PlainFit(_climb(X.design, data, settings, on_progress), estimated, redundant)
+        X = Regressors.of(columns := _take(design, estimated))
+    plain = PlainFit(_climb(columns, data, settings, on_progress), estimated, redundant)
     # A run that the user cut short stays as it is, and is reported as unfinished.
     cut_short = plain.fit.status is Status.STOPPED or (
         plain.fit.status is Status.OUT_OF_EPOCHS and settings.epochs is not None
     )
     if not cut_short:
-        theta = _against_reference(plain.fit)
+        theta = X.centred(plain.fit.coefficients, plain.fit.intercepts)
         if separation := find_separation(X, data.labels, theta):
-            plain = _kept_finite(replace(plain, separation=separation), X, data, on_progress)
-    return _widened(replace(plain, fit=_uncentred(plain.fit, X.centres)), design.n_columns)
+            result, shift = _kept_finite(columns, data, separation, theta, on_progress)
+            plain = PlainFit(result, estimated, redundant, separation, data.n_classes == 2, shift)
+    return _widened(plain, design.n_columns)
 
 
 def is_too_wide(n_terms: int, n_classes: int) -> bool:
@@ -103,42 +104,39 @@ def _climb(design: Design, data: Dataset, settings: Settings, on_progress: OnPro
     )
 
 
-def _against_reference(result: Fit) -> np.ndarray:
-    theta = np.vstack([result.intercepts, result.coefficients])
-    return theta if theta.shape[1] == 1 else theta[:, 1:] - theta[:, :1]
-
-
 def _kept_finite(
-    plain: PlainFit, X: Regressors, data: Dataset, on_progress: OnProgress
-) -> PlainFit:
+    design: Design,
+    data: Dataset,
+    separation: Separation,
+    runaway: np.ndarray,
+    on_progress: OnProgress,
+) -> tuple[Fit, float]:
     """A weak ridge on the separating columns; for two classes, only as the start of Firth's fit."""
-    assert plain.separation is not None
-    weights = row_weights(data)
+    X, weights = Regressors.of(design), row_weights(data)
     result = fit(
-        X.design,
+        design,
         data.labels,
         data.n_classes,
         weights=data.weights,
-        penalty=Penalty(ridge=weak_ridge(X, plain.separation)),
-        settings=Settings(tolerance=1e-6) if data.n_classes == 2 else Settings(),
+        penalty=Penalty(ridge=weak_ridge(X, separation)),
+        settings=Settings(tolerance=1e-8) if data.n_classes == 2 else Settings(),
         on_progress=lambda _: on_progress(None),
     )
-    theta, shift = _against_reference(result), 0.0
-    if data.n_classes > 2:
-        theta = with_reference(theta)
-    else:
-        likelihood = Likelihood(X, data.labels, weights)
-        start = likelihood.at(theta[:, 0]) or likelihood.at(np.zeros(X.width))
-        assert start is not None
-        best = likelihood.climb(start, on_step=lambda: on_progress(None))
+    theta, shift = X.centred(result.coefficients, result.intercepts), 0.0
+    if data.n_classes == 2:
+        best = Likelihood(X, data.labels, weights).peak(
+            theta[:, 0],
+            runaway[:, 0] if separation.is_complete else None,
+            lambda: on_progress(None),
+        )
+        shift = intercept_shift(X.design.times(best.theta), data.labels, weights)
         theta = best.theta[:, None].copy()
-        shift = intercept_shift(X.times(theta)[:, 0], data.labels, weights)
         theta[0] += shift
         given = X.log_probabilities(theta)[np.arange(data.n), data.labels]
         status = Status.CONVERGED if best.converged else Status.OUT_OF_EPOCHS
         result = replace(result, status=status, log_loss=float(-weights @ given / weights.sum()))
-    result = replace(result, coefficients=theta[1:], intercepts=theta[0])
-    return replace(plain, fit=result, firth=data.n_classes == 2, intercept_shift=shift)
+    coefficients, intercepts = X.own(theta)
+    return replace(result, coefficients=coefficients, intercepts=intercepts), shift
 
 
 def row_weights(data: Dataset) -> np.ndarray:
@@ -147,19 +145,11 @@ def row_weights(data: Dataset) -> np.ndarray:
 
 def weak_ridge(X: Regressors, separation: Separation) -> np.ndarray:
     """The ridge on each column: none unless it separates."""
-    gram = X.gram(np.ones(X.n_rows)) / X.n_rows
+    gram = X.design.gram(np.ones(X.n_rows)) / X.n_rows
     means, squares = gram[0, 1:], np.diag(gram)[1:]
     is_indicator = np.isclose(np.abs(means), squares, rtol=1e-12, atol=0)
     variances = np.where(is_indicator, 1.0, squares - means**2)
     return WEAK_RIDGE * variances * separation.unbounded[1:].any(axis=1)
-
-
-def _uncentred(result: Fit, centres: np.ndarray) -> Fit:
-    history = result.history
-    if history.coefficients is not None:
-        history = replace(history, intercepts=history.intercepts - centres @ history.coefficients)
-    intercepts = result.intercepts - centres @ result.coefficients
-    return replace(result, intercepts=intercepts, history=history)
 
 
 def _widened(plain: PlainFit, width: int) -> PlainFit:
@@ -193,7 +183,8 @@ def _with_absent_classes(
         # An even split of two made-up rows on no column: a fit whose coefficients are all 0.
         even = Dataset({}, np.arange(2), 2, np.arange(2))
         plain = plain_fit(design.take_rows(np.zeros(2, dtype=int)), even, candidates[:0], settings)
-    known = with_reference(_against_reference(plain.fit))[:, : len(present)]
+    known = np.vstack([plain.fit.intercepts, plain.fit.coefficients])
+    known = (with_reference(known) if known.shape[1] == 1 else known)[:, : len(present)]
     theta = np.repeat(known.mean(axis=1, keepdims=True), data.n_classes, axis=1)
     theta[0] -= np.log(2 * data.n)
     theta[:, present] = known

@@ -60,10 +60,8 @@ class Effect:
         ]
         if any(isinstance(term, Curve) for term in self.fitted.terms_by_columns[self.column,]):
             sentences.append("The link is a curve, so equal steps do not give equal changes.")
-        if partners := self.fitted.partners(self.column):
-            sentences.append(
-                f"That is an average: it varies with {listed([*map(quoted, partners)])}."
-            )
+        if others := listed([quoted(name) for name in self.fitted.partners(self.column)]):
+            sentences.append(f"That is an average: it varies with {others}.")
         return " ".join(sentences)
 
     def _compared(self) -> np.ndarray:

@@ -69,10 +69,13 @@ class Estimates:
     plain: PlainFit
     robust: bool = False
 
-    def regressors(self) -> Regressors:
+    def design(self) -> Design:
+        """The estimated columns."""
         design, estimated = self.build(), self.plain.estimated
-        whole = len(estimated) == design.n_columns
-        return Regressors.of(design if whole else design.take_columns(estimated))
+        return design if len(estimated) == design.n_columns else design.take_columns(estimated)
+
+    def regressors(self) -> Regressors:
+        return Regressors.of(self.design())
 
     @cached_property
     def positions(self) -> dict[int, int]:
@@ -195,15 +198,14 @@ class Estimates:
         flat, covariance = optimum.theta.T.ravel(), optimum.covariance
         pull = np.linalg.solve(covariance[np.ix_(indices, indices)], flat[indices])
         start = (flat - covariance[:, indices] @ pull).reshape(self.n_logits, -1).T
-        start = np.delete(start, rows, axis=0)
-        start = start if self.n_logits == 1 else np.column_stack([0 * start[:, 0], start])
-        design = self.regressors().design
+        design, kept = self.design(), np.delete(np.arange(self.width - 1), rows - 1)
+        coefficients, intercepts = Regressors.of(design).own(start)
         reduced = fit(
-            design.take_columns(np.delete(np.arange(self.width - 1), rows - 1)),
+            design.take_columns(kept),
             data.labels,
             data.n_classes,
             weights=data.weights,
-            warm_start=(start[1:], start[0]) if len(start) > 1 else None,
+            warm_start=(coefficients[kept], intercepts),
         )
         return max(2 * (optimum.log_likelihood + reduced.log_loss * row_weights(data).sum()), 0.0)
 
