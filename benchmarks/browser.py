@@ -14,6 +14,7 @@ from playwright.sync_api import Page
 
 ROOT = Path(__file__).parent.parent
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
+PATIENCE_MS = 60_000
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _answers(port: int) -> bool:
 def settled(page: Page) -> None:
     """Wait until the script has run to its end."""
     page.wait_for_timeout(100)
-    page.locator("[data-test-script-state=notRunning]").wait_for(timeout=300_000)
+    page.locator("[data-test-script-state=notRunning]").wait_for(timeout=PATIENCE_MS)
 
 
 def upload(page: Page, file: Path, label: str) -> None:
@@ -61,7 +62,7 @@ def upload(page: Page, file: Path, label: str) -> None:
     uploader = page.get_by_test_id("stFileUploader").filter(has_text=label)
     field = uploader.locator("input[type=file]").element_handle()
     field.set_input_files(file)
-    page.wait_for_function("field => !field.isConnected", arg=field, timeout=300_000)
+    page.wait_for_function("field => !field.isConnected", arg=field, timeout=PATIENCE_MS)
     settled(page)
 
 
@@ -80,12 +81,16 @@ def open_page(page: Page, name: str) -> None:
 def train(page: Page) -> None:
     """The two clicks from a loaded file to its results."""
     page.get_by_role("button", name="Next: train").click()
+    press_train(page)
+
+
+def press_train(page: Page) -> None:
     page.get_by_role("button", name="Train the model").click()
-    page.locator(".st-key-verdict").wait_for(timeout=300_000)
+    page.locator(".st-key-verdict").wait_for(timeout=PATIENCE_MS)
     settled(page)
 
 
 def download(page: Page, label: str) -> bytes:
-    with page.expect_download(timeout=300_000) as waiting:
+    with page.expect_download(timeout=PATIENCE_MS) as waiting:
         page.get_by_role("button", name=label).click()
     return Path(waiting.value.path()).read_bytes()

@@ -12,16 +12,16 @@ import numpy as np
 
 from logit_core import log_probabilities
 
-# How many coefficients' worth of belief pulls a family's variance to 1, and a term's to its family's.
-FAMILY_PULL = 1.0
-TERM_PULL = 4.0
-# Single-precision curvature is good to about 1e-6 of its size; a weaker ridge would be lost in that.
+# Coefficients' worth of belief that pulls a family's variance to 1, and a term's to its family's.
+FAMILY_PULL = 1.5
+TERM_PULL = 12.0
+# Single-precision curvature is good to 1e-6 of its size; a weaker ridge would be lost in that.
 _WEAKEST = 1e-5
 _VARIANCES = np.geomspace(1e-3, 10, 13)
 
 
 class Evidence:
-    """The likelihood near one fit. `columns` (p, n) are float32, centred, and on the prior's scale."""
+    """The likelihood near one fit. `columns` (p, n) are float32, centred, on the prior's scale."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Evidence:
         return self._covariance(self.ridge)
 
     def better_ridge(self, terms: np.ndarray, families: np.ndarray, rounds: int = 4) -> np.ndarray:
-        """Each term's strength, given each column's term and each term's family, by MacKay's rule."""
+        """Each term's strength by MacKay's rule, given each column's term and term's family."""
         ridge, covariance = self.ridge, self.covariance
         for round in range(rounds):
             covariance = self._covariance(ridge) if round else covariance
@@ -62,9 +62,8 @@ class Evidence:
             determined = np.maximum(1 - ridge * slopes.diagonal(axis1=1, axis2=2), 0)
             count = np.bincount(terms, determined.sum(axis=0)) * self.share
             size = np.bincount(terms, (moved**2).sum(axis=0))
-            variance = (np.bincount(families, size) + FAMILY_PULL) / (
-                np.bincount(families, count) + FAMILY_PULL
-            )
+            counts, sizes = np.bincount(families, count) + 1e-9, np.bincount(families, size) + 1e-9
+            variance = (sizes / counts) ** (counts / (counts + FAMILY_PULL))
             strengths = (count + TERM_PULL) / (size + TERM_PULL * variance[families])
             ridge = np.maximum(strengths, self._floor)[terms]
         return np.maximum(strengths, self._floor)
@@ -87,8 +86,8 @@ class Evidence:
         information = np.array([_gram(block, w) for w in self.curvature], dtype=float)
         return self._bayes_factor(information, self.residuals @ block.T)[0]
 
-    def admit(self, blocks: Sequence[np.ndarray], bar: float) -> Iterator[tuple[int, float]]:
-        """Blocks of columns whose log Bayes factor passes `bar`, each given those before it.
+    def admit(self, blocks: Sequence[np.ndarray], bars: np.ndarray) -> Iterator[tuple[int, float]]:
+        """Blocks of columns whose log Bayes factor passes their bar, each given those before it.
 
         Yields a block's position and the ridge strength that suits it, best first.
         """
@@ -104,9 +103,9 @@ class Evidence:
                 i: self._bayes_factor(information[:, span, span], gradient[:, span])
                 for i, span in waiting.items()
             }
-            best = max(factors, key=factors.__getitem__)
+            best = max(factors, key=lambda i: factors[i][0] - bars[i])
             factor, ridge = factors[best]
-            if factor < bar:
+            if factor < bars[best]:
                 return
             yield best, ridge
             span = waiting.pop(best)

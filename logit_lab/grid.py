@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 P_VALUE = "p"
+Columns = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Grid:
     """Cells are text, numbers or None. `formats` gives a column's format spec, or P_VALUE."""
 
     title: str
-    columns: Mapping[str, Sequence[Any]]
+    columns: Columns
     formats: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
 

@@ -25,15 +25,15 @@ def draw() -> None:
         )
         _choose_file()
         return
-    st.title(md(table.name), anchor=False)
     width = len(table.columns) if table.sparse is None else len(table.sparse.indices)
     noun = "column" if table.sparse is None else "feature"
-    st.caption(f"{counted(table.n_rows, 'row')} and {counted(width, noun)}")
+    st.title(md(table.name), anchor=False)
+    size = f"{counted(table.n_rows, 'row')} and {counted(width, noun)}"
+    with st.expander(f"{size}. Open to use other data", key=f"other-{table.digest}"):
+        _choose_file()
     _prepare(table)
     with st.expander("Test on a separate file", expanded=work().test is not None):
         _choose_test_file(table)
-    st.subheader("Start again with other data", anchor=False)
-    _choose_file()
 
 
 def _choose_file() -> None:
@@ -63,9 +63,11 @@ def _prepare(table: Table) -> None:
     except InputError as refusal:
         plan, error = None, refusal
     with st.container(border=True):
-        pick_outcome(table, recipe, profiles, plan and plan.outcome)
+        pick_outcome(table, recipe, profiles, plan.outcome if plan else None)
         if error:
             show_error(error)
+            if (last := work().analysis) is not None and last.table is not table:
+                st.button(md(f"Go back to {last.table.name}"), on_click=work().restore)
         else:
             go_to("Train", "Next: train a model")
     show_findings([*(plan.findings if plan else ()), *table.notes])

@@ -30,9 +30,7 @@ def draw() -> None:
     unfinished = " Its ascent is unfinished." * (model.status is not Status.CONVERGED)
     rows = counted(sum(model.class_counts), "row")
     st.caption(
-        md(
-            f"The model of {name} predicts {quoted(model.outcome.name)}, learned from {rows}.{unfinished}"
-        )
+        md(f"The model predicts {quoted(model.outcome.name)}, from {rows} ({name}).{unfinished}")
     )
     titles = ["A file of rows", "One case", "Save or open a model"]
     file, case, saving = st.tabs(titles, key="predict-tab", on_change="rerun")

@@ -4,11 +4,11 @@ from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
-from logit_lab.exports.reports import REPORTS
 
 from logit_lab.analysis import Analysis
 from logit_lab.assessment.description import training_sentence
 from logit_lab.assessment.summary import classification_report, verdict
+from logit_lab.exports.reports import REPORTS
 from logit_lab.figures.loss import fit_chart
 from logit_lab.figures.performance import confusion_chart, ranking_charts
 from pages.ui.boundary_controls import show_boundary

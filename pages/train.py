@@ -49,16 +49,16 @@ def draw() -> None:
             if state.current is not None and state.job is None:
                 go_to("Results", "See the results")
     progress = st.container()
-    for title, settings in (
-        ("Shape the model: curves, interactions, penalty, weights", model_settings),
-        ("Choose how it is tested", testing_settings),
-        ("Watch gradient ascent work (solver)", solver_settings),
+    for key, title, settings in (
+        ("model", "Shape the model: curves, interactions, penalty, weights", model_settings),
+        ("testing", "Choose how it is tested", testing_settings),
+        ("solver", "Watch gradient ascent work (solver)", solver_settings),
     ):
-        section = st.expander(title, key=settings.__name__, on_change="rerun")
+        section = st.expander(title, key=f"{key}-section", on_change="rerun")
         if section.open:
             with section:
                 settings(table, plan)
-    if len(state.runs) > 1:
+    if len(state.runs) > 1 and state.analysis and state.analysis.table is table:
         show_grid(runs_grid(state.runs))
         show_chart(loss_chart({f"Run {run.number}": run.curve for run in state.runs}), titled=False)
     with progress:

@@ -7,7 +7,7 @@ from logit_lab.assessment.metrics import Estimate, wilson
 
 
 def calibration_bins(held_out: HeldOut, label: int) -> tuple[np.ndarray, list[Estimate]]:
-    """For up to ten equal groups of rows, in rising order: the mean prediction, and the share true."""
+    """For up to ten equal groups of rows, rising: the mean prediction, and the share true."""
     sweep, weights = held_out.sweeps[label], held_out.weights
     n_bins = int(np.clip(held_out.n // 25, 3, 10))
     middles = (sweep.flagged + np.r_[0, sweep.flagged[:-1]]) / 2 / sweep.flagged[-1]

@@ -28,8 +28,8 @@ def check_model(trained: Trained, held_out: HeldOut) -> Iterator[Finding]:
             "no-better-than-guessing",
             "warning",
             f"The model is not clearly better than guessing {quoted(trained.model.outcome.name)}: "
-            f"its ranking score (AUC) is {held_out.auc.value:.2f}, and chance gives 0.50. Check the "
-            "outcome column, or add more rows or more telling columns.",
+            f"its ranking score (AUC) is {held_out.auc.value:.2f}, and chance gives 0.50. Check "
+            "the outcome column, or add more rows or more telling columns.",
         )
 
 
@@ -39,8 +39,8 @@ def _unfinished(trained: Trained) -> Iterator[Finding]:
         yield Finding(
             "unfinished",
             "warning",
-            f"The ascent is unfinished: it ended after {counted(trained.fit.epochs, 'epoch')}, short "
-            "of the best fit. The scores are those of this unfinished model, which has no "
+            f"The ascent is unfinished: it ended after {counted(trained.fit.epochs, 'epoch')}, "
+            "short of the best fit. The scores are those of this unfinished model, which has no "
             "intervals or p-values.",
             Fix("Finish it with the exact solver", {"ascent": exact}),
         )
@@ -70,7 +70,7 @@ def _gives_away(values: Values, labels: np.ndarray) -> bool:
     order = np.argsort(keys, kind="stable")
     changes = np.diff(labels[order]) != 0
     counts = np.bincount(labels)
-    needed = np.count_nonzero(counts) - 1
+    needed = int(np.count_nonzero(counts)) - 1
     if isinstance(values, Labels):
         changes, needed = changes[np.diff(keys[order]) == 0], 0
     by_chance = len(changes) * (1 - ((counts / len(labels)) ** 2).sum())

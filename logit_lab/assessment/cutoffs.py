@@ -140,7 +140,10 @@ Rule = Fixed | Valued | Tuned
 def tuned_cutoff(rule: Tuned, sweep: Sweep) -> float:
     """Halfway between the last row flagged and the next, so that rounding cannot move a row."""
     entry = rule.entry(sweep)
-    return float(np.mean(np.r_[sweep.cutoffs[entry : entry + 2], 0.0][:2]))
+    if entry + 1 == len(sweep.cutoffs):
+        return 0.0
+    last, following = sweep.cutoffs[entry : entry + 2]
+    return float(max((last + following) / 2, np.nextafter(following, 1)))
 
 
 def _require(holds: bool, message: str) -> None:

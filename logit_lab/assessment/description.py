@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from logit_lab.features.terms import Curve, Product, columns_of
 from logit_lab.findings import counted, listed, quoted
-from logit_lab.grid import Grid
+from logit_lab.grid import Columns, Grid
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
@@ -44,7 +44,7 @@ def shape_sentence(model: Model) -> str:
 
 def columns_grid(plan: Plan) -> Grid:
     roles = plan.roles.values()
-    columns = {
+    columns: Columns = {
         "Column": list(plan.roles),
         "Read as": [role.format.kind for role in roles],
         "Used": ["yes" if role.used else "no" for role in roles],

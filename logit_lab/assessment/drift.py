@@ -1,8 +1,11 @@
 """Checks on a file of new rows: chiefly whether they look like those the model learned from."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
-from logit_lab.features.columns import Labels, Numbers
+from logit_lab.features.columns import Labels, Numbers, profile_column
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, NumberInput
 from logit_lab.features.values import Values
 from logit_lab.findings import Finding, counted, listed, quoted
@@ -16,7 +19,12 @@ _FEWEST_ROWS = 20
 def file_findings(scored: Scored) -> list[Finding]:
     table = scored.table
     findings = [*drift_findings(scored), *table.notes]
-    if noted := np.count_nonzero(scored.notes):
+    for input in scored.model.encoder.inputs.values():
+        if isinstance(input, NumberInput):
+            # Their fixes would change the training recipe, not how this file is read.
+            doubts = profile_column(table, input.format).findings
+            findings += [replace(doubt, fix=None) for doubt in doubts if "ambiguous" in doubt.code]
+    if noted := int(np.count_nonzero(scored.notes)):
         message = (
             f"{counted(noted, 'row')} had a blank, unknown or extreme cell. Each is classified all "
             "the same, and its “notes” say how."
@@ -52,9 +60,9 @@ def drift_findings(scored: Scored) -> list[Finding]:
 
 
 def _shares_and_counts(
-    input: Input, values: Values, prepared: np.ndarray
+    input: Input, values: Values, prepared: Any
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Over the same bins, the last of which holds blanks or unknowns: training shares, new counts."""
+    """Training shares and new counts, over bins of which the last holds blanks or unknowns."""
     if isinstance(input, NumberInput) and isinstance(values, Numbers):
         blank = np.isnan(values.values)
         bins = np.where(blank, len(input.shares), np.searchsorted(input.edges, values.values))
@@ -65,5 +73,5 @@ def _shares_and_counts(
         unknown = np.array([*stood_in, BLANK not in input.levels])[values.codes]
         bins, shares = np.where(unknown, len(input.shares), prepared), np.r_[input.shares, 0.0]
     else:
-        bins, shares = (np.diff(prepared.indptr) == 0).astype(int), np.array([0.95, 0.05])  # type: ignore[attr-defined]
+        bins, shares = (np.diff(prepared.indptr) == 0).astype(int), np.array([0.95, 0.05])
     return shares, np.bincount(bins, minlength=len(shares))

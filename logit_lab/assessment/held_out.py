@@ -12,7 +12,9 @@ from logit_lab.assessment.sweep import Sweep
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Numbers, parse
 from logit_lab.findings import InputError, counted, listed, quoted
+from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.folds import assign_folds
+from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.scoring import Scored, known_outcomes, score
 from logit_lab.modelling.training import OnProgress, Trained, train
 from logit_lab.reading import Table
@@ -67,18 +69,19 @@ class HeldOut:
 
 def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     data, recipe = trained.data, trained.plan.recipe
-    n_units = data.n if data.groups is None else np.count_nonzero(np.bincount(data.groups))
+    n_units = data.n if data.groups is None else int(np.count_nonzero(np.bincount(data.groups)))
     if n_units < 2:
         raise InputError(f"All rows share one {quoted(recipe.group)}, so none is left to test on.")
     n_folds, rng = min(N_FOLDS, n_units), np.random.default_rng(recipe.seed)
-    # On few rows, which ones fall together matters. The solvers that are there to be watched are slow.
+    # On few rows it matters which ones fall together. Only the auto solver is quick to repeat.
     repeats = 1 if data.n >= 1_500 or recipe.ascent.solver != "auto" else 3 if data.n >= 200 else 5
     probabilities = np.zeros((data.n, data.n_classes))
     for repeat in range(repeats):
         folds = assign_folds(data.labels, data.groups, n_folds, rng)
         for fold in range(n_folds):
             on_progress = watch(repeat * n_folds + fold, repeats * n_folds)
-            probabilities[folds == fold] += _predict(trained, folds == fold, on_progress) / repeats
+            held = folds == fold
+            probabilities[held] += predict_held(data, trained.plan, held, on_progress) / repeats
     description = f"{n_folds}-fold stratified cross-validation"
     if repeats > 1:
         description += f", repeated {repeats} times"
@@ -120,7 +123,7 @@ def hold_out_latest(trained: Trained, table: Table, watch: Watch) -> HeldOut:
         tested.rows,
         trained.cases.take(np.flatnonzero(latest)),
         tested.labels,
-        _predict(trained, latest, watch(0, 1)),
+        predict_held(data, trained.plan, latest, watch(0, 1)),
         np.ones(tested.n) if tested.weights is None else tested.weights,
         tested.groups,
     )
@@ -161,8 +164,10 @@ def hold_out_test(trained: Trained, test: Table) -> HeldOut:
     return held_out
 
 
-def _predict(trained: Trained, held: np.ndarray, on_progress: OnProgress) -> np.ndarray:
+def predict_held(
+    data: Dataset, plan: Plan, held: np.ndarray, on_progress: OnProgress = lambda _: False
+) -> np.ndarray:
     """Train afresh on the other rows, and predict the held ones."""
-    model = train(trained.data.take(np.flatnonzero(~held)), trained.plan, on_progress).model
-    tested = trained.data.take(np.flatnonzero(held))
+    model = train(data.take(np.flatnonzero(~held)), plan, on_progress, watched=False).model
+    tested = data.take(np.flatnonzero(held))
     return model.probabilities(Cases.prepare(model.encoder.inputs, tested.columns, tested.n))

@@ -10,12 +10,7 @@ _SAMPLE_ROWS = 5_000
 
 def importance(model: Model, cases: Cases) -> dict[str, float]:
     """By column, largest first: how far its terms move a row's log-odds, on average."""
-    sample = cases.sample(_SAMPLE_ROWS)
-    moves: dict[str, np.ndarray] = {}
-    for columns, move in model.contributions(sample):
-        for name in columns:
-            moves[name] = moves.get(name, 0.0) + move / len(columns)
-    sizes = {name: _size(move) for name, move in moves.items()}
+    sizes = {name: _size(move) for name, move in model.contributions(cases.sample(_SAMPLE_ROWS))}
     return dict(sorted(sizes.items(), key=lambda item: -item[1]))
 
 

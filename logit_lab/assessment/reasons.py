@@ -11,15 +11,13 @@ from logit_lab.features.inputs import ItemsInput
 from logit_lab.features.terms import Bag
 from logit_lab.features.values import blanks
 from logit_lab.modelling.scoring import Scored
-from logit_lab.reading.arrow import from_numpy, strings
+from logit_lab.reading.arrow import from_numpy, joined, strings
 
 N_REASONS = 3
 # Rows are taken in blocks of this many rows times columns, to bound the memory.
 _BLOCK_CELLS = 2_000_000
 # A smaller move of the log-odds changes no probability in its third decimal.
 _LEAST_MOVE = 1e-3
-
-Source = tuple[str, ...]
 
 
 def top_reasons(scored: Scored) -> list[pa.ChunkedArray]:
@@ -47,14 +45,14 @@ def _block(scored: Scored, rows: np.ndarray) -> list[pa.Array]:
         sizes[np.arange(n), best] = np.where(best == 0, _LEAST_MOVE, 0)
         texts, position, count = [strings([""])], np.zeros(n, int), 1
         for i in np.unique(best[best > 0]):
-            source, move, items = candidates[i - 1]
+            name, move, items = candidates[i - 1]
             at = np.flatnonzero(best == i)
             if items is None:
-                facts = [_cell_fact(scored, name, rows[at]) for name in source]
+                facts = _cell_fact(scored, name, rows[at])
             else:
-                facts = [_item_fact(scored, source[0], items[at])]
+                facts = _item_fact(scored, name, items[at])
             way = strings([" (lowers)", " (raises)"]).take(from_numpy((move[at] > 0).astype(int)))
-            texts.append(joined(joined(*facts, separator=" and "), way))
+            texts.append(joined(facts, way))
             position[at] = count + np.arange(len(at))
             count += len(at)
         places.append(pa.concat_arrays(texts).take(from_numpy(position)))
@@ -63,18 +61,18 @@ def _block(scored: Scored, rows: np.ndarray) -> list[pa.Array]:
 
 def _candidates(
     scored: Scored, rows: np.ndarray
-) -> Iterator[tuple[Source, np.ndarray, np.ndarray | None]]:
-    """Each column or pair with its move of every row; for words, also which word it is."""
+) -> Iterator[tuple[str, np.ndarray, np.ndarray | None]]:
+    """Each column with its move of every row; for words, also which word it is."""
     model, cases = scored.model, scored.cases.take(rows)
     toward = _toward_prediction(scored.probabilities[rows])
-    for source, move in model.contributions(cases):
-        if not isinstance(model.encoder.inputs[source[0]], ItemsInput):
-            yield source, np.einsum("ij,ij->i", move, toward), None
+    for name, move in model.contributions(cases):
+        if not isinstance(model.encoder.inputs[name], ItemsInput):
+            yield name, np.einsum("ij,ij->i", move, toward), None
     for term in model.encoder.terms:
         if isinstance(term, Bag):
             own = model.coefficients[model.encoder.spans[term]]
             for move, items in _telling_items(cases, term, own, toward):
-                yield (term.column,), move, items
+                yield term.column, move, items
 
 
 def _toward_prediction(probabilities: np.ndarray) -> np.ndarray:
@@ -128,9 +126,3 @@ def _item_fact(scored: Scored, name: str, items: np.ndarray) -> pa.Array:
 
 def _word_text(word: str) -> str:
     return f"a number of {len(word)} digits" if word.startswith("#") else f"“{word}”"
-
-
-def joined(*parts: pa.Array | str, separator: str = "") -> pa.Array:
-    """Texts joined row by row; a str stands in every row. Unlike pyarrow's, imports no pandas."""
-    arrays = [strings([p])[0] if isinstance(p, str) else p for p in (*parts, separator)]
-    return pc.binary_join_element_wise(*arrays)

@@ -6,7 +6,7 @@ from logit_lab.assessment.cutoffs import Tuned, Valued
 from logit_lab.assessment.decision import Decision, overlooked_class
 from logit_lab.assessment.metrics import Estimate
 from logit_lab.findings import counted, quoted
-from logit_lab.grid import Grid, percent
+from logit_lab.grid import Columns, Grid, percent
 from logit_lab.modelling.model import DEFAULT_CUTOFF
 from logit_lab.modelling.outcome import Outcome
 
@@ -16,9 +16,9 @@ def verdict(decision: Decision, outcome: Outcome) -> str:
     shares = held_out.totals / held_out.totals.sum()
     common = int(shares.argmax())
     accuracy = decision.accuracy.value
-    right, guess = percent(accuracy), percent(shares[common])
+    right, guess = f"{accuracy:.1%}", f"{shares[common]:.1%}"
     if right == guess and accuracy != shares[common]:
-        right, guess = f"{accuracy:.2%}", f"{shares[common]:.2%}"
+        right, guess = f"{accuracy:.3%}", f"{shares[common]:.3%}"
     sentence = (
         f"Tested on {counted(held_out.n, 'row')} that it had not seen, the model gets "
         f"{quoted(outcome.name)} right for {right}, against {guess} for always guessing "
@@ -27,7 +27,8 @@ def verdict(decision: Decision, outcome: Outcome) -> str:
     if (rare := overlooked_class(decision)) is not None:
         return (
             f"{sentence} But {quoted(outcome.classes[rare])} is rare ({percent(shares[rare])} of "
-            f"rows), and the usual cut-off of 0.5 finds only {percent(decision.recall[rare])} of it."
+            "rows), and the usual cut-off of 0.5 finds only "
+            f"{percent(decision.recall[rare])} of those rows."
         )
     if decision.cutoff != DEFAULT_CUTOFF:
         return f"{sentence} {flag_sentence(decision, outcome)}"
@@ -74,7 +75,7 @@ def headline_scores(decision: Decision) -> list[tuple[str, Estimate, str, str]]:
 
 def scores_grid(decision: Decision) -> Grid:
     scores = headline_scores(decision)
-    columns = {
+    columns: Columns = {
         "Score": [name for name, *_ in scores],
         "Value": [score.value for _, score, *_ in scores],
         "95% from": [score.low for _, score, *_ in scores],
@@ -92,7 +93,7 @@ def classification_report(decision: Decision, outcome: Outcome) -> Grid:
         return [*scores[present], scores[present].mean(), scores @ support / support.sum()]
 
     names = [label for label, shown in zip(outcome.classes, present, strict=True) if shown]
-    columns = {
+    columns: Columns = {
         "Class": [*names, "Average (macro)", "Average by size (weighted)"],
         "Precision": with_averages(decision.precision),
         "Recall": with_averages(decision.recall),
@@ -103,8 +104,8 @@ def classification_report(decision: Decision, outcome: Outcome) -> Grid:
         "Classification report",
         columns,
         {"Precision": ".2f", "Recall": ".2f", "F1": ".2f", "Rows (support)": ",.0f"},
-        "Precision: of the rows given this class, the share that truly have it. Recall: of the rows "
-        "that truly have it, the share found. F1 blends the two.",
+        "Precision: of the rows given this class, the share that truly have it. Recall: of the "
+        "rows that truly have it, the share found. F1 blends the two.",
     )
 
 
@@ -129,7 +130,7 @@ def value_grid(decision: Decision) -> Grid | None:
     rule, sweep = decision.rule, decision.held_out.sweeps.get(1)
     if not isinstance(rule, Valued) or sweep is None:
         return None
-    entries = [sweep.entry(decision.cutoff), sweep.entry(DEFAULT_CUTOFF), -1, 0]
+    entries = np.r_[sweep.entry(decision.cutoff), sweep.entry(DEFAULT_CUTOFF), -1, 0]
     columns = {
         "Act on": [f"Rows from {decision.cutoff:.3g}", "Rows from 0.5", "All", "None"],
         "Rows": sweep.flagged[entries].tolist(),

@@ -36,8 +36,12 @@ def parser() -> ArgumentParser:
     _cutoff_flags(fit)
     flag = fit.add_argument_group("output").add_argument
     flag("--model", type=Path, default=None, metavar="FILE.json", help="save the model")
-    reports = {"type": _file(".html", ".docx", ".xlsx"), "action": "append", "default": []}
-    flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")  # type: ignore[arg-type]
+    reports: dict[str, Any] = {
+        "type": _file(".html", ".docx", ".xlsx"),
+        "action": "append",
+        "default": [],
+    }
+    flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")
     flag("--json", action="store_true", default=False, help="print the results as JSON")
 
     predict = commands.add_parser("predict", help="classify rows", argument_default=SUPPRESS)

@@ -5,8 +5,7 @@ import codecs
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.assessment.reasons import joined
-from logit_lab.reading.arrow import characters, strings
+from logit_lab.reading.arrow import characters, joined, strings
 
 _BATCH_ROWS = 50_000
 _FORMULA = r"^\s*[=+@-]"

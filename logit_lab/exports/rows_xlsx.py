@@ -11,10 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.assessment.reasons import joined
 from logit_lab.features.columns.numbers import number_readings, plain_numbers
 from logit_lab.findings import InputError
-from logit_lab.reading.arrow import characters, from_numpy, matches, strings, where
+from logit_lab.reading.arrow import characters, from_numpy, joined, matches, strings, where
 
 MAX_ROWS = 1_048_575
 MAX_COLUMNS = 16_384

@@ -34,12 +34,12 @@ _JITTER = 0.3
 
 
 def drawable_columns(model: Model, cases: Cases) -> list[str]:
-    """Columns that can be an axis, the best first: those that matter, and numbers of many values."""
+    """Columns that can be an axis; first those that matter, and numbers of many values."""
     sizes = {}
     for name, size in importance(model, cases).items():
         input = model.encoder.inputs[name]
         if isinstance(input, NumberInput):
-            sizes[name] = size * (4 if len(input.edges) > 5 else 1)
+            sizes[name] = size * (3 if len(input.edges) > 5 else 1)
         elif isinstance(input, CategoryInput) and len(input.levels) <= MOST_AXIS_LEVELS:
             sizes[name] = size
     return sorted(sizes, key=lambda name: -sizes[name])
@@ -71,13 +71,18 @@ def boundary_chart(
     ]
     if others:
         caption += (
-            ", judged on all their columns, so some lie on the right side. The picture holds "
+            ", judged on all their columns, so they may lie on either side. The picture holds "
             f"{listed(others, 6)}"
         )
+    cases = decision.held_out.cases
+    if any(_step(model.encoder.inputs[name], cases.values[name][rows]) for name in axes):
+        caption += ". Rows with equal values are spread out a little"
     if len(rows) < decision.held_out.n:
         caption += f". It shows a random {len(rows):,} of {decision.held_out.n:,} rows"
     title = "Where the model draws the line (decision boundary)"
-    return Chart(title, figure(traces, x, y, height=460), f"{caption}.")
+    drawn = figure(traces, x, y, height=460)
+    drawn.layout.legend.title.text = plain(model.outcome.name)
+    return Chart(title, drawn, f"{caption}.")
 
 
 View = tuple[list[dict[str, Any]], dict[str, Any], dict[str, Any], str]
@@ -166,9 +171,17 @@ def _jitter(n: int, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).uniform(-_JITTER, _JITTER, n)
 
 
+def _step(input: Input, values: np.ndarray) -> float:
+    """The room between the few values of a column, within which rows are spread; else 0."""
+    if isinstance(input, CategoryInput):
+        return 1.0
+    distinct = np.unique(values)
+    return float(np.diff(distinct).min()) if 1 < len(distinct) <= min(12, len(values) / 10) else 0.0
+
+
 def _places(input: Input, cases: Cases, rows: np.ndarray, seed: int) -> np.ndarray:
     values = cases.values[input.format.name][rows]
-    return values + _jitter(len(rows), seed) if isinstance(input, CategoryInput) else values
+    return values + _step(input, values) * _jitter(len(rows), seed)
 
 
 def _grid(input: Input, places: np.ndarray) -> np.ndarray:

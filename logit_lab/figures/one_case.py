@@ -17,9 +17,7 @@ def pushes_chart(scored: Scored) -> Chart:
         second, first = np.argsort(scored.probabilities[0])[-2:]
         contrast = np.eye(len(classes))[first] - np.eye(len(classes))[second]
         against = f"{quoted(classes[first])} against {quoted(classes[second])}"
-    pushes = [
-        (" × ".join(names), move[0] @ contrast) for names, move in model.contributions(scored.cases)
-    ]
+    pushes = [(name, move[0] @ contrast) for name, move in model.contributions(scored.cases)]
     pushes.sort(key=lambda push: -abs(push[1]))
     if len(pushes) > _MOST_BARS + 1:
         pushes[_MOST_BARS:] = [("All other columns", sum(push for _, push in pushes[_MOST_BARS:]))]
@@ -49,5 +47,5 @@ def pushes_chart(scored: Scored) -> Chart:
     return Chart(
         "What pushes it up and down",
         figure([trace], x, y, height=120 + 28 * len(trace["y"])),  # type: ignore[arg-type]
-        "Starting from the average case, each column moves the score. The bars add up to this case's.",
+        "From the average case, each column moves the score. The bars add up to this case's.",
     )

@@ -108,7 +108,9 @@ def ranking_charts(held_out: HeldOut, outcome: Outcome) -> list[Chart]:
 
 
 def _named(outcome: Outcome, label: int) -> tuple[str, str]:
-    return plain(outcome.classes[label]), BLUE if outcome.positive else class_colour(label)
+    if outcome.positive is not None:
+        return "The model", BLUE
+    return plain(outcome.classes[label]), class_colour(label)
 
 
 def _square(traces: list[dict[str, Any]], x: str, y: str) -> Any:

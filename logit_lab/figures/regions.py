@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from logit_lab.figures.style import BLUE, GREY, ORANGE, SYMBOLS, class_colour, plain, translucent
+from logit_lab.figures.style import (
+    BLUE,
+    CLEAR,
+    GREY,
+    ORANGE,
+    SYMBOLS,
+    class_colour,
+    plain,
+    translucent,
+)
 
 _STRONGEST = 0.38
 
@@ -72,10 +81,16 @@ def class_points(
         for label, name in enumerate(classes):
             rows = np.flatnonzero((labels == label) & (wrong == missed))
             title = plain(name) + ", got wrong" * missed
-            marker = {"color": class_colour(label), "size": size + 3 * missed, "opacity": 0.85}
-            marker["symbol"] = "x" if missed else SYMBOLS[label % len(SYMBOLS)]
-            marker["line"] = {"color": "#30343B" if missed else "white", "width": 0.6}
-            trace = {"type": "scatter", "mode": "markers", "x": x[rows], "y": y[rows]}
+            colour, symbol = class_colour(label), SYMBOLS[label % len(SYMBOLS)]
+            marker = {"color": colour, "size": size, "symbol": "x-thin" if missed else symbol}
+            marker["line"] = {"color": colour if missed else CLEAR, "width": 1.8 * missed}
+            marker["opacity"] = 1 if missed else 0.75
+            trace: dict[str, Any] = {
+                "type": "scatter",
+                "mode": "markers",
+                "x": x[rows],
+                "y": y[rows],
+            }
             trace |= {"name": title, "marker": marker, "showlegend": not missed or len(classes) < 4}
             if row_numbers is not None:
                 trace["customdata"] = row_numbers[rows]

@@ -1,4 +1,4 @@
-"""What all charts share: colours that read in light and dark and for colour-blind eyes, and axes."""
+"""What all charts share: axes, and colours for light, dark and colour-blind eyes."""
 
 import html
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ def translucent(colour: str, opacity: float) -> str:
 def figure(
     traces: list[Any], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any
 ) -> go.Figure:
-    """Traces and axes are plain dicts. Fonts, grids and backgrounds are left to the page's theme."""
+    """Traces and axes are plain dicts. Fonts, grids and backgrounds are left to the theme."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": {"text": ""}}
     defaults = {
         "template": {"layout": {"colorway": COLOURS}},

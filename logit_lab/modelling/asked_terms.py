@@ -51,7 +51,7 @@ def curve_pieces(inputs: Mapping[str, Input], n: int, recipe: Recipe) -> int:
 
 
 def curve_for(input: NumberInput, cases: Cases, pieces: int) -> Curve | None:
-    """Knots at quantiles. A value that fills many rows counts as a few, or it would take them all."""
+    """Knots at quantiles. A value that fills many rows counts as few, or it would take all."""
     sample = cases.values[input.format.name][:: cases.n // SUMMARY_ROWS + 1]
     values, counts = np.unique(sample, return_counts=True)
     if len(values) > pieces + 1:

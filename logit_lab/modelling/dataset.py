@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key, parse
 from logit_lab.features.values import Values, blanks, read_values, take
-from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
+from logit_lab.findings import Finding, Fix, InputError, Severity, counted, listed, quoted
 from logit_lab.limits import MAX_COUNTED_CASES
 from logit_lab.modelling.copies import copy_groups
 from logit_lab.modelling.plan import Plan
@@ -86,7 +86,12 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
     if plan.recipe.goal != "explain":
         return keep, findings
 
-    missing = {name: blanks(values) & keep for name, values in data.columns.items()}
+    missing = {
+        name: blanks(values) & keep
+        for name, values in data.columns.items()
+        # In a tick box, which has one label, a blank is the other answer.
+        if not (isinstance(values, Labels) and len(values.keys) == 1)
+    }
     costs = {name: int(blank.sum()) for name, blank in missing.items() if blank.any()}
     if costs:
         incomplete = np.any([missing[name] for name in costs], axis=0)
@@ -100,7 +105,7 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
         keep = keep & ~incomplete
         if not keep.any():
             raise InputError(message, fix)
-        severity = "warning" if many else "info"
+        severity: Severity = "warning" if many else "info"
         findings.append(Finding("incomplete-rows", severity, message, fix if many else None))
     return keep, findings
 

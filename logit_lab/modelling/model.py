@@ -9,7 +9,8 @@ import numpy as np
 from logit_core import Status, probabilities
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.terms import Term, columns_of
+from logit_lab.features.inputs import CategoryInput, NumberInput
+from logit_lab.features.terms import Factor, Product, Term, columns_of
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.recipe import Recipe
 
@@ -44,20 +45,40 @@ class Model:
 
     @property
     def average_score(self) -> np.ndarray:
-        return self.intercepts + self.means @ self.coefficients
+        means = self.means.copy()
+        for term, span in self.encoder.spans.items():
+            if isinstance(term, Product):
+                means[span] = self._usual(term.left) * self._usual(term.right)
+        return self.intercepts + means @ self.coefficients
 
-    def contributions(self, cases: Cases) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
-        """For each column or interacting pair, how far it moves each score from `average_score`."""
-        sources: dict[tuple[str, ...], list[Term]] = {(name,): [] for name in self.encoder.inputs}
+    def contributions(self, cases: Cases) -> Iterator[tuple[str, np.ndarray]]:
+        """For each column, how far it moves each score (n, k) from `average_score`."""
+        terms_of: dict[str, list[Term]] = {name: [] for name in self.encoder.inputs}
         for term in self.encoder.terms:
-            sources.setdefault(columns_of(term), []).append(term)
-        for columns, terms in sources.items():
-            slots = np.r_[tuple(self.encoder.spans[term] for term in terms)]
-            design, own = (
-                Encoder(self.encoder.inputs, terms).design(cases),
-                self.coefficients[slots],
-            )
-            yield columns, design.times(own) - self.means[slots] @ own
+            for name in columns_of(term):
+                terms_of[name].append(term)
+        for name, terms in terms_of.items():
+            yield name, sum((self._move(term, name, cases) for term in terms), np.zeros(1))
+
+    def _move(self, term: Term, name: str, cases: Cases) -> np.ndarray:
+        span = self.encoder.spans[term]
+        coefficients = self.coefficients[span]
+        if not isinstance(term, Product):
+            design = Encoder(self.encoder.inputs, [term]).design(cases)
+            return design.times(coefficients) - self.means[span] @ coefficients
+        # An interaction is shared between its two columns by their Shapley values.
+        own, other = (
+            (term.left, term.right) if term.left.column == name else (term.right, term.left)
+        )
+        change = own.values(cases) - self._usual(own)
+        return np.outer(change * (other.values(cases) + self._usual(other)) / 2, coefficients)
+
+    def _usual(self, factor: Factor) -> float:
+        input = self.encoder.inputs[factor.column]
+        if isinstance(input, CategoryInput):
+            return input.shares[factor.level or 0]
+        assert isinstance(input, NumberInput)
+        return input.typical - factor.centre
 
 
 def classify(probabilities: np.ndarray, cutoff: float | np.ndarray) -> np.ndarray:

@@ -139,6 +139,9 @@ def _model(file: _File) -> Model:
 
 def _input_is_sound(input: Input) -> bool:
     kind = input.format.kind
+    shares = (*getattr(input, "shares", ()), getattr(input, "blank_share", 0))
+    if not all(0 <= share <= 1 for share in shares):
+        return False
     if isinstance(input, NumberInput):
         return kind in ("number", "date") and len(input.shares) == len(input.edges) + 1
     if isinstance(input, CategoryInput):

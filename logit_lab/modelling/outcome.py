@@ -56,18 +56,16 @@ class Outcome:
 
 def propose_target(profiles: Mapping[str, Profile]) -> str:
     """Outcomes tend to have few values, a telling name, and the last or first place."""
-    usable = [name for name, profile in profiles.items() if profile.used] or list(profiles)
+    # A constant stays in the running: it may be an outcome of one class, which must be said.
+    names = [name for name, p in profiles.items() if p.used or p.n_distinct == 1] or list(profiles)
 
     def promise(name: str) -> tuple[bool, float]:
         n_distinct = profiles[name].n_distinct
         named = bool(_OUTCOME_NAME.search(name))
-        place = 2 * (name == usable[-1]) + 1.5 * (name == usable[0])
-        return n_distinct <= 20, 4 * named + place + (n_distinct == 2)
+        place = 2 * (name == names[-1]) + 1.5 * (name == names[0])
+        return n_distinct <= 20, 4 * named + place + (n_distinct == 2) - 1.9 * (n_distinct == 1)
 
-    # A constant last or named column is more likely a one-class outcome than a useless predictor.
-    constant = [name for name, profile in profiles.items() if profile.n_distinct == 1]
-    best = max(reversed(usable), key=promise)
-    return constant[-1] if constant and not promise(best)[0] else best
+    return max(reversed(names), key=promise)
 
 
 def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
@@ -187,6 +185,6 @@ def _refuse_measurement(table: Table, format: ColumnFormat, labels: Labels, reci
     if n_values > MAX_CLASSES or rows_each < 2:
         raise InputError(
             f"The outcome {quoted(format.name)} has {n_values:,} different values in "
-            f"{counted(table.n_rows, 'row')}. A model can learn at most {MAX_CLASSES} classes, each "
-            "with several rows: choose another outcome column, or keep only some classes."
+            f"{counted(table.n_rows, 'row')}. A model can learn at most {MAX_CLASSES} classes, "
+            "each with several rows: choose another outcome, or keep only some classes."
         )

@@ -1,4 +1,4 @@
-"""A penalty's strength by inner validation, for lassos and for designs too wide for the evidence."""
+"""A penalty's strength by inner validation, for lassos and designs too wide for the evidence."""
 
 from collections.abc import Callable
 
@@ -25,7 +25,7 @@ def best_strength(
     seed: int,
     on_progress: Callable[[Progress], bool],
 ) -> tuple[float, Fit]:
-    """Walk from `first` while the held-out loss falls. Also gives a fit near the best, to start from."""
+    """Walk from `first` while the held-out loss falls. Also gives a fit to start from."""
     rng = np.random.default_rng(seed)
     folds = assign_folds(data.labels, data.groups, _FOLDS, rng)
     sampled = rng.random(data.n) < _MOST_ROWS / data.n

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 
-from logit_lab.features.columns import ColumnFormat, Profile, profile_columns
+from logit_lab.features.columns import ColumnFormat, Numbers, Profile, parse, profile_columns
 from logit_lab.features.values import SPARSE_FEATURES, is_wide
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
@@ -75,11 +75,19 @@ def column_roles(
         used, reason = _use_of(name, profile, recipe, table.n_rows)
         format = profile.format
         if used and format.kind == "id":
-            format = replace(format, kind="category")
+            format = _format_of_id(table, profile)
         yield name, Role(format, used, reason)
     if table.sparse is not None and is_wide(table):
         reason = counted(len(table.sparse.indices), "sparse feature")
         yield SPARSE_FEATURES.name, Role(SPARSE_FEATURES, True, reason)
+
+
+def _format_of_id(table: Table, profile: Profile) -> ColumnFormat:
+    """How to read a column that looks like an ID but that the user wants used."""
+    numbers = parse(table, replace(profile.format, kind="number"))
+    assert isinstance(numbers, Numbers)
+    is_quantity = not numbers.unreadable.any() and not profile.repeating_id
+    return replace(profile.format, kind="number" if is_quantity else "category")
 
 
 def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[bool, str]:
@@ -96,7 +104,7 @@ def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[b
     if profile.used and recipe.goal == "explain":
         if profile.format.kind == "text":
             return False, "free text has no odds ratio"
-        if profile.n_missing > MAX_EXPLAIN_BLANK_SHARE * n_rows:
+        if profile.n_distinct > 1 and profile.n_missing > MAX_EXPLAIN_BLANK_SHARE * n_rows:
             return False, "blank in most rows, which an explanation would have to leave out"
         if profile.format.kind == "category" and profile.n_distinct > MAX_EXPLAIN_LEVELS:
             return False, f"{profile.n_distinct:,} categories are too many to explain"

@@ -82,7 +82,8 @@ def score(model: Model, table: Table) -> Scored:
             )
         raise InputError(
             f"{quoted(table.name)} has no column {listed([quoted(name) for name in missing])}, "
-            f"which the model needs. Its columns are {listed([quoted(n) for n in table.columns], 8)}."
+            "which the model needs. "
+            f"Its columns are {listed([quoted(n) for n in table.columns], 8)}."
         )
     columns = read_values(table, (input.format for input in inputs.values()))
     cases = Cases.prepare(inputs, columns, table.n_rows)

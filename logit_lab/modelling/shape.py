@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from logit_lab.features.inputs import CategoryInput, NumberInput
-from logit_lab.features.terms import Curve, Factor, Product, Term, columns_of
+from logit_lab.features.terms import Curve, Factor, Product, Term
 from logit_lab.modelling.asked_terms import curve_for
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.workbench import Draft, Workbench
@@ -14,19 +14,31 @@ from logit_lab.modelling.workbench import Draft, Workbench
 MAX_CURVES = 12
 MAX_INTERACTIONS = 6
 _SHORTLIST = 24
+_SMALL_LOSS = 3_000
 _MOST_FACTORS = 80
 _MIN_FACTOR_SHARE = 0.03
-# The log Bayes factor that a term must reach, plus the log of the number of terms tried.
-CURVE_BAR = 1.0
-INTERACTION_BAR = 1.0
+# The log of the odds against adding anything. The candidates share the remaining prior chance.
+FIRST_BAR = 1.0
+# That chance goes mostly to columns with large effects, which bend and interact most often. This
+# part of it is spread evenly, for those, such as a U shape, that a straight term cannot see.
+_EVEN_SHARE = 0.25
+# The log Bayes factor for one more curve, once the table has proved not to be straight.
+FURTHER_CURVE_BAR = 0.5
 
 
 def search_shape(bench: Workbench, draft: Draft, recipe: Recipe, pieces: int) -> Draft:
-    draft = _with_curves(bench, draft, recipe, pieces)
-    return _with_interactions(bench, draft, recipe)
+    richer = _with_interactions(bench, _with_curves(bench, draft, recipe, pieces), recipe)
+    if richer is draft:
+        return draft
+    richer = _with_curves(bench, richer, recipe, pieces, FURTHER_CURVE_BAR)
+    # A needless term costs a few units of summed log-loss, which a small table can least afford.
+    clearly = 2 * np.log1p(_SMALL_LOSS / (draft.evidence.left_out_losses.sum() + 1))
+    return richer if richer.gain_over(draft) > clearly else draft
 
 
-def _with_curves(bench: Workbench, draft: Draft, recipe: Recipe, pieces: int) -> Draft:
+def _with_curves(
+    bench: Workbench, draft: Draft, recipe: Recipe, pieces: int, bar: float | None = None
+) -> Draft:
     closed = {*recipe.no_curves, *(t.column for t in draft.strengths if isinstance(t, Curve))}
     curves = [
         curve
@@ -34,14 +46,26 @@ def _with_curves(bench: Workbench, draft: Draft, recipe: Recipe, pieces: int) ->
         if isinstance(input, NumberInput) and name not in closed
         if (curve := curve_for(input, bench.cases, pieces))
     ]
-    bar = CURVE_BAR + np.log(max(len(curves), 1))
+    if not curves:
+        return draft
+    sizes = bench.effect_sizes(draft)
+    bars = _bars(np.array([sizes[curve.column] for curve in curves]))
+    candidates = dict(zip(curves, bars, strict=True)) if bar is None else dict.fromkeys(curves, bar)
     if len(curves) > MAX_CURVES:
-        curves.sort(key=lambda curve: -draft.evidence.promise(bench.block(curve)))
-    return _admit(bench, draft, curves[:MAX_CURVES], bar, MAX_CURVES)
+        curves.sort(
+            key=lambda curve: candidates[curve] - draft.evidence.promise(bench.block(curve))
+        )
+    return _admit(bench, draft, {c: candidates[c] for c in curves[:MAX_CURVES]}, MAX_CURVES)
+
+
+def _bars(sizes: np.ndarray) -> np.ndarray:
+    """The log Bayes factor that each candidate must reach."""
+    return FIRST_BAR - np.log(_EVEN_SHARE / len(sizes) + (1 - _EVEN_SHARE) * sizes / sizes.sum())
 
 
 def _with_interactions(bench: Workbench, draft: Draft, recipe: Recipe) -> Draft:
-    factors = _factors(bench, draft.strengths, recipe)
+    sizes = bench.effect_sizes(draft)
+    factors = _factors(bench, sorted(sizes, key=lambda name: -sizes[name]), recipe)
     columns = np.array([factor.column for factor in factors])
     allowed = np.triu(columns[:, None] != columns)
     for first, second in recipe.interactions:
@@ -56,18 +80,16 @@ def _with_interactions(bench: Workbench, draft: Draft, recipe: Recipe) -> Draft:
             draft.evidence.residuals, draft.evidence.curvature, strict=True
         )
     )
-    pairs = np.argwhere(allowed)[np.argsort(-np.asarray(statistics)[allowed])[:_SHORTLIST]]
+    shares = np.array([sizes[name] / np.count_nonzero(columns == name) for name in columns])
+    bars = _bars(np.outer(shares, shares)[allowed])
+    best = np.argsort(bars - np.asarray(statistics)[allowed] / 2)[:_SHORTLIST]
     sides = list(factors)
-    products = [Product(sides[left], sides[right]) for left, right in pairs]
-    return _admit(bench, draft, products, INTERACTION_BAR + np.log(allowed.sum()), MAX_INTERACTIONS)
+    products = (Product(sides[left], sides[right]) for left, right in np.argwhere(allowed)[best])
+    return _admit(bench, draft, dict(zip(products, bars[best], strict=True)), MAX_INTERACTIONS)
 
 
-def _factors(
-    bench: Workbench, strengths: Mapping[Term, float], recipe: Recipe
-) -> dict[Factor, np.ndarray]:
+def _factors(bench: Workbench, names: Sequence[str], recipe: Recipe) -> dict[Factor, np.ndarray]:
     """What may be multiplied, standardised: numbers short of their extremes, and common levels."""
-    by_effect = sorted(strengths, key=strengths.__getitem__)
-    names = dict.fromkeys(name for term in by_effect for name in columns_of(term))
     candidates = []
     for name in (name for name in names if name not in recipe.no_interactions):
         input = bench.inputs[name]
@@ -88,16 +110,12 @@ def _factors(
     return dict(distinct.values())
 
 
-def _admit(
-    bench: Workbench, draft: Draft, candidates: Sequence[Term], bar: float, most: int
-) -> Draft:
-    if not candidates:
-        return draft
-    passing = draft.evidence.admit([bench.block(term) for term in candidates], bar)
+def _admit(bench: Workbench, draft: Draft, bars: Mapping[Term, float], most: int) -> Draft:
+    candidates = list(bars)
+    passing = draft.evidence.admit(list(map(bench.block, bars)), np.array(list(bars.values())))
     added = {candidates[position]: ridge for position, ridge in islice(passing, most)}
     if not added:
         return draft
     richer = bench.tune({**draft.strengths, **added}, draft)
     # A score test can be carried by one stray row, which leaving rows out exposes.
-    gain = draft.evidence.left_out_losses.sum() - richer.evidence.left_out_losses.sum()
-    return richer if gain > 1 else draft
+    return richer if richer.gain_over(draft) > 1 else draft

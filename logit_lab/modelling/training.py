@@ -37,7 +37,10 @@ class Trained:
 OnProgress = Callable[[Progress | None], bool]
 
 
-def train(data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False) -> Trained:
+def train(
+    data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False, watched: bool = True
+) -> Trained:
+    """A `watched` fit climbs from the start, for its loss curve. Others go on from the tuning."""
     recipe = plan.recipe
     inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
     cases = Cases.prepare(inputs, data.columns, data.n)
@@ -59,8 +62,7 @@ def train(data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False) 
             weights=data.weights,
             penalty=tuned.penalty,
             settings=recipe.ascent,
-            # The other solvers are there to be watched, from the start that the user chose.
-            warm_start=tuned.start if recipe.ascent.solver == "auto" else None,
+            warm_start=None if watched or recipe.ascent.solver != "auto" else tuned.start,
             on_progress=on_progress,
         )
     if result.status is Status.DIVERGED:

@@ -10,7 +10,7 @@ from logit_core.evidence import Evidence
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.inputs import Input
-from logit_lab.features.terms import Blank, Levels, Term
+from logit_lab.features.terms import Blank, Levels, Term, columns_of
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.priors import by_column, prior_scale
 
@@ -18,17 +18,26 @@ SAMPLE_ROWS = 20_000
 # Rows x columns² x classes: what one curvature matrix may cost before the sample shrinks.
 _MOST_WORK = 1e9
 _MOST_REFITS = 6
+_CLEAR_GAIN = 2.0
 ROUGH = Settings(tolerance=1e-5)
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A trial fit, in the columns' own units, and the strengths that its evidence asks for."""
+    """A trial fit, in the columns' own units, and the ridge strengths that it had."""
 
     coefficients: Mapping[Term, np.ndarray]
     intercepts: np.ndarray
     strengths: Mapping[Term, float]
     evidence: Evidence
+
+    def gain_over(self, other: "Draft") -> float:
+        """How much lower the summed leave-one-out log-loss is."""
+        return (
+            0.0
+            if other is self
+            else float((other.evidence.left_out_losses - self.evidence.left_out_losses).sum())
+        )
 
     def start(self, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
         """A warm start for another set of terms."""
@@ -50,7 +59,7 @@ class Workbench:
         self.labels = data.labels[rows]
         own = _own_information(self.labels, None if data.groups is None else data.groups[rows])
         self.weights = own if data.weights is None else own * data.weights[rows]
-        # Rows that echo one another count less here than in the final fit, whose ridge makes up for it.
+        # Rows that echo one another count fully in the final fit, whose ridge makes up for it.
         self.echo = float(1 / own.mean())
         self._blocks: dict[Term, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -66,8 +75,19 @@ class Workbench:
             self._blocks[term] = np.ascontiguousarray(columns, dtype=np.float32), scale
         return self._blocks[term]
 
+    def effect_sizes(self, draft: Draft) -> dict[str, float]:
+        """The variance of each column's part in the scores."""
+        parts: dict[str, np.ndarray] = {}
+        for term, coefficients in draft.coefficients.items():
+            columns, scale = self._scaled(term)
+            name = columns_of(term)[0]
+            parts[name] = (
+                parts.get(name, 0.0) + (coefficients.T * scale).astype(np.float32) @ columns
+            )
+        return {name: float(np.mean(part**2)) + 1e-9 for name, part in parts.items()}
+
     def tune(self, strengths: Mapping[Term, float], start: Draft | None = None) -> Draft:
-        """Fit these terms, and refit until the evidence asks for much the same fit."""
+        """Fit these terms, and refit at the strengths that the evidence asks for."""
         encoder = Encoder(self.inputs, strengths)
         design = encoder.design(self.cases)
         blocks, scales = zip(*map(self._scaled, encoder.terms), strict=True)
@@ -76,6 +96,7 @@ class Workbench:
         kinds = [Levels if isinstance(term, Blank) else type(term) for term in encoder.terms]
         families = np.array([kinds.index(kind) for kind in kinds])
         warm = start.start(encoder) if start else None
+        drafts: list[Draft] = []
         for _ in range(_MOST_REFITS):
             ridge = by_column(encoder, strengths)
             trial = fit(
@@ -91,12 +112,15 @@ class Workbench:
             scores = design.times(trial.coefficients) + trial.intercepts
             effects = trial.coefficients * scale[:, None]
             evidence = Evidence(columns, effects, ridge, scores, self.labels, self.weights)
+            by_term = {term: trial.coefficients[span] for term, span in encoder.spans.items()}
+            drafts.append(Draft(by_term, trial.intercepts, strengths, evidence))
             better = evidence.better_ridge(terms, families)
-            strengths = dict(zip(encoder.terms, better.tolist(), strict=True))
             if _hardly_moves(evidence, better[terms]):
                 break
-        coefficients = {term: trial.coefficients[span] for term, span in encoder.spans.items()}
-        return Draft(coefficients, trial.intercepts, strengths, evidence)
+            strengths = dict(zip(encoder.terms, better.tolist(), strict=True))
+            del drafts[1:-1]
+        # Where classes nearly separate the evidence can mislead, so leaving rows out must agree.
+        return drafts[-1] if start or drafts[-1].gain_over(drafts[0]) > _CLEAR_GAIN else drafts[0]
 
 
 def _hardly_moves(evidence: Evidence, ridge: np.ndarray) -> bool:

@@ -82,3 +82,9 @@ def floats(cells: pa.Array, valid: np.ndarray) -> np.ndarray:
     values = np.full(len(cells), np.nan)
     values[valid] = to_numpy(where(cells, valid).cast(pa.float64()))
     return values
+
+
+def joined(*parts: pa.Array | str, separator: str = "") -> pa.Array:
+    """Texts joined row by row; a str stands in every row."""
+    arrays = [strings([p])[0] if isinstance(p, str) else p for p in (*parts, separator)]
+    return pc.binary_join_element_wise(*arrays)

@@ -48,11 +48,8 @@ def show_case_form(model: Model) -> None:
             ]
             st.write(md(f"Then: {', '.join(rest)}."))
         else:
-            st.write(
-                md(
-                    f"At the cut-off of {model.cutoff:.3g}, the model says {quoted(classes[predicted])}."
-                )
-            )
+            said = quoted(classes[predicted])
+            st.write(md(f"At the cut-off of {model.cutoff:.3g}, the model says {said}."))
         if scored.notes[0]:
             st.caption(f":material/info: {md(scored.notes[0])}")
         show_chart(pushes_chart(scored))
@@ -60,13 +57,15 @@ def show_case_form(model: Model) -> None:
 
 def _field(input: Input, key: str) -> str:
     """The cell as it would stand in a file, so that the form and files are read alike."""
-    label, kept = md(input.format.name), {"key": key, "persist_state": "session"}
+    label = md(input.format.name)
     if isinstance(input, CategoryInput):
-        level = st.selectbox(label, input.levels, input.typical, **kept)
+        level = st.selectbox(label, input.levels, input.typical, key=key, persist_state="session")
         return "" if level == BLANK else level if level != OTHER else "another category"
     start, hint = "", "Type some text"
     if isinstance(input, NumberInput):
         number = f"{input.typical:.10g}"
         start = shown(input, input.typical) if input.format.kind == "date" else number
         hint = f"{shown(input, input.low)} to {shown(input, input.high)}"
-    return st.text_input(label, start, placeholder=hint, live=True, **kept) or ""
+    return st.text_input(
+        label, start, placeholder=hint, live=True, key=key, persist_state="session"
+    )

@@ -15,6 +15,7 @@ from logit_lab.assessment.drift import file_findings
 from logit_lab.assessment.held_out import hold_out_file
 from logit_lab.assessment.summary import classification_report, verdict
 from logit_lab.exports import predictions
+from logit_lab.exports.rows_xlsx import MAX_ROWS
 from logit_lab.features.values import SPARSE_FEATURES
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.model import Model
@@ -35,7 +36,6 @@ from pages.ui.state import NewRows, Upload, remember, work
 from pages.ui.widgets import bound, download, file_drop
 
 _PREVIEW_ROWS = 200
-_EXCEL_ROWS = 1_048_575
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -131,7 +131,7 @@ def _show_predictions(scored: Scored) -> None:
             lambda: predictions.predictions_csv(full(), True),
             type="primary",
         )
-        if table.n_rows <= _EXCEL_ROWS:
+        if table.n_rows <= MAX_ROWS:
             download(
                 "Download for Excel",
                 f"{name}.xlsx",

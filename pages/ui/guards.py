@@ -42,15 +42,9 @@ def need_analysis() -> Analysis | None:
         st.info("The data or the settings have changed since the last model was trained.")
     with st.container(horizontal=True):
         st.button("Train the model", type="primary", on_click=guarded(start_training))
-        if state.analysis is not None and state.analysis.table is state.table:
-            st.button("Go back to the last model", on_click=_restore_settings)
+        if state.analysis is not None:
+            st.button("Go back to the last model", on_click=state.restore)
     return None
-
-
-def _restore_settings() -> None:
-    state = work()
-    if state.analysis is not None:
-        state.recipe, state.test = state.analysis.recipe, state.analysis.test
 
 
 def follow_training() -> None:

@@ -1,6 +1,7 @@
 """The frame round every page. Each page starts it, as any of them may be the first one opened."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
@@ -19,9 +20,13 @@ PAGES = {
     "Learn": ("pages/learn.py", ":material/school:"),
 }
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] {max-width: 72rem; padding-top: 3.2rem; padding-bottom: 3rem}
-.st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding-bottom: 0.5rem}
+[data-testid="stMainBlockContainer"] {max-width: 72rem; padding-top: 1rem; padding-bottom: 3rem}
+[data-testid="stHeader"] {background: none}
+[data-testid="stHeader"], [data-testid="stHeader"] div {pointer-events: none}
+[data-testid="stHeader"] button {pointer-events: auto}
+.st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding: 0 1.5rem 0.5rem 0}
 .st-key-here a {box-shadow: inset 0 -3px 0 #2B87C8; border-radius: 0.3rem 0.3rem 0 0}
+button[kind="primary"]:not(:disabled) {background: #14669F; border-color: #14669F}
 .st-key-verdict p {font-size: 1.3rem; line-height: 1.45}
 </style>"""
 
@@ -54,6 +59,6 @@ def run_page(name: str, draw: Callable[[], None]) -> None:
 
 def go_to(page: str, label: str, primary: bool = True) -> None:
     """A button that leads to the next step."""
-    kind = "primary" if primary else "secondary"
-    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):  # type: ignore[arg-type]
+    kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
+    if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
         st.switch_page(PAGES[page][0])

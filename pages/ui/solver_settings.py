@@ -1,6 +1,6 @@
 """The Train page's controls for gradient ascent."""
 
-from typing import get_args
+from typing import Any, get_args
 
 import streamlit as st
 
@@ -26,7 +26,7 @@ def solver_settings(*_: object) -> None:
         st.caption("Auto needs no settings. The others climb to the same best fit, step by step.")
         return
     first, second, third = st.columns(3)
-    chosen = {"value": None, "placeholder": "Chosen for you"}
+    chosen: dict[str, Any] = {"value": None, "placeholder": "Chosen for you"}
     first.number_input(
         "Step size (learning rate)", 1e-12, format="%g", **chosen, **ascent_setting("learning_rate")
     )

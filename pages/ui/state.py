@@ -46,6 +46,7 @@ class Work:
     recipe: Recipe = field(default_factory=Recipe)
     job: Job | None = None
     analysis: Analysis | None = None
+    trained_on: Upload | None = None
     runs: list[Run] = field(default_factory=list)
     opened_model: tuple[str, Model] | None = None
     new_rows: NewRows | None = None
@@ -71,9 +72,16 @@ class Work:
             return
         if self.job is not None:
             self.job.stop()
+        # The last model and its file stay within reach until another model is trained.
         self.upload, self.table, self.recipe = upload, table, Recipe()
-        self.test = self.job = self.analysis = self.new_rows = self.opened_model = None
-        self.runs, self.remembered = [], {}
+        self.test = self.job = self.new_rows = self.opened_model = None
+        self.remembered = {}
+
+    def restore(self) -> None:
+        """Go back to the data and settings of the last model."""
+        if (analysis := self.analysis) is not None:
+            self.upload, self.table = self.trained_on, analysis.table
+            self.recipe, self.test = analysis.recipe, analysis.test
 
 
 def work() -> Work:

@@ -56,6 +56,9 @@ def collect() -> bool:
     if isinstance(error := result.exception(), Exception):
         state.error = explained(error)
     elif analysis := result.result():
+        if state.analysis is not None and state.analysis.table is not analysis.table:
+            state.runs = []
+        state.trained_on = state.upload
         state.analysis, state.opened_model, state.remembered = analysis, None, {}
         number = state.runs[-1].number + 1 if state.runs else 1
         state.runs = [*state.runs, Run.of(number, analysis)][-MOST_RUNS:]

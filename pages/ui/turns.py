@@ -1,4 +1,4 @@
-"""The server's one queue for heavy work: two jobs at a time, and a large one beside no other large."""
+"""The server's one queue for heavy work: two jobs at a time, of which at most one is large."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -29,7 +29,7 @@ class Turn:
 
     @contextmanager
     def taken(self, give_up: Callable[[], bool] = lambda: False) -> Iterator[None]:
-        """Wait for the turn. Once `give_up` holds, go on without it: the job must then end at once."""
+        """Wait for the turn. If `give_up` holds first, go on anyway: the job must end at once."""
         with _changed:
             _waiting.append(self)
             while self is not _next() and not give_up():

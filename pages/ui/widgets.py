@@ -21,7 +21,7 @@ def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str
 
 
 def setting(name: str, shown: Any = None) -> dict[str, Any]:
-    """`bound` for a field of the recipe. `shown` stands in for a value that was left to be decided."""
+    """`bound` for a field of the recipe. `shown` stands in for a value left to be decided."""
     value = getattr(work().recipe, name) if shown is None else shown
     if isinstance(value, tuple):
         return bound(name, list(value), lambda new: work().change(**{name: tuple(new)}))
@@ -44,7 +44,7 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **op
         if file is None or context is None:
             return
         st.session_state[f"{name}-turn"] += 1
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         on_upload(Upload(file.name, file.getvalue()))
 
     st.file_uploader(label, key=f"{name}-{turn}", on_change=guarded(receive), **options)

@@ -73,12 +73,10 @@ def test_reasons_are_the_three_largest_contributions(analyses, monkeypatch):
     scored = scored_of(analyses["curved"])
     moves = list(scored.model.contributions(scored.cases))
     for i, row in enumerate(prediction_table(scored, reasons=True).to_pylist()):
-        for place, (names, move) in enumerate(sorted(moves, key=lambda m: -abs(m[1][i, 0]))[:3], 1):
-            facts = [
-                f"{name} is {'blank' if row[name] in ('', '-99') else row[name]}" for name in names
-            ]
+        for place, (name, move) in enumerate(sorted(moves, key=lambda m: -abs(m[1][i, 0]))[:3], 1):
+            cell = "blank" if row[name] in ("", "-99") else row[name]
             way = "raises" if move[i, 0] > 0 else "lowers"
-            assert row[f"reason_{place}"] == f"{' and '.join(facts)} ({way})"
+            assert row[f"reason_{place}"] == f"{name} is {cell} ({way})"
 
 
 def test_a_reason_among_many_classes_speaks_of_the_predicted_one(analyses):
@@ -88,8 +86,8 @@ def test_a_reason_among_many_classes_speaks_of_the_predicted_one(analyses):
     for i, reason in zip(
         rows, prediction_table(scored, reasons=True)["reason_1"].to_pylist(), strict=True
     ):
-        names = tuple(fact.split(" is ")[0] for fact in reason.split(" and "))
-        nudged = np.exp(scores[i] + 1e-4 * moves[names][i])
+        name = reason.split(" is ")[0]
+        nudged = np.exp(scores[i] + 1e-4 * moves[name][i])
         rose = nudged[scored.predicted[i]] / nudged.sum() > scored.probabilities[i].max()
         assert reason.endswith("(raises)" if rose else "(lowers)")
 

@@ -1,0 +1,20 @@
+"""What a programmer would write for a Telco-shaped file: the yardstick for `logit-lab fit`."""
+
+import sys
+
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+rows = pd.read_csv(sys.argv[1], na_values=" ").drop(columns="customerID").fillna(0)
+churned = rows.pop("Churn") == "Yes"
+columns = make_column_transformer(
+    (StandardScaler(), make_column_selector(dtype_include="number")), remainder=OneHotEncoder()
+)
+model = make_pipeline(columns, LogisticRegression(solver="newton-cholesky"))
+print(log_loss(churned, cross_val_predict(model, rows, churned, cv=5, method="predict_proba")))
+model.fit(rows, churned)

@@ -1,0 +1,41 @@
+"""The server's queue."""
+
+import threading
+from types import SimpleNamespace
+
+from pages.ui import jobs
+from pages.ui.jobs import Job
+from pages.ui.turns import LARGE_CELLS
+
+
+def until_stopped(started):
+    def task(report):
+        started.set()
+        while not report(None):
+            threading.Event().wait(0.005)
+        return "stopped"
+
+    return task
+
+
+def test_a_second_large_job_waits_while_small_ones_pass():
+    started = [threading.Event() for _ in range(2)]
+    first = Job.start(until_stopped(started[0]), LARGE_CELLS + 1)
+    assert started[0].wait(10)
+    second = Job.start(until_stopped(started[1]), LARGE_CELLS + 1)
+    assert Job.start(lambda report: "small", 10).result.result(10) == "small"
+    assert not started[1].is_set() and second.turn.ahead == 1
+    first.stop()
+    assert started[1].wait(10)
+    second.stop()
+    assert second.result.result(10) == "stopped"
+
+
+def test_a_job_whose_visitor_has_gone_stops(monkeypatch):
+    server = SimpleNamespace(is_active_session=lambda session: False)
+    monkeypatch.setattr(
+        jobs, "runtime", SimpleNamespace(exists=lambda: True, get_instance=lambda: server)
+    )
+    monkeypatch.setattr(jobs, "get_script_run_ctx", lambda **_: SimpleNamespace(session_id="gone"))
+    monkeypatch.setattr(jobs, "ABANDONED_AFTER_SECONDS", 0.05)
+    assert Job.start(until_stopped(threading.Event()), 10).result.result(10) in ("stopped", None)

@@ -1,0 +1,190 @@
+"""The pages' logic, through Streamlit's own test runner."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from logit_lab.features.cases import Cases
+from logit_lab.modelling.model_file import save_model
+
+ROOT = Path(__file__).parents[2]
+
+
+class Visitor:
+    def __init__(self, page="data"):
+        self.app = AppTest.from_file(str(ROOT / "streamlit_app.py"), default_timeout=60)
+        self.open(page)
+
+    @property
+    def work(self):
+        return self.app.session_state["work"]
+
+    @property
+    def text(self):
+        assert not self.app.exception
+        kinds = ("markdown", "caption", "info", "warning", "error", "subheader")
+        said = " ".join(element.value for kind in kinds for element in self.app.get(kind))
+        assert "went wrong" not in said
+        return said.replace("\\", "").replace("\N{WORD JOINER}", "")
+
+    def widget(self, kind, label):
+        return next(w for w in self.app.get(kind) if label in w.label.replace("\\", ""))
+
+    def click(self, label):
+        self.widget("button", label).click().run()
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value).run()
+
+    def open(self, page, **state):
+        for key, value in state.items():
+            self.app.session_state[key.replace("_", "-")] = value
+        self.app.switch_page("streamlit_app.py" if page == "data" else f"pages/{page}.py").run()
+
+    def upload(self, label, name, content):
+        self.set("file_uploader", label, (name, content, "application/octet-stream"))
+
+    def train(self):
+        self.open("results")
+        self.click("Train the model")
+
+
+@pytest.fixture
+def visitor():
+    visitor = Visitor()
+    visitor.click("Customer churn")
+    visitor.train()
+    return visitor
+
+
+@pytest.mark.parametrize("page", ["train", "results", "explain", "predict"])
+def test_any_page_opened_first_says_what_to_do(page):
+    assert "Start with some data" in Visitor(page).text
+
+
+@pytest.mark.parametrize("sample", ["Customer churn", "Iris flowers", "Two-feature tutorial"])
+def test_each_sample_goes_through_every_page_and_tab(sample):
+    visitor = Visitor()
+    visitor.click(sample)
+    for tab in ("First rows", "How the file was read"):
+        visitor.open("data", data_tab=tab)
+        assert "It holds" in visitor.text
+    visitor.train()
+    assert "for always guessing" in visitor.text
+    visitor.open("results", results_tab="Ranking and probabilities")
+    assert len(visitor.app.get("plotly_chart")) == 4
+    visitor.open("results", results_tab="How it was trained")
+    assert "The model learned from" in visitor.text
+    visitor.open("predict")
+    visitor.click("Use the rows of")
+    assert "classified" in visitor.text and "cannot test it" in visitor.text
+    visitor.open("predict", predict_tab="One case")
+    assert "What pushes it up and down" in visitor.text
+
+
+@pytest.mark.parametrize(
+    ("solver", "weights"), [("batch", (0.70677, -1.68914)), ("stochastic", (0.548, -1.551))]
+)
+def test_the_tutorial_is_reproduced_with_the_pages_controls(solver, weights):
+    visitor = Visitor()
+    visitor.click("Two-feature tutorial")
+    settings = [
+        ("selectbox", "Penalty", "none"),
+        ("selectbox", "Solver", solver),
+        ("number_input", "learning rate", 0.01),
+        ("number_input", "epochs", 1000),
+        ("selectbox", "Gradient", "sum"),
+        ("selectbox", "Starting", "random"),
+        ("selectbox", "Scaling", "none"),
+        *[("checkbox", "Shuffle", False)] * (solver == "stochastic"),
+    ]
+    for setting in settings:
+        visitor.open("train", model_section=True, solver_section=True, testing_section=True)
+        visitor.app.session_state["model-section"] = visitor.app.session_state["solver-section"] = (
+            True
+        )
+        visitor.set(*setting)
+    visitor.train()
+    analysis = visitor.work.current
+    assert analysis.model.coefficients[:, 0] == pytest.approx(weights, rel=0.005)
+    assert analysis.decision.confusion.tolist() == [[7, 1], [0, 12]]
+    assert "unfinished" in visitor.text
+    visitor.click("Finish it with the exact solver")
+    assert visitor.work.current.model.coefficients[:, 0] == pytest.approx((0.830427, -2.173587))
+
+
+def test_results_of_other_settings_never_pass_as_current(visitor):
+    visitor.open("data")
+    visitor.set("selectbox", "outcome", "plan")
+    for page in ("results", "explain", "predict"):
+        visitor.open(page)
+        assert "have changed" in visitor.text and "guessing" not in visitor.text
+    visitor.open("results")
+    visitor.click("Go back to the last model")
+    assert "“churned” right" in visitor.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [(b"\n", "empty"), (b"\x89PNG\r\n\x1a\n" + bytes(99), "picture")]
+)
+def test_a_file_that_cannot_be_read_costs_no_work(visitor, content, message):
+    analysis = visitor.work.current
+    visitor.open("data")
+    visitor.upload("Your data", "next.csv", content)
+    assert message in visitor.app.error[0].value
+    assert visitor.work.current is analysis
+
+
+def test_a_single_class_is_explained_and_costs_no_work(visitor):
+    analysis = visitor.work.current
+    visitor.open("data")
+    visitor.upload("Your data", "one.csv", b"x,outcome\n1.5,a\n2.5,a\n3.1,a\n")
+    assert "holds only “a”" in visitor.text
+    visitor.click("Go back to churn.csv")
+    assert visitor.work.current is analysis
+
+
+def test_a_diverging_rate_is_explained_and_mended(visitor):
+    ascent = {"solver": "batch", "learning_rate": 1e4}
+    visitor.work.recipe = visitor.work.recipe.mended({"ascent": ascent})
+    visitor.train()
+    assert "too large" in visitor.text and len(visitor.work.runs) == 1
+    visitor.click("Choose the rate for me")
+    visitor.open("train")
+    assert "Your last runs" in visitor.text and len(visitor.work.runs) == 2
+
+
+def test_the_slider_changes_the_decision_without_training(visitor):
+    before = visitor.work.current
+    visitor.set("slider", "cut-off", 0.2)
+    after = visitor.work.current
+    assert after.trained is before.trained and after.model.cutoff == 0.2
+    assert after.decision.recall[1] > before.decision.recall[1]
+
+
+def test_every_way_to_set_the_cutoff_works(visitor):
+    for way in visitor.widget("selectbox", "Set the cut-off").options[1:]:
+        visitor.set("selectbox", "Set the cut-off", way)
+        assert "The cut-off is" in visitor.text and not visitor.app.error
+
+
+def test_a_saved_model_scores_a_file_whose_column_is_mapped(churn, samples):
+    visitor = Visitor("predict")
+    visitor.upload("model", "model.json", save_model(churn.model))
+    rows = (samples / "churn.csv").read_bytes().replace(b"monthly_fee", b"price")
+    visitor.upload("New rows", "new.csv", rows)
+    assert "no column “monthly_fee”" in visitor.text
+    visitor.set("selectbox", "Which of its columns", "price")
+    assert "2,000 rows of new.csv classified" in visitor.text
+    assert "How the model did on this file" in visitor.text
+
+
+def test_the_form_gives_the_models_probability(visitor):
+    visitor.open("predict", predict_tab="One case")
+    visitor.app.session_state["predict-tab"] = "One case"
+    visitor.set("text_input", "support_calls", "6")
+    model = visitor.work.current.model
+    case = Cases.typical(model.encoder.inputs).setting({"support_calls": np.float64(6)})
+    assert visitor.app.metric[0].value == f"{model.probabilities(case)[0, 1]:.1%}"
