@@ -11,10 +11,12 @@ import numpy as np
 
 from logit_core.design import Design
 from logit_core.inference import Regressors, inverse_root, quadratic_forms
+from logit_core.likelihood import CERTAIN
 
 # A design of up to this many cells is made dense once, as every step multiplies it by a matrix.
 _DENSE_CELLS = 4_000_000
 _MOST_SEARCH_WORK = 5e6
+_FEW_ROWS = 2_000
 _MOST_STEPS = 500
 _MEMORY = 12
 
@@ -40,27 +42,37 @@ class Likelihood:
 
     def at(self, theta: np.ndarray) -> Point | None:
         """None so far out that the information has vanished in rounding."""
-        margins = self.signs * self.X.design.times(theta)
+        X, margins = self.X, self.signs * self.X.design.times(theta)
+        signs, weights = self.signs, self.weights
+        # Under complete separation most rows are so surely right that they add nothing.
+        live = np.flatnonzero(margins < CERTAIN)
+        if len(margins) > max(2 * len(live), _FEW_ROWS):
+            X, margins, signs, weights = (
+                X.take_rows(live),
+                margins[live],
+                signs[live],
+                weights[live],
+            )
         tail = np.exp(-np.abs(margins))
         missed = np.where(margins > 0, tail, 1.0) / (1 + tail)
-        curvature = self.weights * tail / (1 + tail) ** 2
+        curvature = weights * tail / (1 + tail) ** 2
         try:
-            root = inverse_root(self.X.design.gram(curvature))
+            root = inverse_root(X.design.gram(curvature))
         except np.linalg.LinAlgError:
             return None
-        value = self.weights @ (np.minimum(margins, 0) - np.log1p(tail))
-        pull = self.weights * missed
+        value = weights @ (np.minimum(margins, 0) - np.log1p(tail))
+        pull = weights * missed
         if self.firth:
             value -= np.log(np.diag(root)).sum()
-            pull += curvature * quadratic_forms(self.X, root) * (missed - 0.5)
-        gradient = self.X.design.transpose_times(self.signs * pull)
+            pull += curvature * quadratic_forms(X, root) * (missed - 0.5)
+        gradient = X.design.transpose_times(signs * pull)
         return Point(theta, float(value), gradient, root) if np.isfinite(gradient).all() else None
 
     def climb(
         self,
         point: Point,
         held: np.ndarray | None = None,
-        tolerance: float = 1e-15,
+        tolerance: float = 1e-13,
         on_step: Callable[[], object] = lambda: None,
     ) -> Point:
         """The maximum among the points with the same `held @ theta`.

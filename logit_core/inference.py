@@ -106,7 +106,19 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
     scale = np.sqrt(np.diag(matrix))
     lower = np.linalg.cholesky(matrix / scale / scale[:, None])
-    return np.linalg.inv(lower).T / scale[:, None]
+    return _invert_lower(lower).T / scale[:, None]
+
+
+def _invert_lower(lower: np.ndarray) -> np.ndarray:
+    """By halves, as NumPy has no triangular solver and its general one does six times the work."""
+    half = len(lower) // 2
+    if half < 32:
+        return np.linalg.inv(lower)
+    out = np.zeros_like(lower)
+    out[:half, :half] = top = _invert_lower(lower[:half, :half])
+    out[half:, half:] = bottom = _invert_lower(lower[half:, half:])
+    out[half:, :half] = -bottom @ lower[half:, :half] @ top
+    return out
 
 
 def quadratic_forms(X: Regressors, root: np.ndarray) -> np.ndarray:

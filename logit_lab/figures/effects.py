@@ -6,7 +6,7 @@ import numpy as np
 
 from logit_lab.assessment.explanation import Explanation
 from logit_lab.assessment.explanation.effects import Effect
-from logit_lab.assessment.explanation.profiles import Profile
+from logit_lab.assessment.explanation.profiles import FEW_VALUES, Profile
 from logit_lab.assessment.explanation.wording import ratio_text
 from logit_lab.features.inputs import CategoryInput
 from logit_lab.figures.forest import forest_chart
@@ -43,15 +43,15 @@ def importance_chart(explanation: Explanation) -> Chart:
     effects = explanation.effects[:_MOST_BARS]
     sizes = np.array([effect.size for effect in effects])
     bars = _bars(sizes / (sizes.max() or 1), range(len(sizes)), BLUE)
-    x = axis("Weight in the predictions, against the first column", tickformat=".0%")
+    x = axis("", visible=False)
     y = label_axis("", [effect.column for effect in effects], autorange="reversed")
-    caption = "How far each column moves a row's predicted log-odds, on average."
+    caption = "The longer the bar, the more the column sways the predictions (in log-odds)."
     if (n_columns := len(explanation.fitted.encoder.inputs)) > len(effects):
         caption += f" These are the first {len(effects)} of {n_columns:,} columns."
-    bars["hovertemplate"] = "%{x:.0%}<extra></extra>"
+    bars["hovertemplate"] = "%{x:.0%} of the first<extra></extra>"
     margin = {"l": 10, "r": 10, "t": 0, "b": 10}
     return Chart(
-        "What matters most", figure([bars], x, y, 60 + 24 * len(sizes), margin=margin), caption
+        "What matters most", figure([bars], x, y, 20 + 26 * len(sizes), margin=margin), caption
     )
 
 
@@ -79,7 +79,10 @@ def effect_chart(effect: Effect) -> Chart:
         height = max(200, 100 + len(names) * (18 + 4 * len(labels)))
         chart = figure(_dots(effect, profile, labels), chance, y, height)
     else:
-        chart = figure(_curves(effect, profile, labels), input_axis(input), chance, _HEIGHT)
+        x = input_axis(input)
+        if len(profile.values) <= FEW_VALUES and input.format.kind != "date":
+            x["tickvals"] = profile.values
+        chart = figure(_curves(effect, profile, labels), x, chance, _HEIGHT)
     chart.layout.showlegend = len(labels) > 1
     n, total = fitted.sample[0].n, fitted.trained.data.n
     caption = f"The predicted chance, averaged over {'all' if n == total else f'{n:,} random'} rows"
@@ -115,7 +118,7 @@ def _curves(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[st
         outline = np.r_[profile.band[:, 0], profile.band[::-1, 1]]
         shade = {"fill": "toself", "fillcolor": translucent(BLUE, 0.2), "line": {"width": 0}}
         traces.append(line(np.r_[x, x[::-1]], outline, "95% interval", hoverinfo="skip") | shade)
-    mode = "lines+markers" if len(x) <= 8 else "lines"
+    mode = "lines+markers" if len(x) <= FEW_VALUES else "lines"
     for label in labels:
         traces.append(line(x, profile.probabilities[:, label], *_look(effect, label), mode=mode))
     return traces

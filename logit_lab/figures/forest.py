@@ -58,8 +58,8 @@ def forest_chart(explanation: Explanation) -> Chart:
     span = [(min(reach) - margin) / math.log(10), (max(reach) + margin) / math.log(10)]
     x = axis("Odds ratio (log scale)", type="log", range=span, showgrid=True, **_ticks(*span))
     names = [f"{plain(block.name, 36)}: {plain(line.label, 30)}" for block, line in lines]
-    rows = {"tickvals": list(range(len(lines))), "ticktext": names, "showgrid": False}
-    y = axis("", range=[len(lines) - 0.4, -0.6], **rows)
+    rows = {"tickvals": list(range(len(lines))), "ticktext": names}
+    y = axis("", range=[len(lines) - 0.4, -0.6], showgrid=not explanation.has_intervals, **rows)
     no_effect = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "line": GUIDE}
     height = 110 + len(lines) * (16 + 8 * len(labels))
     caption = f"Right of the dotted line, the odds of {odds_of(fitted)} are higher; left, lower."

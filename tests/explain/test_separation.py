@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, sparse
+from scipy import optimize, sparse, special
 
 from logit_core import Categories, Design, Settings, Status, probabilities
 from logit_lab.assessment.explanation.estimates import Estimates
@@ -133,6 +133,17 @@ def test_a_fold_without_some_class(present, n_classes):
     chances = probabilities(X @ result.coefficients + result.intercepts)
     assert_allclose(chances.mean(axis=0), np.bincount(labels, minlength=n_classes) / 60, atol=0.017)
     assert chances.min() > 0
+
+
+def test_firth_on_many_separated_rows_solves_its_score_equations():
+    X = np.random.default_rng(0).standard_normal((5_000, 70))
+    labels = (X.sum(axis=1) > 0).astype(int)
+    plain, _ = fit_plainly(Design(X), labels)
+    full = np.c_[np.ones(5_000), X]
+    theta = np.r_[plain.fit.intercepts - plain.intercept_shift, plain.fit.coefficients[:, 0]]
+    p = special.expit(full @ theta)
+    leverages = np.square(np.linalg.qr(full * np.sqrt(p * (1 - p))[:, None])[0]).sum(axis=1)
+    assert_allclose(full.T @ (labels - p + leverages * (0.5 - p)), 0, atol=1e-4)
 
 
 def test_a_sparse_design_fits_as_its_dense_copy():

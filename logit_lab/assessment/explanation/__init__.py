@@ -85,7 +85,7 @@ class Explanation:
             return None
         exact = {"solver": "auto", "epochs": None, "learning_rate": None}
         changes = {"goal": "explain", "penalty": "auto", "ascent": exact}
-        return Fix("Get intervals and p-values", changes)
+        return Fix("Get intervals", changes)
 
     def term_records(self) -> list[dict[str, Any]]:
         return list(term_records(self.fitted))

@@ -49,7 +49,9 @@ def unit_of(fitted: Fitted, column: str) -> tuple[float, str]:
         if is_date:
             step = next((days for days in _PERIODS if days <= 2 * size), 1.0)
         else:
-            step = 1.0 if 0.2 <= size < 50 else 10.0 ** math.floor(math.log10(2 * size))
+            step = (
+                1.0 if 0.2 <= size < 50 else 10.0 ** math.floor(math.log10(size) + 0.3 * (size < 1))
+            )
             values = fitted.sample[0].values[column] if step < 1 else None
             step = 1.0 if values is not None and not (values % 1).any() else step
     text = f"{step:,.10g}"

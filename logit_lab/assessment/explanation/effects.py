@@ -54,7 +54,7 @@ class Effect:
         outcome, event = quoted(self.fitted.model.outcome.name), quoted(self.fitted.classes[label])
         chances, gap = _chances(before, after)
         sentences = [
-            f"{lead} chance that {outcome} is {event} is {chances[0]} where {name} is {first}, "
+            f"{lead} chance that {outcome} is {event} is {chances[0]} where {name} is {first},",
             f"and {chances[1]} where it is {second}: {gap}.",
             self._odds_sentence(ends, label),
         ]
@@ -65,7 +65,7 @@ class Effect:
         return " ".join(sentences)
 
     def _compared(self) -> np.ndarray:
-        """The reference and the level furthest from it, or a low and a high value that rows have."""
+        """The reference and the level furthest from it, or a low and a high value of the rows."""
         fitted, column = self.fitted, self.column
         if isinstance(self.input, CategoryInput):
             levels = profile(fitted, column, values_to_show(fitted, column))
@@ -97,7 +97,7 @@ class Effect:
         # As many digits as it takes to tell the column's values apart.
         step = unit_of(self.fitted, self.column)[0]
         digits = max(int(np.log10(abs(value) / step + 1)) + 3, 3)
-        return f"{value:.0f}" if value % 1 == 0 and abs(value) < 1e4 else number_text(value, digits)
+        return number_text(value, digits)
 
     def _odds_sentence(self, ends: Profile, label: int) -> str:
         fitted, slot, step, per = self.fitted, straight_slot(self.fitted, self.column), 1.0, ""

@@ -30,7 +30,7 @@ def _redundancy(fitted: Fitted, plain: PlainFit) -> Finding:
     reasons = [
         f"{listed(terms, 10)} can be worked out from {listed(sources, 4)}"
         if sources
-        else f"{listed(terms, 10)} {'vary' if terms[1:] else 'varies'} in no row used"
+        else f"{listed(terms, 10)} {'are' if terms[1:] else 'is'} the same in every row used"
         for sources, terms in by_sources.items()
     ]
     return Finding(

@@ -24,8 +24,7 @@ from logit_lab.modelling.plain_fit import PlainFit, row_weights, weak_ridge
 INTERCEPT = -1
 # In units of `profile_cost`: a few seconds for a table, and a blink for a sentence.
 PROFILE_BUDGET = 2e9
-QUICK_PROFILE = 2e7
-_FEWEST_PROFILED = 3
+QUICK_PROFILE = 5e6
 
 
 @dataclass(frozen=True)
@@ -124,18 +123,26 @@ class Estimates:
         unbounded[0] |= (unbounded & (self.optimum.to_own[0] != 0)).any()
         return unbounded
 
+    @cached_property
+    def _is_complete(self) -> bool:
+        return self.plain.separation is not None and self.plain.separation.is_complete
+
     @property
     def profile_cost(self) -> float:
         """Roughly, the work of one profile interval. Complete separation takes many more steps."""
-        complete = self.plain.separation is not None and self.plain.separation.is_complete
-        return (self.data.n + 5 * self.width + 500) * self.width * (self.width + 30) * 4**complete
+        return (
+            (self.data.n + 5 * self.width + 500)
+            * self.width
+            * (self.width + 30)
+            * 4**self._is_complete
+        )
 
     @cached_property
     def profiled(self) -> set[int]:
         """The rows of `theta` with profile intervals: all of a Firth fit, or those most in need."""
         if not self.plain.firth or self.robust:
             return set()
-        affordable = max(int(PROFILE_BUDGET / self.profile_cost), _FEWEST_PROFILED)
+        affordable = max(int(PROFILE_BUDGET / self.profile_cost), 1 if self._is_complete else 3)
         if affordable >= self.width:
             return set(range(self.width))
         rows = np.flatnonzero(self.unbounded)

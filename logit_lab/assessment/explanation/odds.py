@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_lab.assessment.explanation.blocks import Block, Line
 from logit_lab.assessment.explanation.crude import crude_coefficients
-from logit_lab.assessment.explanation.estimates import INTERCEPT, QUICK_PROFILE, Coefficient, Test
+from logit_lab.assessment.explanation.estimates import INTERCEPT, PROFILE_BUDGET, Coefficient, Test
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.explanation.methods import interval_sentences
 from logit_lab.assessment.explanation.wording import odds_ratio, ratio_cell
@@ -79,7 +79,7 @@ def coefficients_grid(fitted: Fitted, blocks: list[Block]) -> Grid:
         estimates is not None
         and estimates.n_logits == 1
         and not (estimates.robust or estimates.plain.separation)
-        and estimates.profile_cost * estimates.width <= 20 * QUICK_PROFILE
+        and estimates.profile_cost * estimates.width <= PROFILE_BUDGET / 5
     )
     intercept = Block("(intercept)", (), [], np.array([INTERCEPT]), [Line(INTERCEPT, "")])
     rows = []

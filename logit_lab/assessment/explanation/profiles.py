@@ -13,6 +13,7 @@ from logit_lab.features.inputs import CategoryInput
 from logit_lab.features.terms import Curve, columns_of
 
 MOST_LEVELS = 20
+FEW_VALUES = 8
 _POINTS = 31
 
 
@@ -39,7 +40,7 @@ def values_to_show(fitted: Fitted, column: str) -> np.ndarray:
     if low == high:
         low, high = input.low, input.high  # type: ignore[union-attr]
     distinct = np.unique(np.r_[low, high, values.clip(low, high)])
-    if len(distinct) <= 8:
+    if len(distinct) <= FEW_VALUES:
         return distinct
     knots = [knot for term in terms if isinstance(term, Curve) for knot in term.knots]
     return np.unique(np.r_[np.linspace(low, high, _POINTS), knots].clip(low, high))

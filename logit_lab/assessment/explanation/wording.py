@@ -41,7 +41,10 @@ def ratio_cell(coefficient: Coefficient) -> str:
 
 
 def number_text(value: float, digits: int = 3) -> str:
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    """Whole from `digits` figures up. Four figures get no comma, as they may be a year."""
+    comma = "," * bool(abs(value) >= 10_000)
+    whole = 10 ** (digits - 1) <= abs(value) < 1e15
+    return format(value, f"{comma}.0f" if whole else f"{comma}.{digits}g")
 
 
 def result_text(test: Test) -> str:
