@@ -60,7 +60,7 @@ def residuals(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
 def variances(residuals: np.ndarray) -> np.ndarray:
     """p (1 - p), each score's own curvature, from p - y."""
     size = np.abs(residuals)
-    size *= 1 - size
+    size -= np.square(residuals)
     return size
 
 

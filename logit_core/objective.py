@@ -23,6 +23,8 @@ class Point:
     log_loss: float  # mean, without the penalty
     squared_error: float
     residuals: np.ndarray  # p - y, (k, n), in float32: it only serves to estimate curvature
+    curving: float  # the sum of p (1 - p)
+    scores: np.ndarray | None  # (k, n), kept where the rows are one run
 
 
 @dataclass
@@ -60,17 +62,33 @@ class Objective:
     def _runs(self) -> list[slice]:
         return self.design.runs()
 
+    @cached_property
+    def rarity(self) -> np.ndarray | None:
+        """How rare each row's categories and words are. The mean is their share of all columns."""
+        if (thin := self.design.mostly_zero_part()) is None:
+            return None
+        self.count(1)
+        squares = thin.squared()
+        weights = np.ones(thin.n_rows) if self.weights is None else self.weights
+        means = squares.transpose_times(weights) / self.total_weight
+        shares = squares.times(np.where(means > 0, 1 / means, 0))
+        return (shares / self.design.n_columns).astype(np.float32)
+
     def count(self, passes: float) -> None:
         self.tally.passes += passes * self.share
 
-    def evaluate(self, theta: np.ndarray) -> Point:
+    def evaluate(self, theta: np.ndarray, known_scores: np.ndarray | None = None) -> Point:
         """One pass over the rows."""
         self.count(1)
-        loss = squared_error = 0.0
+        loss = squared_error = error = 0.0
         gradient = theta * self.penalty.ridge
         kept = np.empty((self.k, self.design.n_rows), np.float32)
         for rows in self._runs:
-            scores = self.design.run_times(theta, rows)
+            if known_scores is None:
+                scores = self.design.run_times(theta, rows)
+                known_scores = scores.copy() if len(self._runs) == 1 else None
+            else:
+                scores = known_scores.copy()
             losses, residuals = losses_and_residuals(scores, self.targets[rows])
             kept[:, rows] = weighted = residuals
             if self.weights is not None:
@@ -79,8 +97,16 @@ class Objective:
             loss += float(losses.sum())
             squared_error += float(np.einsum("ij,ij->", weighted, residuals))
             self.design.add_run_transpose_times(weighted, rows, gradient)
+            error += float(np.abs(weighted, out=weighted).sum())
         value = loss + self.penalty.value(theta)
-        return Point(theta, value, gradient, loss / self.total_weight, squared_error, kept)
+        log_loss, curving = loss / self.total_weight, max(error - squared_error, 1e-300)
+        return Point(theta, value, gradient, log_loss, squared_error, kept, curving, known_scores)
+
+    def foresee(self, point: Point, step: np.ndarray, gain: float) -> Point:
+        """The point after a step so small that its value is known without a pass."""
+        theta, value = point.theta + step, point.value - gain
+        log_loss = max(value - self.penalty.value(theta), 0) / self.total_weight
+        return replace(point, theta=theta, value=value, log_loss=log_loss)
 
     def intercepts_only(self) -> tuple[np.ndarray, float]:
         """The best weights that use no column, and their value, without a pass."""

@@ -28,7 +28,7 @@ class Settings:
     scaling: Scaling = "standard"
     shuffle: bool = True
     seed: int = 0
-    # A fit has converged once a step is expected to lower the mean penalised log-loss by less.
+    # A fit has converged once its mean penalised log-loss seems this near to the lowest.
     tolerance: float = 1e-14
 
     def __post_init__(self) -> None:

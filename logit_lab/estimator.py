@@ -29,7 +29,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
     C : the inverse of the penalty's strength; `np.inf` for no penalty.
     l1_ratio : 0 for ridge, 1 for lasso, and between them elastic net.
     solver : "auto", "batch", "stochastic" or "mini-batch".
-    tol : stop once a step is expected to lower the mean penalised log-loss by less.
+    tol : how near to its minimum the mean penalised log-loss must seem. The default is 1e-8 for
+        a penalised fit of 5,000 rows or more, and otherwise 1e-14.
     max_iter : the most epochs to run.
     class_weight : "balanced", or a weight for each class.
     warm_start : begin where the last fit ended.
@@ -48,7 +49,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         l1_ratio: float = 0.0,
         solver: core.Solver = "auto",
         *,
-        tol: float = Settings.tolerance,
+        tol: float | None = None,
         max_iter: int | None = None,
         class_weight: dict[Any, float] | str | None = None,
         warm_start: bool = False,
@@ -73,7 +74,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        penalty, settings = self._penalty(), self._settings()
+        penalty = self._penalty()
         if y is None:
             raise ValueError("LogitClassifier requires y to be passed, but the target y is None.")
         design = self._design(X, fitting=True)
@@ -88,7 +89,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
             len(classes),
             weights=self._weights(sample_weight, classes, labels),
             penalty=penalty,
-            settings=settings,
+            settings=self._settings(design.n_rows),
             warm_start=start,
         )
         if result.status is not Status.CONVERGED:
@@ -124,17 +125,19 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"l1_ratio must be from 0 to 1, not {self.l1_ratio!r}.")
         return Penalty(ridge=(1 - self.l1_ratio) / self.C, lasso=self.l1_ratio / self.C)
 
-    def _settings(self) -> Settings:
+    def _settings(self, n_rows: int) -> Settings:
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(np.random.default_rng(seed).integers(2**32))
+        # The last digits cost little on few rows, and matter where coefficients are the result.
+        usual = 1e-8 if n_rows >= 5_000 and np.isfinite(self.C) else Settings.tolerance
         return Settings(
             solver=self.solver,
             learning_rate=self.learning_rate,
             epochs=self.max_iter,
             batch_size=self.batch_size,
             seed=seed,
-            tolerance=self.tol,
+            tolerance=usual if self.tol is None else self.tol,
         )
 
     def _weights(self, given: Any, classes: np.ndarray, labels: np.ndarray) -> np.ndarray | None:

@@ -1,6 +1,7 @@
 """Race the solvers against scikit-learn, glum and skglm, and print the tables as Markdown."""
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -41,17 +42,17 @@ def milliseconds(seconds: float | None) -> str:
 
 
 def race_rows(
-    workloads: dict[str, Workload], seed: int, size: float, results: dict[str, Result]
+    workloads: dict[str, Workload], arguments: argparse.Namespace, results: dict[str, Result]
 ) -> Iterator[list[str]]:
     """Runs the races, adding each to `results`."""
     speed_ups = []
     for name, workload in workloads.items():
         try:
-            problem = workload(np.random.default_rng(seed), size)
+            problem = workload(np.random.default_rng(arguments.seed), arguments.size)
         except FileNotFoundError:
             print(f"Skipped {name}: set LOGIT_LAB_CORPUS to its folder.", file=sys.stderr)
             continue
-        result = results[name] = Race(problem).run()
+        result = results[name] = Race(problem, arguments.threads).run()
         own, peer = result.ours, result.peer
         speed_ups.append((peer.seconds / own.seconds, peer.seconds / result.default_seconds))
         yield [
@@ -82,6 +83,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=names, metavar="NAME", help=", ".join(names))
     parser.add_argument("--seed", type=int, default=0, help="of the generated data")
     parser.add_argument("--size", type=float, default=1.0, help="multiplies the rows generated")
+    cores = sorted({1, os.cpu_count() or 1})
+    parser.add_argument("--threads", type=int, nargs="+", default=cores, help="the counts to try")
     arguments = parser.parse_args()
     wanted = set(arguments.only or names)
     warnings.simplefilter("ignore")  # the search for a tolerance makes many unfinished fits
@@ -92,7 +95,7 @@ def main() -> None:
         if chosen and group == "lasso":
             compile_skglm()
         if chosen:
-            rows = race_rows(chosen, arguments.seed, arguments.size, results)
+            rows = race_rows(chosen, arguments, results)
             print_table(group.capitalize(), HEADER, rows)
     if results:
         rivals = list(dict.fromkeys(name for result in results.values() for name in result.others))

@@ -56,7 +56,10 @@ def peers(problem: Problem, forms: list[str]) -> list[Entrant]:
     glm = partial(glum.GeneralizedLinearRegressor, alpha=alpha, l1_ratio=problem.l1_ratio)
     narrow = width <= 5_000  # beyond this, a dense Hessian is out of the question
 
+    # The likeliest winner goes first, so that the others can be dropped early.
     solvers = [] if lasso else ["lbfgs", "newton-cg"] + narrow * ["newton-cholesky"]
+    if "frame" in forms:
+        solvers.reverse()
     entrants = [Entrant(name, partial(sklearn, solver=name), matrices) for name in solvers]
     if lasso:
         build = partial(skglm.SparseLogisticRegression, alpha=alpha, max_iter=100)

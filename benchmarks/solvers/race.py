@@ -1,6 +1,5 @@
 """Timing whole `fit` calls to within 1e-8 of the best mean penalised log-loss."""
 
-import os
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -16,7 +15,6 @@ from benchmarks.solvers.entrants import Entrant, input_forms, ours, peers
 from benchmarks.solvers.workloads import Problem
 
 GAP = 1e-8
-THREADS = sorted({1, os.cpu_count() or 1})
 # A peer is dropped once it is this many times slower than the fastest peer so far.
 HOPELESS = 3.0
 
@@ -59,10 +57,11 @@ def peak_megabytes(call: Callable[[], Any]) -> float:
 
 
 class Race:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, threads: list[int]) -> None:
+        self.threads = threads
         self.problem, self.forms = problem, input_forms(problem.X)
         self.ours = ours(problem, list(self.forms))
-        self.best = self.value(self._fit(self.ours.build(), self.ours.forms[0]))
+        self.best = self.value(self._fit(self.ours.build(tol=1e-14), self.ours.forms[0]))
 
     def value(self, model: Any) -> float:
         """The objective, worked out here from the model's coefficients alone."""
@@ -114,11 +113,13 @@ class Race:
 
     def _tuned(self, entrant: Entrant, limit: float) -> Entry | None:
         entry = self._loosest(entrant, limit)
-        if entry is None or entry.seconds > limit:
+        if entry is None or entry.seconds > 0.75 * limit:
             return entry
         entries = [entry]
-        for form, threads in product(entrant.forms, THREADS):
+        for form, threads in product(entrant.forms, self.threads):
             model = entrant.build(tol=entry.tol)
+            if (form, threads) == (entry.form, entry.threads) and entry.seconds > 0.1:
+                continue
             taken = self._time(model, form, threads, budget=0.1)
             if self._arrived(model):
                 entries.append(replace(entry, form=form, threads=threads, seconds=taken))

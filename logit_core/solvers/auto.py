@@ -8,14 +8,16 @@ import numpy as np
 
 from logit_core.objective import NOT_FINITE, Objective, Point
 from logit_core.solvers import Step, Steps
-from logit_core.solvers.curvature import Matrix
+from logit_core.solvers.curvature import Matrix, Outline
 from logit_core.solvers.directions import LimitedMemory, Proximal
-from logit_core.solvers.line_search import search
+from logit_core.solvers.line_search import search, search_scores
 from logit_core.solvers.planner import Planner
 from logit_core.solvers.sampling import sample_rows
 
 # Each point reached, and whether it is the optimum.
 Path = Iterator[tuple[Point, bool]]
+
+Model = LimitedMemory | Proximal
 
 PILOT_SHARE = 6
 WORKING_SET = 100
@@ -59,7 +61,7 @@ def _no_worse_than_intercepts(objective: Objective, point: Point) -> Point:
 def _cold_start(objective: Objective) -> Point:
     """With many rows, the long first steps are taken on a sample."""
     theta, _ = objective.intercepts_only()
-    size = max(Planner(objective).size, 30 * theta.size)
+    size = max(Planner(objective, 0).size, 30 * theta.size)
     if PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all():
         return _first_point(objective, theta)
     # Classes get equal shares of the sample. Targets of +1 and -1 pick the last two places.
@@ -82,33 +84,49 @@ def _descend(objective: Objective, point: Point, target: float) -> Path:
 
 
 def _quasi_newton(objective: Objective, point: Point, target: float) -> Path:
-    """Ends with the first step that is expected to gain less than `target`."""
-    planner = Planner(objective)
-    model: LimitedMemory | Proximal | None = None
-    stale = True
+    """Ends with the first step from a point that seems within `target` of the optimum."""
+    planner = Planner(objective, target)
+    model = _model(objective, planner.measure(point), None)
+    step, gain = model.step(point)
+    stretch, fresh = _first_stretch(objective, point, gain, model), True
     while True:
-        if stale or model is None:
-            curvature = planner.measure(point)
-            if isinstance(curvature, Matrix):
-                lasso = objective.penalty.has_lasso
-                model = (Proximal if lasso else LimitedMemory)(objective, curvature)
-            elif isinstance(model, LimitedMemory):
-                model.curvature = curvature  # the remembered steps know what an outline cannot
-            else:
-                model = LimitedMemory(objective, curvature)
-            step, gain = model.step(point)
-        new, share = search(objective, point, step, model.stops_at_zero)
-        # A fresh estimate that leads nowhere lower means that only rounding is left.
-        converged = gain <= target or (share == 0 and stale)
-        yield new, converged
-        if converged:
+        arrived = planner.arrived(gain)
+        if arrived and planner.trusts_last_step():
+            yield objective.foresee(point, step, gain), True
             return
-        model.learn(new.theta - point.theta, new.gradient - point.gradient)
-        point, last_gain = new, gain
+        rough = isinstance(model.curvature, Outline) and not model.stops_at_zero
+        if rough and point.scores is not None:
+            new, share = search_scores(objective, point, step)
+        else:
+            new, share = search(objective, point, stretch * step, model.stops_at_zero)
+        # A fresh estimate that leads nowhere lower means that only rounding is left.
+        if arrived or (share == 0 and fresh):
+            yield new, True
+            return
+        yield new, False
+        model.learn(point, new)
+        point, stretch = new, 1.0
         step, gain = model.step(point)
-        stale = planner.worth_measuring(gain, last_gain, target)
-        if share == 0:
-            model, stale = None, True
+        if fresh := planner.worth_measuring(gain, share) or share == 0:
+            model = _model(objective, planner.measure(point), model if share else None)
+            step, gain = model.step(point)
+
+
+def _model(objective: Objective, curvature: Matrix | Outline, old: Model | None) -> Model:
+    if isinstance(curvature, Matrix):
+        return (Proximal if objective.penalty.has_lasso else LimitedMemory)(objective, curvature)
+    if isinstance(old, LimitedMemory):
+        old.curvature = curvature  # the remembered steps know what an outline cannot
+        return old
+    return LimitedMemory(objective, curvature)
+
+
+def _first_stretch(objective: Objective, point: Point, gain: float, model: Model) -> float:
+    """Newton's first step is least squares, which discriminant analysis stretches by 1/(1 - R²)."""
+    if point.theta[:, :-1].any() or not isinstance(model.curvature, Matrix):
+        return 1.0
+    explained = 2 * gain / objective.total_weight / max(objective.k - 1, 1)
+    return 1 / max(1 - explained, 0.25)
 
 
 def _working_sets(objective: Objective, point: Point, target: float) -> Path:

@@ -38,10 +38,10 @@ class Matrix:
             except np.linalg.LinAlgError:
                 damping *= 1000
 
-    def inflation(self) -> float:
-        """The largest variance inflation factor."""
+    def inflation(self) -> np.ndarray:
+        """Each column's variance inflation factor, about zero and not about its mean."""
         root, _ = self._factored
-        return float(np.einsum("bij,bij->bj", root, root).max())
+        return np.einsum("bij,bij->bj", root, root)[0]
 
     def overlooks(self, gradient: np.ndarray) -> bool:
         """Whether a column has a slope but, in the rows sampled, no curvature."""
@@ -50,6 +50,8 @@ class Matrix:
     def solve(self, gradient: np.ndarray) -> np.ndarray:
         root, scale = self._factored
         half = root @ (gradient.reshape(scale.shape) * scale)[:, :, None]
+        # A column that the others repeat but for rounding is left alone, unless it really slopes.
+        half[(np.einsum("bii->bi", root)[:, :, None] ** 2 > 0.1 / DAMPING) & (half**2 < 1)] = 0
         return ((half.swapaxes(1, 2) @ root)[:, 0] * scale).reshape(gradient.shape)
 
 
@@ -98,6 +100,31 @@ def full_hessian(objective: Objective, point: Point, size: int, dtype: type) -> 
     return Matrix(hessian[None])
 
 
+def if_uncorrelated(objective: Objective, point: Point) -> Matrix | None:
+    """For two classes: a Hessian with no correlations, if a small sample shows only noise.
+
+    With hundreds of columns, the noise in any affordable sample does more harm than leaving them out.
+    """
+    p = objective.design.n_columns
+    sample = full_hessian(objective, point, 4 * p, np.float32)
+    hessian = sample.hessians[0]
+    squares = np.diagonal(hessian)
+    if not (np.isfinite(squares).all() and squares.min() > FLAT):
+        return None
+    spreads = squares - hessian[-1] ** 2 / hessian[-1, -1]
+    inflation = (sample.inflation() * spreads / squares)[:-1]
+    # Chance alone gives 4/3, from four rows a column.
+    if not (inflation.mean() < 1.42 and inflation.max() < 1.7):
+        return None
+    weights = variances(point.residuals[0]) * (
+        1 if objective.weights is None else objective.weights
+    )
+    sums = objective.design.transpose_times(weights + FLAT)
+    objective.count(0.5)
+    spreads *= sums[-1] / hessian[-1, -1]
+    return Matrix((np.diag(spreads) + np.outer(sums, sums / sums[-1]))[None])
+
+
 def outline(objective: Objective, point: Point, size: int, head: np.ndarray) -> Outline:
     design, ridge = objective.design, objective.penalty.ridge
     hessians = _grams(objective, design.take_columns(head), point, size, np.float64, by_pairs=False)
@@ -126,8 +153,8 @@ def _grams(
         importance = variances(point.residuals)
         importance += FLAT
         if objective.k > 1:  # a rare class gets its share of the sample
-            importance /= importance.sum(axis=1, keepdims=True)
-        rows, stands_for = sample_rows(objective, importance.sum(axis=0), size)
+            importance = (1 / importance.sum(axis=1))[None] @ importance
+        rows, stands_for = sample_rows(objective, importance[0], size)
         if objective.weights is not None:
             stands_for *= objective.weights[rows]
     count = objective.k * (objective.k - 1) // 2 if by_pairs else objective.k

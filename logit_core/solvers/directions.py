@@ -10,6 +10,7 @@ from logit_core.solvers.curvature import Matrix, Outline
 from logit_core.solvers.lasso import minimise_quadratic
 
 MEMORY = 10
+LONG_STEP = 1e-4
 
 
 class LimitedMemory:
@@ -22,10 +23,20 @@ class LimitedMemory:
     def __init__(self, objective: Objective, curvature: Matrix | Outline) -> None:
         self.objective, self.curvature = objective, curvature
         self.stops_at_zero = objective.penalty.has_lasso
+        self._flattening = 1.0
         self._pairs: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
 
-    def learn(self, moved: np.ndarray, turned: np.ndarray) -> None:
+    def learn(self, old: Point, new: Point) -> None:
+        moved, turned = new.theta - old.theta, new.gradient - old.gradient
+        self._flattening *= old.curving / new.curving
         if (bend := float(np.vdot(moved, turned))) > 0:
+            fall = old.value - new.value
+            if isinstance(self.curvature, Matrix) and fall > LONG_STEP * old.value:
+                # The curvature where a long step ends, from the cubic through both its ends
+                # (Zhang, Deng and Chen, 1999).
+                cubic = 6 * fall + 3 * float(np.vdot(old.gradient + new.gradient, moved))
+                factor = min(max(1 + cubic / bend, 0.4), 2)
+                turned, bend = factor * turned, factor * bend
             self._pairs.append((moved, turned, bend))
 
     def step(self, point: Point) -> tuple[np.ndarray, float]:
@@ -48,7 +59,10 @@ class LimitedMemory:
             amounts.append(np.vdot(moved, step) / bend)
             step -= amounts[-1] * turned
         step = self.curvature.solve(step * free) * free
-        if self._pairs:
+        if isinstance(self.curvature, Matrix):
+            # Most directions have flattened as the rows have, since the Hessian was measured.
+            step *= min(max(self._flattening, 0.25), 4)
+        elif self._pairs:
             _, turned, bend = self._pairs[-1]
             turned = turned * free
             step *= bend / max(np.vdot(turned, self.curvature.solve(turned)), 1e-300)
@@ -63,11 +77,12 @@ class Proximal:
     stops_at_zero = False
 
     def __init__(self, objective: Objective, curvature: Matrix) -> None:
-        self.objective, self._hessian = objective, curvature.hessians[0]
+        self.objective, self.curvature = objective, curvature
+        self._hessian = curvature.hessians[0]
 
-    def learn(self, moved: np.ndarray, turned: np.ndarray) -> None:
+    def learn(self, old: Point, new: Point) -> None:
         """The BFGS update."""
-        moved, turned = moved.ravel(), turned.ravel()
+        moved, turned = (new.theta - old.theta).ravel(), (new.gradient - old.gradient).ravel()
         foreseen = self._hessian @ moved
         bend, foreseen_bend = moved @ turned, moved @ foreseen
         if bend > 1e-8 * foreseen_bend > 0:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from logit_core.likelihood import residuals
 from logit_core.objective import Objective, Point
 
 SUFFICIENT = 1e-4  # Armijo's share of the promised fall
@@ -51,9 +52,36 @@ def search(
         return point, 0.0
 
     # Where classes separate, the loss falls like exp(-x) and Newton's steps are far too short.
-    while 1 <= share < 16 and promised(objective, new, point.theta) > -0.3 * slope / share:
+    while not stop_at_zero and 1 <= share < 16:
+        if promised(objective, new, point.theta) <= -0.3 * slope / share:
+            break
         further = objective.evaluate(along(2 * share))
         if not change(objective, new, further) < 0:
             break
-        point, new, share = point, further, 2 * share
+        new, share = further, 2 * share
     return new, share
+
+
+def search_scores(objective: Objective, point: Point, step: np.ndarray) -> tuple[Point, float]:
+    """The lowest point along `step`, found on the rows' scores, so that trials cost no pass.
+
+    On sparse data this nearly halves the passes: L-BFGS then behaves as conjugate gradients do.
+    """
+    assert point.scores is not None
+    shifts = objective.design.times(step.T).T
+    weighted = shifts if objective.weights is None else shifts * objective.weights
+    pulled = step * objective.penalty.ridge
+    ridge_slope, ridge_bend = np.vdot(pulled, point.theta), np.vdot(pulled, step)
+    first_slope = float(np.vdot(point.gradient, step))
+    share, last, last_slope = 1.0, 0.0, first_slope
+    for _ in range(8):  # the secant method, on the slope
+        slope = np.vdot(residuals(point.scores + share * shifts, objective.targets), weighted)
+        slope += ridge_slope + share * ridge_bend
+        if abs(slope) <= -0.01 * first_slope:
+            break
+        guess = share - slope * (share - last) / (slope - last_slope)
+        last, last_slope, share = share, slope, float(np.clip(guess, share / 10, share * 10))
+    new = objective.evaluate(point.theta + share * step, point.scores + share * shifts)
+    if change(objective, point, new) < 0:
+        return new, share
+    return search(objective, point, step, stop_at_zero=False)

@@ -9,16 +9,27 @@ from math import log, sqrt
 import numpy as np
 
 from logit_core.objective import NOT_FINITE, Objective, Point
-from logit_core.solvers.curvature import FLOAT32_LIMIT, Matrix, Outline, full_hessian, outline
+from logit_core.solvers.curvature import (
+    FLOAT32_LIMIT,
+    Matrix,
+    Outline,
+    full_hessian,
+    if_uncorrelated,
+    outline,
+)
 
 LARGEST_MATRIX = 3000
 AFFORDABLE = 30  # passes: about what a fit takes with an outline alone
-FRESH_RATE = 1e-3  # how the expected gain shrinks with each step on a fresh Hessian
+FRESH_RATE = 1e-3  # how the expected gain shrinks with each step on a fresh, exact Hessian
+MANY_ROWS = 5_000
+MANY_COLUMNS = 200
+# In summed log-loss: too little for the step to turn any well-fitted row round.
+TINY_GAIN = 2.0
 
 
 class Planner:
-    def __init__(self, objective: Objective) -> None:
-        self.objective = objective
+    def __init__(self, objective: Objective, target: float) -> None:
+        self.objective, self._target = objective, target
         n, p, k = objective.design.n_rows, objective.design.n_columns, objective.k
         self._pairs = max(k * (k - 1) // 2, 1)
         row = (0.15 + 0.25 * k) * objective.design.work() + 4 * k
@@ -27,8 +38,11 @@ class Planner:
         # pass saved is worth more, until the sample costs as much as a pass.
         within_budget = self._pass / self._row_cost(p, self._pairs)
         self.size = int(max(min(6 * sqrt(n * p), within_budget), 12 * p, 500))
-        self._float32 = not objective.penalty.has_lasso
-        self._steps = 0
+        # A column's levels sum to the intercept's column, which with many rows float32 cannot bear.
+        levels = n > 100_000 and objective.rarity is not None
+        self._float32 = not (objective.penalty.has_lasso or levels)
+        self._gains: list[float] = []
+        self._whole_step = False
         self._age = 0
         self._full = False
 
@@ -52,11 +66,18 @@ class Planner:
         cost = self._full_cost()
         # With no penalty, only the full Hessian shows the flat directions, which decide the digits.
         needed = self._full or (self.objective.penalty.is_zero and cost < np.inf)
-        return needed or cost <= max(AFFORDABLE, self._steps)
+        return needed or cost <= max(AFFORDABLE, len(self._gains))
 
     def measure(self, point: Point) -> Matrix | Outline:
         """The curvature at `point`. Each call uses more rows than the one before."""
         self._full, self._age = self._wants_full(), 0
+        first, large = not self._gains, point.theta.shape[1] >= MANY_COLUMNS
+        plain = self._float32 and self.objective.k == 1 and self._rows() == self.size
+        may_be_diagonal = first and large and plain and self._full
+        if may_be_diagonal and (matrix := if_uncorrelated(self.objective, point)):
+            return matrix
+        if self._pairs > 1 and not point.theta[:, :-1].any():
+            self.size //= 2  # many classes soon outgrow the Hessian of their start
         while True:
             size = self._rows()
             curvature = self._matrix(point, size) if self._full else self._outline(point, size)
@@ -70,7 +91,7 @@ class Planner:
             matrix = full_hessian(self.objective, point, size, np.float32)
             diagonal = np.diagonal(matrix.hessians[0])
             in_range = np.isfinite(diagonal).all() and diagonal.min() > 1e-20
-            if in_range and matrix.inflation() < FLOAT32_LIMIT:
+            if in_range and matrix.inflation().max() < FLOAT32_LIMIT:
                 return matrix
             self._float32 = False
         matrix = full_hessian(self.objective, point, size, np.float64)
@@ -86,18 +107,41 @@ class Planner:
         for rank in () if self.objective.penalty.has_lasso else (1, 2):
             wider = np.flatnonzero(ranks <= rank)
             cost = size * self._row_cost(len(wider), k) + k * len(wider) ** 3 / 60
-            if cost <= max(AFFORDABLE, self._steps) * self._pass and len(wider) <= LARGEST_MATRIX:
+            if (
+                cost <= max(AFFORDABLE, len(self._gains)) * self._pass
+                and len(wider) <= LARGEST_MATRIX
+            ):
                 head = wider
         return outline(self.objective, point, size, head)
 
-    def worth_measuring(self, gain: float, last_gain: float, target: float) -> bool:
-        """After a step: would fresh curvature reach the target sooner than going on?"""
-        self._steps += 1
+    def arrived(self, gain: float) -> bool:
+        """Before each step, given what it is expected to gain: is it the last?"""
+        self._gains.append(gain)
+        # An outline's steps each gain a small part of what is left, and the more so the more of
+        # them it has taken.
+        recent = (8 if self.objective.penalty.has_lasso else 1) + len(self._gains) // 10
+        left = gain if self._full or gain < 1e-4 * self._target else sum(self._gains[-recent:])
+        if self.trusts_last_step() and not self.objective.penalty.is_zero:
+            left *= 10 * gain / self._gains[-2]  # what the step will leave, with a margin
+        return left <= self._target
+
+    def trusts_last_step(self) -> bool:
+        """Whether to spare the pass that would check a tiny step of a fast convergence."""
+        if not (self._full and self._age and self._whole_step):
+            return False
+        before, now = self._gains[-2:]
+        return self.objective.design.n_rows >= MANY_ROWS and now <= min(before / 10, TINY_GAIN)
+
+    def worth_measuring(self, gain: float, share: float) -> bool:
+        """After a share of a step: would fresh curvature arrive sooner than going on?"""
         self._age += 1
-        if gain <= target:
+        self._whole_step = share == 1
+        if gain <= self._target:
             return False
         if not self._full:
-            return 2 * self._age >= self._steps
-        distance, cost = log(max(target, 1e-300) / gain), self._full_cost()
-        going_on = distance / log(gain / last_gain) if gain < last_gain else np.inf
-        return 2 * self._age >= cost - 4 and going_on > cost + distance / log(FRESH_RATE)
+            return 2 * self._age >= len(self._gains)
+        distance, cost = log(max(self._target, 1e-300) / gain), self._full_cost()
+        going_on = distance / log(gain / self._gains[-1]) if gain < self._gains[-1] else np.inf
+        rows, design = self._rows(), self.objective.design
+        rate = FRESH_RATE + (design.n_columns / rows if rows < design.n_rows else 0)
+        return 2 * self._age >= cost - 4 and going_on > cost + distance / log(rate)
