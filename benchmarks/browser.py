@@ -67,8 +67,13 @@ def upload(page: Page, file: Path, label: str) -> None:
 
 
 def choose(page: Page, label: str, option: str) -> None:
-    page.get_by_role("combobox", name=label).fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    entry = page.get_by_role("option", name=option, exact=True)
+    # The list closes again if the page is still moving, as when a section unfolds.
+    for _ in range(5):
+        if not entry.is_visible():
+            page.get_by_role("combobox", name=label).click()
+            page.wait_for_timeout(500)
+    entry.click()
     settled(page)
 
 

@@ -39,7 +39,7 @@ def steps(page: Page, file: Path) -> Iterator[tuple[str, Callable[[], object] | 
     yield "One case", page.get_by_role("tab", name="One case").click
     yield "Open Learn", lambda: app.open_page(page, "Learn")
     app.open_page(page, "Results")
-    for label in ("Web page", "Word", "Excel"):
+    for label in ("HTML", "Word", "Excel"):
         yield f"{label} report", lambda label=label: report(label)  # type: ignore[misc]
 
 

@@ -13,9 +13,10 @@ from logit_lab.assessment.held_out import cross_validate, hold_out_latest, hold_
 from logit_lab.findings import Finding
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.model import Model
+from logit_lab.modelling.plain_fit import OnProgress
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
-from logit_lab.modelling.training import OnProgress, Trained, train
+from logit_lab.modelling.training import Trained, train
 from logit_lab.reading import Table
 
 

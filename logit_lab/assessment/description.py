@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from logit_lab.features.terms import Curve, Product, columns_of
+from logit_lab.features.terms import Curve, Product, Season, columns_of
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.grid import Columns, Grid
 from logit_lab.modelling.model import Model
@@ -33,6 +33,9 @@ def shape_sentence(model: Model) -> str:
     parts = (
         [f"The effect of {listed(curved, 12)} is a curve, not a straight line."] if curved else []
     )
+    for term in terms:
+        if isinstance(term, Season):
+            parts.append(f"The {term.cycle} of {quoted(term.column)} has an effect of its own.")
     if pairs:
         named = listed([f"{quoted(left)} with {quoted(right)}" for left, right in pairs], 12)
         parts.append(f"These columns change each other's effect (interactions): {named}.")

@@ -14,9 +14,10 @@ from logit_lab.features.columns import Numbers, parse
 from logit_lab.findings import InputError, counted, listed, quoted
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.folds import assign_folds
+from logit_lab.modelling.plain_fit import OnProgress
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.scoring import Scored, known_outcomes, score
-from logit_lab.modelling.training import OnProgress, Trained, train
+from logit_lab.modelling.training import Trained, train
 from logit_lab.reading import Table
 
 N_FOLDS = 5
@@ -89,7 +90,7 @@ def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
         description += f", with the rows of each {quoted(recipe.group)} kept together"
     elif data.groups is not None:
         description += ", with copies of a row kept together"
-    weights = np.ones(data.n) if data.weights is None else data.weights
+    weights = data.row_weights
     return HeldOut(
         "cross-validation",
         description,
@@ -124,7 +125,7 @@ def hold_out_latest(trained: Trained, table: Table, watch: Watch) -> HeldOut:
         trained.cases.take(np.flatnonzero(latest)),
         tested.labels,
         predict_held(data, trained.plan, latest, watch(0, 1)),
-        np.ones(tested.n) if tested.weights is None else tested.weights,
+        tested.row_weights,
         tested.groups,
     )
 

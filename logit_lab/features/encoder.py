@@ -10,7 +10,17 @@ import numpy as np
 from logit_core import Design
 from logit_lab.features.cases import Cases
 from logit_lab.features.inputs import BLANK, CategoryInput, Input, ItemsInput
-from logit_lab.features.terms import Bag, Blank, Curve, DenseTerm, Factor, Levels, Product, Term
+from logit_lab.features.terms import (
+    Bag,
+    Blank,
+    Curve,
+    DenseTerm,
+    Factor,
+    Levels,
+    Product,
+    Season,
+    Term,
+)
 from logit_lab.findings import InputError
 from logit_lab.limits import MAX_DESIGN_CELLS
 
@@ -86,6 +96,8 @@ class Encoder:
             knots = [shown(input, knot) for knot in term.knots]
             pieces = (f"{low} to {high}" for low, high in pairwise(knots))
             return [Slot(term, column, piece, f"{column}: from {piece}") for piece in pieces]
+        if isinstance(term, Season):
+            return [Slot(term, column, name, f"{column}: {name}") for name in term.names]
         if isinstance(term, Blank):
             return [Slot(term, column, BLANK, f"{column}: {BLANK}")]
         return [Slot(term, column, None, column)]

@@ -1,12 +1,17 @@
 """The terms of a logistic equation. Each turns prepared cases into one or more columns."""
 
+import calendar
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, Literal
 
 import numpy as np
 
 from logit_core import Categories
 from logit_lab.features.cases import Cases
+
+_MONTHS = list(calendar.month_name[1:])
+_WEEKDAYS = list(calendar.day_name)
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,9 @@ class Curve:
         return len(self.knots) - 1
 
     def fill(self, cases: Cases, out: np.ndarray) -> None:
-        knots = np.array(self.knots)
-        np.clip(cases.values[self.column][:, None], knots[:-1], knots[1:], out=out)
-        out -= knots[:-1]
+        for piece, (start, end) in zip(out.T, pairwise(self.knots), strict=True):
+            np.clip(cases.values[self.column], start, end, out=piece)
+            piece -= start
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,29 @@ class Blank:
 
     def fill(self, cases: Cases, out: np.ndarray) -> None:
         out[:, 0] = cases.blanks.get(self.column, 0.0)
+
+
+@dataclass(frozen=True)
+class Season:
+    """One 0/1 column for each month, or each weekday, of a date."""
+
+    column: str
+    cycle: Literal["month", "weekday"]
+
+    @property
+    def names(self) -> list[str]:
+        return _MONTHS if self.cycle == "month" else _WEEKDAYS
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
+
+    def fill(self, cases: Cases, out: np.ndarray) -> None:
+        days = np.floor(cases.values[self.column]).astype(int)
+        months = days.astype("datetime64[D]").astype("datetime64[M]").astype(int)
+        # 1 January 1970 was a Thursday.
+        place = months if self.cycle == "month" else days + 3
+        out[:] = (place % self.width)[:, None] == np.arange(self.width)
 
 
 @dataclass(frozen=True)
@@ -98,7 +126,7 @@ class Bag:
         return cases.values[self.column]
 
 
-DenseTerm = Straight | Curve | Blank | Product
+DenseTerm = Straight | Curve | Season | Blank | Product
 Term = DenseTerm | Levels | Bag
 
 

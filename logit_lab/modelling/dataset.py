@@ -32,6 +32,10 @@ class Dataset:
     def n(self) -> int:
         return len(self.labels)
 
+    @property
+    def row_weights(self) -> np.ndarray:
+        return np.ones(self.n) if self.weights is None else self.weights
+
     def take(self, positions: np.ndarray) -> "Dataset":
         return Dataset(
             {name: take(values, positions) for name, values in self.columns.items()},

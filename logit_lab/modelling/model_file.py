@@ -10,7 +10,17 @@ from logit_core import Status
 from logit_lab import __version__
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput
-from logit_lab.features.terms import Bag, Blank, Curve, Factor, Levels, Product, Straight, Term
+from logit_lab.features.terms import (
+    Bag,
+    Blank,
+    Curve,
+    Factor,
+    Levels,
+    Product,
+    Season,
+    Straight,
+    Term,
+)
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.model import Method, Model
 from logit_lab.modelling.outcome import Outcome
@@ -22,6 +32,7 @@ _INPUTS = {"number": NumberInput, "category": CategoryInput, "items": ItemsInput
 _TERMS = {
     "straight": Straight,
     "curve": Curve,
+    "season": Season,
     "blank": Blank,
     "product": Product,
     "levels": Levels,

@@ -29,7 +29,7 @@ def best_strength(
     rng = np.random.default_rng(seed)
     folds = assign_folds(data.labels, data.groups, _FOLDS, rng)
     sampled = rng.random(data.n) < _MOST_ROWS / data.n
-    weights = np.ones(data.n) if data.weights is None else data.weights
+    weights = data.row_weights
     splits = []
     for fold in range(min(_FOLDS, 1 + _FOLDS * _ENOUGH_ROWS // data.n)):
         learn, test = (np.flatnonzero(sampled & part) for part in (folds != fold, folds == fold))

@@ -18,6 +18,7 @@ MAX_COEFFICIENTS = 1_000
 # Per standard deviation of a number, or per level: a normal prior with a spread of 3.2.
 WEAK_RIDGE = 0.1
 
+# Gets the fit's progress, or None during the work around it. True means stop.
 OnProgress = Callable[[Progress | None], bool]
 
 
@@ -112,7 +113,7 @@ def _kept_finite(
     on_progress: OnProgress,
 ) -> tuple[Fit, float]:
     """A weak ridge on the separating columns; for two classes, only as the start of Firth's fit."""
-    X, weights = Regressors.of(design), row_weights(data)
+    X, weights = Regressors.of(design), data.row_weights
     result = fit(
         design,
         data.labels,
@@ -137,10 +138,6 @@ def _kept_finite(
         result = replace(result, status=status, log_loss=float(-weights @ given / weights.sum()))
     coefficients, intercepts = X.own(theta)
     return replace(result, coefficients=coefficients, intercepts=intercepts), shift
-
-
-def row_weights(data: Dataset) -> np.ndarray:
-    return np.ones(data.n) if data.weights is None else data.weights
 
 
 def weak_ridge(X: Regressors, separation: Separation) -> np.ndarray:

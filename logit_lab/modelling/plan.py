@@ -32,6 +32,8 @@ class Plan:
     outcome: Outcome
     roles: dict[str, Role]
     findings: list[Finding]
+    # A group that was only proposed shapes the folds, and leaves standard errors as in R.
+    clustered: bool = False
 
     @property
     def predictors(self) -> list[ColumnFormat]:
@@ -52,6 +54,7 @@ def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
 
 
 def make_plan(table: Table, recipe: Recipe) -> Plan:
+    clustered = bool(recipe.group)
     recipe, profiles = settle(table, recipe)
     assert recipe.target is not None
     outcome, findings = define_outcome(table, profiles[recipe.target].format, recipe)
@@ -65,7 +68,7 @@ def make_plan(table: Table, recipe: Recipe) -> Plan:
     for name, profile in profiles.items():
         if roles[name].used:
             findings += profile.findings
-    return Plan(recipe, outcome, roles, findings)
+    return Plan(recipe, outcome, roles, findings, clustered)
 
 
 def column_roles(

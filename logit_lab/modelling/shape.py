@@ -1,18 +1,20 @@
-"""The search for curves and interactions that clearly lower the held-out loss."""
+"""The search for seasons, curves and interactions that clearly lower the held-out loss."""
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 
 from logit_lab.features.inputs import CategoryInput, NumberInput
-from logit_lab.features.terms import Curve, Factor, Product, Term
+from logit_lab.features.terms import Curve, Factor, Product, Season, Term
 from logit_lab.modelling.asked_terms import curve_for
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.workbench import Draft, Workbench
 
 MAX_CURVES = 12
 MAX_INTERACTIONS = 6
+_CYCLE_DAYS: dict[Literal["month", "weekday"], int] = {"month": 365, "weekday": 7}
 _SHORTLIST = 24
 _SMALL_LOSS = 3_000
 _MOST_FACTORS = 80
@@ -27,13 +29,29 @@ FURTHER_CURVE_BAR = 0.5
 
 
 def search_shape(bench: Workbench, draft: Draft, recipe: Recipe, pieces: int) -> Draft:
-    richer = _with_interactions(bench, _with_curves(bench, draft, recipe, pieces), recipe)
+    richer = _with_curves(bench, _with_seasons(bench, draft, recipe), recipe, pieces)
+    richer = _with_interactions(bench, richer, recipe)
     if richer is draft:
         return draft
     richer = _with_curves(bench, richer, recipe, pieces, FURTHER_CURVE_BAR)
     # A needless term costs a few units of summed log-loss, which a small table can least afford.
     clearly = 2 * np.log1p(_SMALL_LOSS / (draft.evidence.left_out_losses.sum() + 1))
     return richer if richer.gain_over(draft) > clearly else draft
+
+
+def _with_seasons(bench: Workbench, draft: Draft, recipe: Recipe) -> Draft:
+    """Only with a penalty, which is what keeps a month of few rows in check."""
+    seasons = [
+        Season(name, cycle)
+        for name, input in bench.inputs.items()
+        if isinstance(input, NumberInput) and input.format.kind == "date"
+        if recipe.method != "none" and name not in recipe.no_curves
+        for cycle, days in _CYCLE_DAYS.items()
+        # A cycle that is seen only once cannot be told from a trend.
+        if input.high - input.low >= 1.5 * days
+    ]
+    bar = FIRST_BAR + np.log(max(len(seasons), 1))
+    return _admit(bench, draft, dict.fromkeys(seasons, bar), len(seasons))
 
 
 def _with_curves(
@@ -52,10 +70,10 @@ def _with_curves(
     bars = _bars(np.array([sizes[curve.column] for curve in curves]))
     candidates = dict(zip(curves, bars, strict=True)) if bar is None else dict.fromkeys(curves, bar)
     if len(curves) > MAX_CURVES:
-        curves.sort(
-            key=lambda curve: candidates[curve] - draft.evidence.promise(bench.block(curve))
-        )
-    return _admit(bench, draft, {c: candidates[c] for c in curves[:MAX_CURVES]}, MAX_CURVES)
+        promise = {curve: draft.evidence.promise(bench.block(curve)) for curve in curves}
+        hopeful = (curve for curve in curves if promise[curve] > 0)
+        curves = sorted(hopeful, key=lambda curve: candidates[curve] - promise[curve])[:MAX_CURVES]
+    return _admit(bench, draft, {curve: candidates[curve] for curve in curves}, MAX_CURVES)
 
 
 def _bars(sizes: np.ndarray) -> np.ndarray:
@@ -111,6 +129,8 @@ def _factors(bench: Workbench, names: Sequence[str], recipe: Recipe) -> dict[Fac
 
 
 def _admit(bench: Workbench, draft: Draft, bars: Mapping[Term, float], most: int) -> Draft:
+    if not bars:
+        return draft
     candidates = list(bars)
     passing = draft.evidence.admit(list(map(bench.block, bars)), np.array(list(bars.values())))
     added = {candidates[position]: ridge for position, ridge in islice(passing, most)}

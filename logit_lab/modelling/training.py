@@ -1,11 +1,10 @@
 """One training run: everything that is learned from a set of rows, from fill values to the fit."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_core import Fit, Progress, Status, fit
+from logit_core import Fit, Status, fit
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key
 from logit_lab.features.encoder import Encoder
@@ -15,7 +14,7 @@ from logit_lab.features.values import Values
 from logit_lab.findings import Fix, InputError
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.model import Method, Model
-from logit_lab.modelling.plain_fit import PlainFit, plain_fit
+from logit_lab.modelling.plain_fit import OnProgress, PlainFit, plain_fit
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.tuning import tune
@@ -33,8 +32,8 @@ class Trained:
     plain: PlainFit | None
 
 
-# Gets the fit's progress, or None while the model is being tuned.
-OnProgress = Callable[[Progress | None], bool]
+# A fit that is only tested need be no closer to its optimum than the scores are printed.
+_TEST_TOLERANCE = 1e-8
 
 
 def train(
@@ -52,22 +51,25 @@ def train(
         plain = plain_fit(
             design, data, order[~encoder.references[order]], recipe.ascent, on_progress
         )
-        result, method = plain.fit, "firth" if plain.firth else "maximum-likelihood"
+        result = plain.fit
+        method = "firth" if plain.firth else "ridge" if plain.steadied else "maximum-likelihood"
     else:
-        method = recipe.method
+        method, from_start = recipe.method, watched or recipe.ascent.solver != "auto"
         result = fit(
             design,
             data.labels,
             data.n_classes,
             weights=data.weights,
             penalty=tuned.penalty,
-            settings=recipe.ascent,
-            warm_start=None if watched or recipe.ascent.solver != "auto" else tuned.start,
+            settings=recipe.ascent
+            if from_start
+            else replace(recipe.ascent, tolerance=_TEST_TOLERANCE),
+            warm_start=None if from_start else tuned.start,
             on_progress=on_progress,
         )
     if result.status is Status.DIVERGED:
         raise _diverged(result)
-    weights = np.ones(data.n) if data.weights is None else data.weights
+    weights = data.row_weights
     means = design.transpose_times(weights[:, None])[:, 0] / weights.sum()
     counts = tuple(np.bincount(data.labels, minlength=data.n_classes).tolist())
     model = Model(

@@ -13,7 +13,7 @@ from logit_lab.features.terms import Bag, Curve, Straight, Term
 from logit_lab.modelling.asked_terms import asked_terms, curve_pieces
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.penalty_path import best_strength
-from logit_lab.modelling.priors import by_column, prior_scales
+from logit_lab.modelling.priors import by_column, prior_scale, prior_scales
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.shape import search_shape
 from logit_lab.modelling.workbench import Workbench
@@ -72,6 +72,18 @@ def tune(
         lasso = np.where(encoder.references, _PINNED, share * strength * scales)
         return Penalty(ridge=(1 - share) * strength * scales**2, lasso=lasso)
 
-    first = 1.0 if recipe.method == "ridge" else 0.05 * np.sqrt(data.n)
+    # Where the search starts: a ridge that expects log-odds of about ±3, a lasso that mutes noise.
+    unknown = [term for term in terms if term not in strengths]
+    ridge = sum(_values_in_a_row(term, cases) for term in unknown) / 10
+    first = ridge if recipe.method == "ridge" else 0.05 * np.sqrt(data.n)
     strength, near = best_strength(design, data, penalty_at, first, recipe.seed, on_progress)
     return Tuned(encoder, design, penalty_at(strength), (near.coefficients, near.intercepts))
+
+
+def _values_in_a_row(term: Term, cases: Cases) -> float:
+    """The term's mean sum of squares in a row, on the prior's scale."""
+    if not isinstance(term, Bag):
+        return 1.0
+    matrix = cases.values[term.column]
+    scaled = matrix.data / prior_scale(term, cases)[matrix.indices]
+    return float(scaled @ scaled) / cases.n or 1.0

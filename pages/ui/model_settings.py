@@ -73,7 +73,13 @@ def _comparison_settings(table: Table, plan: Plan, formats: list[ColumnFormat]) 
     elif name is not None:
         binding = _entry("units", name)
         right.number_input(
-            "Give its effect per", 1e-12, None, None, format="%g", placeholder="1", **binding
+            "Give its effect per",
+            1e-12,
+            None,
+            None,
+            format="%g",
+            placeholder="Chosen for you",
+            **binding,
         )
     chosen = [f"{column} against {level}" for column, level in plan.recipe.reference]
     chosen += [f"{column} per {step:g}" for column, step in plan.recipe.units]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
+# Plotly uses pandas if it finds it loaded, even half loaded by another visitor's thread.
+import pandas  # noqa: F401
 import streamlit as st
 from threadpoolctl import threadpool_limits
 

@@ -118,7 +118,7 @@ def test_the_users_text_stays_text_on_every_page(page, app_url, samples, tmp_pat
     assert "“www.example.com” right" in shown() and "guessing “_n_ [a](b) -> c”" in shown()
     expect(page.locator(".xtick").filter(has_text="<i>y</i> %{x}")).to_have_count(1)
     open_page(page, "Explain")
-    assert "“$a$ and $b$”" in shown()
+    assert all(name in shown() for name in names[1:3])
     open_page(page, "Predict")
     page.get_by_role("tab", name="One case").click()
     expect(page.locator(".ytick")).to_have_count(8)

@@ -23,7 +23,7 @@ def explain():
         is_frame = isinstance(source, pd.DataFrame)
         data = source.to_csv(index=False).encode() if is_frame else source.read_bytes()
         table = read_table(data, "generated.csv" if is_frame else source.name)
-        return analyze(table, Recipe(**{"goal": "explain", "group": "", **choices})).explanation
+        return analyze(table, Recipe(**{"goal": "explain", **choices})).explanation
 
     return run
 

@@ -22,6 +22,8 @@ def generated_cells(n=700):
     label, gene, size = rng.integers(0, 10, n), rng.integers(0, 3, n), rng.integers(0, 4, n)
     score = 1.5 * x**2 - 1.5 + (z + 50) / 10 * (gene == 1) + np.sin(label) + (day - 19_500) / 400
     score += rng.logistic(size=n) + gene / 2 - size / 3
+    month = day.astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12
+    score += 2.5 * (day % 7 < 2) - 2.5 * (month < 3)
 
     def with_blanks(cells):
         return [cell if rng.random() > 0.08 else "" for cell in cells]

@@ -103,11 +103,12 @@ def test_left_out_losses_are_close_to_real_refits():
     assert evidence.left_out_losses == pytest.approx(exact, rel=0.03)
 
 
-@pytest.mark.parametrize(("n", "p"), [(1000, 10), (200, 150), (150, 1000)])
+@pytest.mark.parametrize(("n", "p"), [(1000, 10), (200, 150), (150, 400)])
 def test_shuffled_labels_score_as_chance(read, n, p):
-    analysis = analyze(read(generated(lambda f: 0, n, p, seed=1)), Recipe(target="y"))
-    assert auc(analysis) == pytest.approx(0.5, abs=0.1)
-    assert analysis.decision.held_out.log_loss.value < 0.73
+    tables = (read(generated(lambda f: 0, n, p, seed)) for seed in range(4))
+    tested = [analyze(table, Recipe(target="y")).decision.held_out for table in tables]
+    assert np.mean([held.auc.value for held in tested]) == pytest.approx(0.5, abs=0.07)
+    assert np.mean([held.log_loss.value for held in tested]) < 0.72
 
 
 def test_a_model_no_better_than_guessing_says_so(read):
@@ -193,3 +194,12 @@ def test_text_without_spaces_becomes_words(read, filler, good, bad):
 def test_stopping_ends_the_analysis(churn):
     with pytest.raises(Stopped):
         analyze(churn.table, Recipe(), on_step=lambda step: step.done > 0.3)
+
+
+def test_months_and_weekdays_of_a_date_are_found(read):
+    days = pd.date_range("2018-01-01", periods=2500)
+    frame = generated(lambda f: 2.0 * (days.month == 12) + (days.day_of_week == 0) - 1, n=2500, p=1)
+    analysis = analyze(read(frame.assign(day=days.strftime("%d/%m/%Y"))), Recipe(target="y"))
+    sentence = analysis.explanation.effects[0].sentence
+    assert "highest for December" in sentence and "highest for Monday" in sentence
+    assert "[month of day is December]" in analysis.explanation.equation

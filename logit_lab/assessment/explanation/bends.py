@@ -19,7 +19,6 @@ from logit_lab.features.inputs import NumberInput
 from logit_lab.features.terms import Straight
 from logit_lab.findings import Finding, Fix, Severity, listed, quoted
 from logit_lab.modelling.asked_terms import UNPENALISED_PIECES, curve_for
-from logit_lab.modelling.plain_fit import row_weights
 
 BEND_ALPHA = 0.01
 # A bend that lowers the deviance by less than this for each row is real, but hardly matters.
@@ -45,7 +44,7 @@ def bend_tests(fitted: Fitted, estimates: Estimates) -> tuple[dict[str, Test], i
     size = np.clip(_BEND_WORK / (m * (estimates.width + 2 * len(curves))) ** 2, 2_000, _BEND_ROWS)
     kept = np.minimum(size / data.n_classes / np.bincount(data.labels), 1) ** (data.n > size)
     rows = np.flatnonzero(np.random.default_rng(0).random(data.n) < kept[data.labels])
-    cases, weights = fitted.trained.cases.take(rows), row_weights(data)[rows]
+    cases, weights = fitted.trained.cases.take(rows), data.row_weights[rows]
     chances = fitted.model.probabilities(cases) * kept
     chances /= chances.sum(axis=1, keepdims=True)
     encoder = Encoder(inputs, curves)

@@ -8,7 +8,7 @@ import numpy as np
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.explanation.items import Item
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.terms import Bag, Blank, Factor, Levels, Product, Straight, Term
+from logit_lab.features.terms import Bag, Blank, Factor, Levels, Product, Season, Straight, Term
 from logit_lab.modelling.priors import spread
 
 # For a penalised model, which may have thousands. Any other is shown whole.
@@ -84,7 +84,7 @@ def _block(fitted: Fitted, columns: tuple[str, ...], terms: list[Term]) -> Block
     for number, slot in zip(
         slots.tolist(), Encoder(fitted.encoder.inputs, terms).slots, strict=True
     ):
-        if isinstance(slot.term, Levels | Blank):
+        if isinstance(slot.term, Levels | Season | Blank):
             lines.append(Line(number, slot.level or "", is_reference=slot.is_reference))
             continue
         term = slot.term

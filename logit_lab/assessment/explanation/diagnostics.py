@@ -13,7 +13,6 @@ from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.explanation.influence import influence_findings
 from logit_lab.features.terms import Bag
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
-from logit_lab.modelling.plain_fit import row_weights
 
 EVENTS_PER_TERM = 10
 MOST_VIF = 10
@@ -63,7 +62,15 @@ def _few_events(fitted: Fitted, estimates: Estimates) -> Iterator[Finding]:
 
 
 def _few_groups(fitted: Fitted, estimates: Estimates) -> Iterator[Finding]:
-    groups = estimates.data.groups
+    groups, name = estimates.data.groups, fitted.recipe.group
+    if name and not fitted.trained.plan.clustered:
+        yield Finding(
+            "related-rows",
+            "warning",
+            f"Several rows share each {quoted(name)}, but the intervals take all rows as "
+            "independent. If such rows resemble each other, the intervals may be too narrow.",
+            Fix(f"Allow for {quoted(name)} (clustered errors)", {"group": name}),
+        )
     if groups is not None and (n := np.count_nonzero(np.bincount(groups))) < FEW_GROUPS:
         yield Finding(
             "few-groups",
@@ -86,7 +93,7 @@ def inflation(fitted: Fitted) -> dict[str, tuple[float, int]]:
         matrix = (estimates.optimum.root @ estimates.optimum.root.T)[1:, 1:]
     else:
         # No one set of weights serves many classes, and separation distorts them.
-        gram = estimates.regressors().design.gram(row_weights(estimates.data))
+        gram = estimates.regressors().design.gram(estimates.data.row_weights)
         matrix = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:]) / gram[0, 0]
     factors = generalised_vif(matrix, list(blocks.values()))
     return {name: (x, len(blocks[name])) for name, x in zip(blocks, factors, strict=True)}

@@ -13,7 +13,7 @@ from logit_lab.assessment.explanation.profiles import Profile, profile, values_t
 from logit_lab.assessment.explanation.wording import number_text, ratio_texts
 from logit_lab.features.encoder import shown
 from logit_lab.features.inputs import CategoryInput, Input, ItemsInput
-from logit_lab.features.terms import Curve, Levels
+from logit_lab.features.terms import Curve, Levels, Season
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.grid import percent
 
@@ -60,6 +60,11 @@ class Effect:
         ]
         if any(isinstance(term, Curve) for term in self.fitted.terms_by_columns[self.column,]):
             sentences.append("The link is a curve, so equal steps do not give equal changes.")
+        for term in self.fitted.terms_by_columns[self.column,]:
+            if isinstance(term, Season):
+                own = self.fitted.values[self.fitted.encoder.spans[term], label - 1]
+                high, low = term.names[own.argmax()], term.names[own.argmin()]
+                sentences.append(f"By {term.cycle}, it is highest for {high} and lowest for {low}.")
         if others := listed([quoted(name) for name in self.fitted.partners(self.column)]):
             sentences.append(f"That is an average: it varies with {others}.")
         return " ".join(sentences)

@@ -6,7 +6,7 @@ from logit_lab.assessment.explanation.blocks import Block
 from logit_lab.assessment.explanation.estimates import INTERCEPT
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.features.inputs import CategoryInput
-from logit_lab.features.terms import Bag, Curve, Factor, Levels, Product, Straight
+from logit_lab.features.terms import Bag, Curve, Factor, Levels, Product, Season, Straight
 from logit_lab.findings import counted, quoted
 
 
@@ -53,6 +53,8 @@ def _name(fitted: Fitted, block: Block, slot: int, label: str) -> str:
         case Curve():
             low, high = term.knots[own : own + 2]
             return _factor(fitted, Factor(term.column, centre=low, bounds=(low, high)))
+        case Season():
+            return f"[{term.cycle} of {term.column} is {term.names[own]}]"
         case Product():
             return f"{_factor(fitted, term.left)} × {_factor(fitted, term.right)}"
         case Bag():

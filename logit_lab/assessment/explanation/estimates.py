@@ -19,7 +19,7 @@ from logit_core.inference import (
 )
 from logit_lab.assessment.metrics import Z_95
 from logit_lab.modelling.dataset import Dataset
-from logit_lab.modelling.plain_fit import PlainFit, row_weights, weak_ridge
+from logit_lab.modelling.plain_fit import PlainFit, weak_ridge
 
 INTERCEPT = -1
 # In units of `profile_cost`: a few seconds for a table, and a blink for a sentence.
@@ -96,7 +96,7 @@ class Estimates:
 
     @cached_property
     def optimum(self) -> "Optimum":
-        X, result, weights = self.regressors(), self.plain.fit, row_weights(self.data)
+        X, result, weights = self.regressors(), self.plain.fit, self.data.row_weights
         intercepts = result.intercepts - self.plain.intercept_shift
         theta = X.centred(result.coefficients[self.plain.estimated], intercepts)
         logs = X.log_probabilities(theta)
@@ -214,7 +214,7 @@ class Estimates:
             weights=data.weights,
             warm_start=(coefficients[kept], intercepts),
         )
-        return max(2 * (optimum.log_likelihood + reduced.log_loss * row_weights(data).sum()), 0.0)
+        return max(2 * (optimum.log_likelihood + reduced.log_loss * data.row_weights.sum()), 0.0)
 
     @cached_property
     def _profiles(self) -> dict[int, Coefficient]:
@@ -223,7 +223,7 @@ class Estimates:
     @cached_property
     def _peak(self) -> tuple[Likelihood, Point]:
         data = self.data
-        likelihood = Likelihood(self.regressors(), data.labels, row_weights(data), self.plain.firth)
+        likelihood = Likelihood(self.regressors(), data.labels, data.row_weights, self.plain.firth)
         best = likelihood.at(self.optimum.theta[:, 0])
         assert best is not None
         return likelihood, best

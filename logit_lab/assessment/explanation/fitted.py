@@ -15,7 +15,7 @@ from logit_lab.features.encoder import Encoder
 from logit_lab.features.terms import Term, columns_of
 from logit_lab.modelling.asked_terms import asked_terms
 from logit_lab.modelling.model import Model
-from logit_lab.modelling.plain_fit import is_too_wide, row_weights
+from logit_lab.modelling.plain_fit import is_too_wide
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.training import Trained
 
@@ -81,7 +81,7 @@ class Fitted:
         """Some of the training rows, their weights as shares, and the model's scores for them."""
         data = self.trained.data
         rows = sample_rows(data.n, max(_SAMPLE_CELLS // data.n_classes, 500))
-        cases, weights = self.trained.cases.take(rows), row_weights(data)[rows]
+        cases, weights = self.trained.cases.take(rows), data.row_weights[rows]
         return cases, weights / weights.sum(), self.model.scores(cases)
 
     @cached_property
@@ -123,8 +123,8 @@ class Fitted:
     def _estimates(self) -> Estimates:
         trained, data = self.trained, self.trained.data
         assert trained.plain is not None
-        # Copies of a row are grouped for validation only: they are not a cluster.
-        data = data if self.recipe.group else replace(data, groups=None)
+        # Copies of a row, and a proposed group, are for validation only.
+        data = data if trained.plan.clustered else replace(data, groups=None)
         robust = data.groups is not None or data.weights is not None
         return Estimates(partial(self.encoder.design, trained.cases), data, trained.plain, robust)
 

@@ -9,7 +9,6 @@ from logit_lab.assessment.explanation.wording import result_text
 from logit_lab.assessment.metrics import auc
 from logit_lab.assessment.sweep import Sweep
 from logit_lab.grid import Grid
-from logit_lab.modelling.plain_fit import row_weights
 
 _GROUPS = 10
 
@@ -19,7 +18,7 @@ class Goodness:
 
     def __init__(self, fitted: Fitted) -> None:
         data, estimates = fitted.trained.data, fitted.estimates
-        weights, labels = row_weights(data), data.labels
+        weights, labels = data.row_weights, data.labels
         logs = log_probabilities(fitted.model.scores(fitted.trained.cases))
         probabilities, totals = np.exp(logs), np.bincount(labels, weights)
         self.deviance = float(-2 * weights @ logs[np.arange(data.n), labels])
@@ -30,7 +29,7 @@ class Goodness:
         self.tjur = self.auc = self.aic = self.bic = self.test = self.hosmer_lemeshow = None
         if data.n_classes == 2:
             self.tjur = np.diff(np.bincount(labels, weights * probabilities[:, 1]) / totals)[0]
-            groups = data.groups if fitted.recipe.group else None
+            groups = data.groups if fitted.trained.plan.clustered else None
             self.auc = auc([Sweep.of(probabilities[:, 1], labels == 1, weights)], weights, groups)
         if estimates is None:
             return

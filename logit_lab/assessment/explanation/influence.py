@@ -10,7 +10,6 @@ from logit_core.inference import (
 )
 from logit_lab.assessment.explanation.estimates import Estimates
 from logit_lab.findings import Finding, listed
-from logit_lab.modelling.plain_fit import row_weights
 
 MOST_COOK = 0.5
 _INFLUENCE_CANDIDATES = 1_000
@@ -20,7 +19,7 @@ def cook_distances(estimates: Estimates) -> tuple[np.ndarray, np.ndarray]:
     """The rows that could be influential, and Cook's distance for each."""
     data, optimum, m = estimates.data, estimates.optimum, estimates.n_logits
     X = estimates.regressors()
-    weights, chances = row_weights(data), np.exp(X.log_probabilities(optimum.theta))
+    weights, chances = data.row_weights, np.exp(X.log_probabilities(optimum.theta))
     errors, rows = residuals(data.labels, chances, weights), np.arange(data.n)
     if estimates.plain.separation:
         rows = rows[~estimates.plain.separation.ruled_out.any(axis=1)]

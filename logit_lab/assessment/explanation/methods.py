@@ -10,7 +10,7 @@ from logit_lab.assessment.description import METHOD_NAMES
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.held_out import HeldOut
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
-from logit_lab.features.terms import Curve
+from logit_lab.features.terms import Curve, Season
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.plain_fit import WEAK_RIDGE
 
@@ -91,6 +91,9 @@ def _terms(fitted: Fitted) -> Iterator[str]:
         yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
     if curves := [term.column for term in fitted.encoder.terms if isinstance(term, Curve)]:
         yield f"{_named(curves)} entered as linear splines with knots at quantiles."
+    for term in fitted.encoder.terms:
+        if isinstance(term, Season):
+            yield f"The {term.cycle} of {quoted(term.column)} entered as a category."
     if pairs := [" × ".join(pair) for pair in fitted.terms_by_columns if len(pair) > 1]:
         yield f"Interactions: {_named(pairs)}."
     if fitted.recipe.searches_shape:

@@ -10,7 +10,7 @@ from logit_lab.assessment.metrics import Z_95
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.inputs import CategoryInput
-from logit_lab.features.terms import Curve, columns_of
+from logit_lab.features.terms import Curve, Season, columns_of
 
 MOST_LEVELS = 20
 FEW_VALUES = 8
@@ -50,6 +50,8 @@ def profile(fitted: Fitted, column: str, values: np.ndarray, banded: bool = Fals
     """Marginal standardisation. Only the column's own terms are worked out again for each value."""
     sample, weights, scores = fitted.sample
     terms = [term for term in fitted.encoder.terms if column in columns_of(term)]
+    # Each row keeps its own month and weekday, so that a date's profile shows its trend.
+    terms = [term for term in terms if not isinstance(term, Season)]
     own, slots = Encoder(fitted.encoder.inputs, terms), fitted.slots_of(terms)
     coefficients = fitted.model.coefficients[slots]
     rest = scores - own.design(sample).times(coefficients)

@@ -14,7 +14,7 @@ from xlsxwriter.utility import xl_col_to_name as letter
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Labels, label_key, parse
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
-from logit_lab.features.terms import Blank, Curve, DenseTerm, Factor, Levels, Straight
+from logit_lab.features.terms import Blank, Curve, DenseTerm, Factor, Levels, Season, Straight
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model, classify
 from logit_lab.modelling.scoring import FAR_OUTSIDE
@@ -160,6 +160,11 @@ class Workings:
             return [self._values[term.column]]
         if isinstance(term, Blank):
             return [f"IF({self._reads[term.column]},0,1)"]
+        if isinstance(term, Season):
+            day = f"INT({self._values[term.column]})"
+            month, weekday = f"MONTH({day}+{SERIAL_OF_1970})-1", f"MOD({day}+3,7)"
+            place = month if term.cycle == "month" else weekday
+            return [f"IF({place}={i},1,0)" for i in range(term.width)]
         if isinstance(term, Curve):
             value, knots = self._values[term.column], list(map(_literal, term.knots))
             return [
