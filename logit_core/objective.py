@@ -83,12 +83,16 @@ class Objective:
         loss = squared_error = error = 0.0
         gradient = theta * self.penalty.ridge
         kept = np.empty((self.k, self.design.n_rows), np.float32)
+        intercepts_only = not theta[:, :-1].any()
         for rows in self._runs:
-            if known_scores is None:
-                scores = self.design.run_times(theta, rows)
-                known_scores = scores.copy() if len(self._runs) == 1 else None
-            else:
+            if known_scores is not None:
                 scores = known_scores.copy()
+            elif intercepts_only:
+                scores = theta[:, -1:].repeat(rows.stop - rows.start, axis=1)
+            else:
+                scores = self.design.run_times(theta, rows)
+            if known_scores is None and len(self._runs) == 1:
+                known_scores = scores.copy()
             losses, residuals = losses_and_residuals(scores, self.targets[rows])
             kept[:, rows] = weighted = residuals
             if self.weights is not None:
@@ -118,6 +122,15 @@ class Objective:
     def balanced(self, theta: np.ndarray) -> np.ndarray:
         """Adding to every class's score changes no probability; take the least ridge penalty."""
         return theta if self.k == 1 else theta - theta.mean(axis=0) * (self.penalty.lasso == 0)
+
+    def rebalance(self, point: Point) -> Point:
+        """The point with the same probabilities and balanced weights, without a pass."""
+        if self.k == 1:
+            return point
+        theta = self.balanced(point.theta)
+        value = point.log_loss * self.total_weight + self.penalty.value(theta)
+        gradient = point.gradient + (theta - point.theta) * self.penalty.ridge
+        return replace(point, theta=theta, value=value, gradient=gradient)
 
     def on_rows(self, rows: np.ndarray, weights: np.ndarray) -> "Objective":
         """An estimate of this objective, from rows that each stand for `weights` rows."""

@@ -73,7 +73,7 @@ class Dense:
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
         if self.centre_first:
             return coefficients @ self._read(rows).T
-        scores = coefficients @ self.values[rows].T
+        scores = np.asfortranarray(coefficients) @ self.values[rows].T
         scores -= (coefficients @ self.centre)[:, None]
         return scores
 

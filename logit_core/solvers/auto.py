@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from math import log
 
 import numpy as np
@@ -19,7 +20,8 @@ Path = Iterator[tuple[Point, bool]]
 
 Model = LimitedMemory | Proximal
 
-PILOT_SHARE = 6
+PILOT_SHARE = 6  # a pilot sample must be this many times smaller than the data
+PILOT_STEPS = 30
 WORKING_SET = 100
 
 
@@ -31,12 +33,11 @@ def auto(objective: Objective, start: np.ndarray | None, tolerance: float) -> St
     else:
         point = _first_point(objective, start)
         yield Step.at(0, point)
-        if objective.k > 1 and not np.allclose(balanced := objective.balanced(start), start):
-            point = objective.evaluate(balanced)
+        point = objective.rebalance(point)
         point = _no_worse_than_intercepts(objective, point)
     path = _descend(objective, point, tolerance * objective.total_weight)
-    for epoch, (point, converged) in enumerate(path, 1):
-        yield Step.at(epoch, point, converged)
+    for epoch, (reached, converged) in enumerate(path, 1):
+        yield Step.at(epoch, reached, converged)
 
 
 def _at_zeros(objective: Objective) -> Step:
@@ -62,7 +63,9 @@ def _cold_start(objective: Objective) -> Point:
     """With many rows, the long first steps are taken on a sample."""
     theta, _ = objective.intercepts_only()
     size = max(Planner(objective, 0).size, 30 * theta.size)
-    if PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all():
+    too_few = PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all()
+    # With no penalty, a sample's rare levels separate the classes and their weights run away.
+    if too_few or (objective.penalty.is_zero and objective.rarity is not None):
         return _first_point(objective, theta)
     # Classes get equal shares of the sample. Targets of +1 and -1 pick the last two places.
     shares = objective.class_weights.min() / objective.class_weights
@@ -72,10 +75,11 @@ def _cold_start(objective: Objective) -> Point:
     point = _first_point(pilot, theta)
     # The sample's optimum is about this far from the real one, so more would be wasted.
     target = point.value * theta.size / size
-    for (point, converged), _ in zip(_descend(pilot, point, target), range(30), strict=False):  # noqa: B020, B007
+    for reached, converged in islice(_descend(pilot, point, target), PILOT_STEPS):
+        theta = reached.theta
         if converged:
             break
-    return _no_worse_than_intercepts(objective, _first_point(objective, point.theta))
+    return _no_worse_than_intercepts(objective, _first_point(objective, theta))
 
 
 def _descend(objective: Objective, point: Point, target: float) -> Path:
@@ -90,7 +94,7 @@ def _quasi_newton(objective: Objective, point: Point, target: float) -> Path:
     step, gain = model.step(point)
     stretch, fresh = _first_stretch(objective, point, gain, model), True
     while True:
-        arrived = planner.arrived(gain)
+        arrived = planner.arrived(point, gain)
         if arrived and planner.trusts_last_step():
             yield objective.foresee(point, step, gain), True
             return
@@ -144,7 +148,7 @@ def _working_sets(objective: Objective, point: Point, target: float) -> Path:
         # Columns close to entering come along, to save a round later.
         pull[needed] = np.inf
         size = min(2 * np.count_nonzero(needed) + WORKING_SET, np.count_nonzero(pull > 0.8))
-        if 2 * size > len(lasso) or (goal <= target and used.all()):
+        if 2 * size > len(lasso):
             yield from _quasi_newton(objective, point, target)
             return
         columns = np.sort(np.argpartition(-pull, size - 1)[:size])
@@ -154,8 +158,8 @@ def _working_sets(objective: Objective, point: Point, target: float) -> Path:
         # While many columns are still to enter, a rough answer is enough.
         rough = missing > 0.05 * size
         goal = max(target, min(goal / 10, 1e-3 * point.value)) if rough else target
-        inner = replace(point, theta=point.theta[:, columns], gradient=point.gradient[:, columns])
-        for inner, _ in _quasi_newton(objective.on_columns(columns), inner, goal):  # noqa: B020
+        start = replace(point, theta=point.theta[:, columns], gradient=point.gradient[:, columns])
+        for inner, _ in _quasi_newton(objective.on_columns(columns), start, goal):
             theta = np.zeros(point.theta.shape)
             theta[:, columns] = inner.theta
             yield replace(inner, theta=theta), False

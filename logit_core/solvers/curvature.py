@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,14 @@ FLAT = 1e-20
 DAMPING = 1e-12
 # A variance inflation above this leaves too few of float32's seven digits.
 FLOAT32_LIMIT = 3e4
+
+
+class Effort(NamedTuple):
+    """How a Hessian is to be measured."""
+
+    rows: int  # about how many to sample
+    dtype: type = np.float64
+    floor: float = 0.0  # added to each row's curvature
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,15 +87,15 @@ class Outline:
         return step
 
 
-def full_hessian(objective: Objective, point: Point, size: int, dtype: type) -> Matrix:
+def full_hessian(objective: Objective, point: Point, effort: Effort) -> Matrix:
     """All weights together, from about `size` rows."""
     k, p = point.theta.shape
     if k == 1:
-        hessian = _grams(objective, objective.design, point, size, dtype, by_pairs=False)[0]
+        hessian = _grams(objective, objective.design, point, effort, by_pairs=False)[0]
     else:
         # Each pair of classes adds a gram to its own two diagonal blocks and takes it from the two
         # between them. Nothing cancels, so the sum is positive semi-definite in any precision.
-        grams = _grams(objective, objective.design, point, size, dtype, by_pairs=True)
+        grams = _grams(objective, objective.design, point, effort, by_pairs=True)
         blocks = np.zeros((k, p, k, p))
         first, second = np.triu_indices(k, 1)
         blocks[first, :, second] = blocks[second, :, first] = -grams
@@ -103,10 +112,10 @@ def full_hessian(objective: Objective, point: Point, size: int, dtype: type) -> 
 def if_uncorrelated(objective: Objective, point: Point) -> Matrix | None:
     """For two classes: a Hessian with no correlations, if a small sample shows only noise.
 
-    With hundreds of columns, the noise in any affordable sample does more harm than leaving them out.
+    With hundreds of columns, the noise in any affordable sample would slow every step.
     """
     p = objective.design.n_columns
-    sample = full_hessian(objective, point, 4 * p, np.float32)
+    sample = full_hessian(objective, point, Effort(4 * p, np.float32))
     hessian = sample.hessians[0]
     squares = np.diagonal(hessian)
     if not (np.isfinite(squares).all() and squares.min() > FLAT):
@@ -125,9 +134,9 @@ def if_uncorrelated(objective: Objective, point: Point) -> Matrix | None:
     return Matrix((np.diag(spreads) + np.outer(sums, sums / sums[-1]))[None])
 
 
-def outline(objective: Objective, point: Point, size: int, head: np.ndarray) -> Outline:
+def outline(objective: Objective, point: Point, effort: Effort, head: np.ndarray) -> Outline:
     design, ridge = objective.design, objective.penalty.ridge
-    hessians = _grams(objective, design.take_columns(head), point, size, np.float64, by_pairs=False)
+    hessians = _grams(objective, design.take_columns(head), point, effort, by_pairs=False)
     np.einsum("bii->bi", hessians)[:] += ridge[head]
     weights = variances(point.residuals).astype(float) + FLAT
     if objective.weights is not None:
@@ -145,13 +154,14 @@ def outline(objective: Objective, point: Point, size: int, head: np.ndarray) -> 
 
 
 def _grams(
-    objective: Objective, design: Design, point: Point, size: int, dtype: type, by_pairs: bool
+    objective: Objective, design: Design, point: Point, effort: Effort, by_pairs: bool
 ) -> np.ndarray:
     """X.T W X for each class, or each pair of classes, with W their curvature."""
+    size, dtype, floor = effort.rows, effort.dtype, effort.floor + FLAT
     rows, stands_for = None, objective.weights
     if size < design.n_rows:
         importance = variances(point.residuals)
-        importance += FLAT
+        importance += floor
         if objective.k > 1:  # a rare class gets its share of the sample
             importance = (1 / importance.sum(axis=1))[None] @ importance
         rows, stands_for = sample_rows(objective, importance[0], size)
@@ -165,7 +175,7 @@ def _grams(
         weights = (
             pair_products(residuals, objective.targets[these]) if by_pairs else variances(residuals)
         )
-        roots = np.sqrt(weights + FLAT).astype(dtype, copy=False)
+        roots = np.sqrt(weights + floor).astype(dtype, copy=False)
         if stands_for is not None:
             roots *= np.sqrt(stands_for[part])
         weighted = tile if count == 1 else np.empty_like(tile)

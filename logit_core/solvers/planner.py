@@ -11,6 +11,7 @@ import numpy as np
 from logit_core.objective import NOT_FINITE, Objective, Point
 from logit_core.solvers.curvature import (
     FLOAT32_LIMIT,
+    Effort,
     Matrix,
     Outline,
     full_hessian,
@@ -21,6 +22,10 @@ from logit_core.solvers.curvature import (
 LARGEST_MATRIX = 3000
 AFFORDABLE = 30  # passes: about what a fit takes with an outline alone
 FRESH_RATE = 1e-3  # how the expected gain shrinks with each step on a fresh, exact Hessian
+CAUTION = 1e-4
+SLIVER = 0.005
+CRAWL = 1e-9  # of the value; R's glm stops at the first step ten times that
+MOST_CRAWLS = 8
 MANY_ROWS = 5_000
 MANY_COLUMNS = 200
 # In summed log-loss: too little for the step to turn any well-fitted row round.
@@ -42,8 +47,9 @@ class Planner:
         levels = n > 100_000 and objective.rarity is not None
         self._float32 = not (objective.penalty.has_lasso or levels)
         self._gains: list[float] = []
-        self._whole_step = False
-        self._age = 0
+        self._many_columns = p >= MANY_COLUMNS
+        self._share = 1.0  # of the last step, that was taken
+        self._age = self._measured_at = self._crawls = 0
         self._full = False
 
     @staticmethod
@@ -66,14 +72,15 @@ class Planner:
         cost = self._full_cost()
         # With no penalty, only the full Hessian shows the flat directions, which decide the digits.
         needed = self._full or (self.objective.penalty.is_zero and cost < np.inf)
-        return needed or cost <= max(AFFORDABLE, len(self._gains))
+        # A lasso needs several solves with it at each step.
+        dearer = 3 if self.objective.penalty.has_lasso and self._many_columns else 1
+        return needed or dearer * cost <= max(AFFORDABLE, len(self._gains))
 
     def measure(self, point: Point) -> Matrix | Outline:
         """The curvature at `point`. Each call uses more rows than the one before."""
-        self._full, self._age = self._wants_full(), 0
-        first, large = not self._gains, point.theta.shape[1] >= MANY_COLUMNS
+        self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._gains)
         plain = self._float32 and self.objective.k == 1 and self._rows() == self.size
-        may_be_diagonal = first and large and plain and self._full
+        may_be_diagonal = plain and self._many_columns and self._full and not self._gains
         if may_be_diagonal and (matrix := if_uncorrelated(self.objective, point)):
             return matrix
         if self._pairs > 1 and not point.theta[:, :-1].any():
@@ -87,14 +94,16 @@ class Planner:
             self.size *= 8
 
     def _matrix(self, point: Point, size: int) -> Matrix:
+        # A step cut to a sliver has run into rows so well fitted that the Hessian ignored them.
+        floor = CAUTION * min(point.log_loss, self._gains[-1]) if self._share < SLIVER else 0.0
         if self._float32 and size * self._row_cost(point.theta.shape[1], self._pairs) > 300_000:
-            matrix = full_hessian(self.objective, point, size, np.float32)
+            matrix = full_hessian(self.objective, point, Effort(size, np.float32, floor))
             diagonal = np.diagonal(matrix.hessians[0])
             in_range = np.isfinite(diagonal).all() and diagonal.min() > 1e-20
             if in_range and matrix.inflation().max() < FLOAT32_LIMIT:
                 return matrix
             self._float32 = False
-        matrix = full_hessian(self.objective, point, size, np.float64)
+        matrix = full_hessian(self.objective, point, Effort(size, np.float64, floor))
         if not np.isfinite(matrix.hessians).all():
             raise ValueError(NOT_FINITE)
         return matrix
@@ -112,34 +121,37 @@ class Planner:
                 and len(wider) <= LARGEST_MATRIX
             ):
                 head = wider
-        return outline(self.objective, point, size, head)
+        return outline(self.objective, point, Effort(size), head)
 
-    def arrived(self, gain: float) -> bool:
+    def arrived(self, point: Point, gain: float) -> bool:
         """Before each step, given what it is expected to gain: is it the last?"""
         self._gains.append(gain)
         # An outline's steps each gain a small part of what is left, and the more so the more of
         # them it has taken.
-        recent = (8 if self.objective.penalty.has_lasso else 1) + len(self._gains) // 10
+        recent = (6 if self.objective.penalty.has_lasso else 1) + len(self._gains) // 10
         left = gain if self._full or gain < 1e-4 * self._target else sum(self._gains[-recent:])
         if self.trusts_last_step() and not self.objective.penalty.is_zero:
             left *= 10 * gain / self._gains[-2]  # what the step will leave, with a margin
-        return left <= self._target
+        # Where classes separate there is no lowest point, and rounding can make the tail endless.
+        self._crawls += self.objective.penalty.is_zero and self._full and gain < CRAWL * point.value
+        return left <= self._target or self._crawls > MOST_CRAWLS
 
     def trusts_last_step(self) -> bool:
         """Whether to spare the pass that would check a tiny step of a fast convergence."""
-        if not (self._full and self._age and self._whole_step):
+        if not (self._full and self._age and self._share == 1):
             return False
         before, now = self._gains[-2:]
         return self.objective.design.n_rows >= MANY_ROWS and now <= min(before / 10, TINY_GAIN)
 
     def worth_measuring(self, gain: float, share: float) -> bool:
         """After a share of a step: would fresh curvature arrive sooner than going on?"""
-        self._age += 1
-        self._whole_step = share == 1
+        self._age += 1 if share > 0.25 else 5  # a step that was cut short took several passes
+        self._share = share
         if gain <= self._target:
             return False
         if not self._full:
-            return 2 * self._age >= len(self._gains)
+            # An outline is renewed ever more rarely, and gives way once the steps have cost more.
+            return self._age >= 3 + 3 * self._measured_at or self._wants_full()
         distance, cost = log(max(self._target, 1e-300) / gain), self._full_cost()
         going_on = distance / log(gain / self._gains[-1]) if gain < self._gains[-1] else np.inf
         rows, design = self._rows(), self.objective.design

@@ -171,3 +171,12 @@ def test_fits_in_threads_equal_fits_in_turn():
 def test_bad_arguments_are_refused(change, message):
     with pytest.raises(ValueError, match=message):
         fit(**{"design": Design(X), "labels": Y, "n_classes": 2} | change)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_partly_separated_classes_do_not_crawl(seed):
+    random = np.random.default_rng(seed)
+    hinges = np.maximum(random.normal(size=(200, 1)) - np.linspace(-2, 3, 20), 0)
+    result = fit(Design(hinges), random.integers(5, size=200), 5)
+    assert result.status is Status.CONVERGED
+    assert result.epochs < 150
