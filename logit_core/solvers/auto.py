@@ -111,7 +111,7 @@ def _quasi_newton(objective: Objective, point: Point, target: float) -> Path:
         model.learn(point, new)
         point, stretch = new, 1.0
         step, gain = model.step(point)
-        if fresh := planner.worth_measuring(gain, share) or share == 0:
+        if fresh := planner.worth_measuring(point, gain, share) or share == 0:
             model = _model(objective, planner.measure(point), model if share else None)
             step, gain = model.step(point)
 

@@ -138,7 +138,10 @@ def outline(objective: Objective, point: Point, effort: Effort, head: np.ndarray
     design, ridge = objective.design, objective.penalty.ridge
     hessians = _grams(objective, design.take_columns(head), point, effort, by_pairs=False)
     np.einsum("bii->bi", hessians)[:] += ridge[head]
-    weights = variances(point.residuals).astype(float) + FLAT
+    weights = variances(point.residuals).astype(float)
+    # A row that is flat, being very well or very badly fitted, must not send each of its own rare
+    # words on an endless step.
+    weights += weights.mean(axis=1, keepdims=True) / 10 + FLAT
     if objective.weights is not None:
         weights *= objective.weights
     sums = design.transpose_times(weights.T).T

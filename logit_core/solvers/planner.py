@@ -50,6 +50,7 @@ class Planner:
         self._many_columns = p >= MANY_COLUMNS
         self._share = 1.0  # of the last step, that was taken
         self._age = self._measured_at = self._crawls = 0
+        self._value_then = np.inf
         self._full = False
 
     @staticmethod
@@ -79,6 +80,7 @@ class Planner:
     def measure(self, point: Point) -> Matrix | Outline:
         """The curvature at `point`. Each call uses more rows than the one before."""
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._gains)
+        self._value_then = point.value
         plain = self._float32 and self.objective.k == 1 and self._rows() == self.size
         may_be_diagonal = plain and self._many_columns and self._full and not self._gains
         if may_be_diagonal and (matrix := if_uncorrelated(self.objective, point)):
@@ -134,7 +136,7 @@ class Planner:
             left *= 10 * gain / self._gains[-2]  # what the step will leave, with a margin
         # Where classes separate there is no lowest point, and rounding can make the tail endless.
         self._crawls += self.objective.penalty.is_zero and self._full and gain < CRAWL * point.value
-        return left <= self._target or self._crawls > MOST_CRAWLS
+        return min(left, point.value) <= self._target or self._crawls > MOST_CRAWLS
 
     def trusts_last_step(self) -> bool:
         """Whether to spare the pass that would check a tiny step of a fast convergence."""
@@ -143,7 +145,7 @@ class Planner:
         before, now = self._gains[-2:]
         return self.objective.design.n_rows >= MANY_ROWS and now <= min(before / 10, TINY_GAIN)
 
-    def worth_measuring(self, gain: float, share: float) -> bool:
+    def worth_measuring(self, point: Point, gain: float, share: float) -> bool:
         """After a share of a step: would fresh curvature arrive sooner than going on?"""
         self._age += 1 if share > 0.25 else 5  # a step that was cut short took several passes
         self._share = share
@@ -151,8 +153,11 @@ class Planner:
             return False
         if not self._full:
             # An outline is renewed ever more rarely, and gives way once the steps have cost more.
-            return self._age >= 3 + 3 * self._measured_at or self._wants_full()
+            due = self._age >= 3 + 3 * self._measured_at or point.value < self._value_then / 4
+            return due or self._wants_full()
         distance, cost = log(max(self._target, 1e-300) / gain), self._full_cost()
+        if self.objective.penalty.has_lasso:  # whose every step costs several solves already
+            cost = min(cost, 4)
         going_on = distance / log(gain / self._gains[-1]) if gain < self._gains[-1] else np.inf
         rows, design = self._rows(), self.objective.design
         rate = FRESH_RATE + (design.n_columns / rows if rows < design.n_rows else 0)

@@ -180,3 +180,10 @@ def test_partly_separated_classes_do_not_crawl(seed):
     result = fit(Design(hinges), random.integers(5, size=200), 5)
     assert result.status is Status.CONVERGED
     assert result.epochs < 150
+
+
+def test_more_words_than_rows_end_soon_with_no_penalty():
+    words = sparse.random_array((400, 6000), density=0.005, rng=0)
+    result = fit(Design(words), np.arange(400) % 2, 2)
+    assert (result.status, result.log_loss < 1e-12) == (Status.CONVERGED, True)
+    assert result.epochs < 300
