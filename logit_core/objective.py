@@ -80,7 +80,7 @@ class Objective:
     def evaluate(self, theta: np.ndarray, known_scores: np.ndarray | None = None) -> Point:
         """One pass over the rows."""
         self.count(1)
-        loss = squared_error = error = 0.0
+        loss = squared_error = absolute_error = 0.0
         gradient = theta * self.penalty.ridge
         kept = np.empty((self.k, self.design.n_rows), np.float32)
         intercepts_only = not theta[:, :-1].any()
@@ -101,9 +101,9 @@ class Objective:
             loss += float(losses.sum())
             squared_error += float(np.einsum("ij,ij->", weighted, residuals))
             self.design.add_run_transpose_times(weighted, rows, gradient)
-            error += float(np.abs(weighted, out=weighted).sum())
+            absolute_error += float(np.abs(weighted, out=weighted).sum())
         value = loss + self.penalty.value(theta)
-        log_loss, curving = loss / self.total_weight, max(error - squared_error, 1e-300)
+        log_loss, curving = loss / self.total_weight, max(absolute_error - squared_error, 1e-300)
         return Point(theta, value, gradient, log_loss, squared_error, kept, curving, known_scores)
 
     def foresee(self, point: Point, step: np.ndarray, gain: float) -> Point:

@@ -9,6 +9,7 @@ import numpy as np
 
 from logit_core.objective import NOT_FINITE, Objective, Point
 from logit_core.solvers import Step, Steps
+from logit_core.solvers.costs import Costs
 from logit_core.solvers.curvature import Matrix, Outline
 from logit_core.solvers.directions import LimitedMemory, Proximal
 from logit_core.solvers.line_search import search, search_scores
@@ -62,7 +63,7 @@ def _no_worse_than_intercepts(objective: Objective, point: Point) -> Point:
 def _cold_start(objective: Objective) -> Point:
     """With many rows, the long first steps are taken on a sample."""
     theta, _ = objective.intercepts_only()
-    size = max(Planner(objective, 0).size, 30 * theta.size)
+    size = max(Costs(objective).sample_size(), 30 * theta.size)
     too_few = PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all()
     # With no penalty, a sample's rare levels separate the classes and their weights run away.
     if too_few or (objective.penalty.is_zero and objective.rarity is not None):

@@ -1,14 +1,11 @@
-"""Deciding how much curvature is worth its cost, and when to measure it afresh.
+"""Deciding how much curvature is worth its cost, when to measure it afresh, and when to stop."""
 
-Costs are rough nanoseconds on one core. Only their ratios matter, and a wrong one costs time,
-never accuracy. They are not timed, so that a fit always takes the same path.
-"""
-
-from math import log, sqrt
+from math import log
 
 import numpy as np
 
 from logit_core.objective import NOT_FINITE, Objective, Point
+from logit_core.solvers.costs import Costs
 from logit_core.solvers.curvature import (
     FLOAT32_LIMIT,
     Effort,
@@ -19,86 +16,71 @@ from logit_core.solvers.curvature import (
     outline,
 )
 
-LARGEST_MATRIX = 3000
 AFFORDABLE = 30  # passes: about what a fit takes with an outline alone
 FRESH_RATE = 1e-3  # how the expected gain shrinks with each step on a fresh, exact Hessian
-CAUTION = 1e-4
-SLIVER = 0.005
+SLIVER = 0.005  # of a step
+CAUTION = 1e-4  # the curvature then lent to every row, as a share of the expected gain
 CRAWL = 1e-9  # of the value; R's glm stops at the first step ten times that
 MOST_CRAWLS = 8
 MANY_ROWS = 5_000
 MANY_COLUMNS = 200
-# In summed log-loss: too little for the step to turn any well-fitted row round.
-TINY_GAIN = 2.0
+TINY_GAIN = 2.0  # in summed log-loss: too little for a step to turn a well-fitted row round
 
 
 class Planner:
     def __init__(self, objective: Objective, target: float) -> None:
-        self.objective, self._target = objective, target
-        n, p, k = objective.design.n_rows, objective.design.n_columns, objective.k
-        self._pairs = max(k * (k - 1) // 2, 1)
-        row = (0.15 + 0.25 * k) * objective.design.work() + 4 * k
-        self._pass = 60_000 + n * row + 20 * k * p
-        # A sample's Hessian is off by about sqrt(p / size). The size grows with the rows, as each
-        # pass saved is worth more, until the sample costs as much as a pass.
-        within_budget = self._pass / self._row_cost(p, self._pairs)
-        self.size = int(max(min(6 * sqrt(n * p), within_budget), 12 * p, 500))
+        self.objective, self._target, self._costs = objective, target, Costs(objective)
+        self._size = self._costs.sample_size()
+        self._many_columns = objective.design.n_columns >= MANY_COLUMNS
         # A column's levels sum to the intercept's column, which with many rows float32 cannot bear.
-        levels = n > 100_000 and objective.rarity is not None
+        levels = objective.design.n_rows > 100_000 and objective.rarity is not None
         self._float32 = not (objective.penalty.has_lasso or levels)
-        self._gains: list[float] = []
-        self._many_columns = p >= MANY_COLUMNS
-        self._share = 1.0  # of the last step, that was taken
-        self._age = self._measured_at = self._crawls = 0
-        self._value_then = np.inf
-        self._full = False
 
-    @staticmethod
-    def _row_cost(p: int, grams: int) -> float:
-        return 10 + p + grams * (0.2 * p + p * p / 80)
+        self._gains: list[float] = []  # expected of each step so far
+        self._share = 1.0  # of the last step, that was taken
+        self._crawls = 0
+        # The curvature in use: its kind, the steps since and before it, and the value then.
+        self._full = False
+        self._age = self._measured_at = 0
+        self._value_then = np.inf
 
     def _rows(self) -> int:
         n = self.objective.design.n_rows
-        return n if 2 * self.size > n else self.size
+        return n if 2 * self._size > n else self._size
 
-    def _full_cost(self) -> float:
-        """In passes."""
-        p, k = self.objective.design.n_columns, self.objective.k
-        if k * p > LARGEST_MATRIX:
-            return np.inf
-        factoring = 60_000 + 10_000 * self._pairs + 8 * (k * p) ** 2 + (k * p) ** 3 / 60
-        return (self._rows() * self._row_cost(p, self._pairs) + factoring) / self._pass
+    def _affords(self, passes: float) -> bool:
+        return passes <= max(AFFORDABLE, len(self._gains))
 
     def _wants_full(self) -> bool:
-        cost = self._full_cost()
+        cost = self._costs.full(self._rows())
         # With no penalty, only the full Hessian shows the flat directions, which decide the digits.
         needed = self._full or (self.objective.penalty.is_zero and cost < np.inf)
         # A lasso needs several solves with it at each step.
         dearer = 3 if self.objective.penalty.has_lasso and self._many_columns else 1
-        return needed or dearer * cost <= max(AFFORDABLE, len(self._gains))
+        return needed or self._affords(dearer * cost)
 
     def measure(self, point: Point) -> Matrix | Outline:
         """The curvature at `point`. Each call uses more rows than the one before."""
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._gains)
         self._value_then = point.value
-        plain = self._float32 and self.objective.k == 1 and self._rows() == self.size
+        plain = self._float32 and self.objective.k == 1 and self._rows() == self._size
         may_be_diagonal = plain and self._many_columns and self._full and not self._gains
         if may_be_diagonal and (matrix := if_uncorrelated(self.objective, point)):
             return matrix
-        if self._pairs > 1 and not point.theta[:, :-1].any():
-            self.size //= 2  # many classes soon outgrow the Hessian of their start
+        if self.objective.k > 1 and not point.theta[:, :-1].any():
+            self._size //= 2  # many classes soon outgrow the Hessian of their start
         while True:
             size = self._rows()
             curvature = self._matrix(point, size) if self._full else self._outline(point, size)
             if size == self.objective.design.n_rows or not curvature.overlooks(point.gradient):
-                self.size *= 2
+                self._size *= 2
                 return curvature
-            self.size *= 8
+            self._size *= 8
 
     def _matrix(self, point: Point, size: int) -> Matrix:
         # A step cut to a sliver has run into rows so well fitted that the Hessian ignored them.
         floor = CAUTION * min(point.log_loss, self._gains[-1]) if self._share < SLIVER else 0.0
-        if self._float32 and size * self._row_cost(point.theta.shape[1], self._pairs) > 300_000:
+        if self._float32 and self._costs.worth_float32(size):
             matrix = full_hessian(self.objective, point, Effort(size, np.float32, floor))
             diagonal = np.diagonal(matrix.hessians[0])
             in_range = np.isfinite(diagonal).all() and diagonal.min() > 1e-20
@@ -113,15 +95,11 @@ class Planner:
     def _outline(self, point: Point, size: int) -> Outline:
         # Dense columns are the likeliest to be correlated, then indicators. The head takes each
         # kind whole if it can; with a lasso, whose zeros come and go, it takes the intercept alone.
-        ranks, k = self.objective.design.fill_rank(), self.objective.k
+        ranks = self.objective.design.fill_rank()
         head = np.flatnonzero(ranks == 0)
         for rank in () if self.objective.penalty.has_lasso else (1, 2):
             wider = np.flatnonzero(ranks <= rank)
-            cost = size * self._row_cost(len(wider), k) + k * len(wider) ** 3 / 60
-            if (
-                cost <= max(AFFORDABLE, len(self._gains)) * self._pass
-                and len(wider) <= LARGEST_MATRIX
-            ):
+            if self._affords(self._costs.head(size, len(wider))):
                 head = wider
         return outline(self.objective, point, Effort(size), head)
 
@@ -155,7 +133,7 @@ class Planner:
             # An outline is renewed ever more rarely, and gives way once the steps have cost more.
             due = self._age >= 3 + 3 * self._measured_at or point.value < self._value_then / 4
             return due or self._wants_full()
-        distance, cost = log(max(self._target, 1e-300) / gain), self._full_cost()
+        distance, cost = log(max(self._target, 1e-300) / gain), self._costs.full(self._rows())
         if self.objective.penalty.has_lasso:  # whose every step costs several solves already
             cost = min(cost, 4)
         going_on = distance / log(gain / self._gains[-1]) if gain < self._gains[-1] else np.inf
