@@ -9,6 +9,7 @@ from logit_lab.assessment.checks import check_model
 from logit_lab.assessment.cutoffs import Fixed, Rule
 from logit_lab.assessment.decision import Decision, decide
 from logit_lab.assessment.explanation import Explanation
+from logit_lab.assessment.file_checks import file_findings, label_findings
 from logit_lab.assessment.held_out import cross_validate, hold_out_latest, hold_out_test
 from logit_lab.findings import Finding
 from logit_lab.modelling.dataset import training_set
@@ -16,6 +17,7 @@ from logit_lab.modelling.model import Model
 from logit_lab.modelling.plain_fit import OnProgress
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.scoring import score
 from logit_lab.modelling.training import Trained, train
 from logit_lab.reading import Table
 
@@ -82,14 +84,25 @@ def analyze(
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
     trained = train(data, plan, on_progress)
+    about_test = []
     if test is not None:
-        held_out = hold_out_test(trained, test)
+        scored = score(trained.model, test)
+        held_out = hold_out_test(trained, scored)
+        about_test = [
+            *label_findings(scored),
+            *(f for f in file_findings(scored) if f.severity == "warning"),
+        ]
     elif recipe.test_latest:
         held_out = hold_out_latest(trained, table, watch_test)
     else:
         held_out = cross_validate(trained, table, watch_test)
     explanation = Explanation(trained, held_out)
-    findings = [*check_model(trained, held_out), *explanation.findings, *left_out]
+    findings = [
+        *check_model(trained, held_out, table),
+        *about_test,
+        *explanation.findings,
+        *left_out,
+    ]
     findings += [*plan.findings, *table.notes]
     findings.sort(key=lambda finding: finding.severity != "warning")
     decision = decide(held_out, Fixed())

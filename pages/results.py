@@ -28,7 +28,7 @@ def draw() -> None:
     decision, outcome = analysis.decision, analysis.model.outcome
     st.container(key="verdict").markdown(md(verdict(decision, outcome)))
     offer_better_cutoff(analysis)
-    show_findings((f for f in analysis.findings if f.severity == "warning"), retrain=True)
+    show_findings((f for f in analysis.findings if f.severity == "warning" or f.fix), retrain=True)
     show_scores(decision)
     _next_steps(analysis)
     titles = ["Right and wrong", "Ranking and probabilities", "How it was trained"]
@@ -77,7 +77,9 @@ def _next_steps(analysis: Analysis) -> None:
 def _show_training(analysis: Analysis) -> None:
     st.write(md(training_sentence(analysis.model)))
     st.write(md(f"Its scores come from {analysis.decision.held_out.description}."))
-    show_findings((f for f in analysis.findings if f.severity == "info"), retrain=True)
+    show_findings(
+        (f for f in analysis.findings if f.severity == "info" and not f.fix), retrain=True
+    )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_lab.assessment.cutoffs import Fixed, Precision, Rule, Tuned, tuned_cutoff
+from logit_lab.assessment.cutoffs import Capacity, Fixed, Precision, Rule, Tuned, tuned_cutoff
 from logit_lab.assessment.held_out import N_FOLDS, HeldOut
 from logit_lab.assessment.metrics import Estimate, share
 from logit_lab.findings import InputError
@@ -59,7 +59,13 @@ def decide(held_out: HeldOut, rule: Rule) -> Decision:
         return Decision(held_out, rule, rule.cutoff, classify(held_out.probabilities, rule.cutoff))
     if not held_out.sweeps:
         raise InputError("The tested rows hold one class only, so no cut-off can be tuned on them.")
-    sweep = held_out.sweeps[1]
+    ranked = held_out.with_ties
+    sweep = ranked.sweeps[1]
+    if isinstance(rule, Capacity) and not rule.entry(sweep):
+        raise InputError(
+            f"No cut-off flags so few: the likeliest {sweep.flagged[1]:,.0f} of the "
+            f"{held_out.n:,} tested rows all have one probability. Take the top of a ranked list."
+        )
     if isinstance(rule, Precision) and not rule.entry(sweep):
         raise InputError(
             f"No cut-off makes {percent(rule.share)} of the flagged rows true cases. The best "
@@ -69,7 +75,7 @@ def decide(held_out: HeldOut, rule: Rule) -> Decision:
     folds = assign_folds(held_out.labels, held_out.groups, N_FOLDS, np.random.default_rng(0))
     others = (sweep.weighted(held_out.weights * (folds != fold)) for fold in range(N_FOLDS))
     cutoffs = np.array([tuned_cutoff(rule, rest) for rest in others])
-    predicted = classify(held_out.probabilities, cutoffs[folds])
+    predicted = classify(ranked.probabilities, cutoffs[folds])
     return Decision(held_out, rule, tuned_cutoff(rule, sweep), predicted)
 
 

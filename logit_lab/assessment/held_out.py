@@ -1,7 +1,7 @@
 """Predictions for rows that the model making them had never seen. Every score comes from these."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -12,16 +12,19 @@ from logit_lab.assessment.sweep import Sweep
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Numbers, parse
 from logit_lab.findings import InputError, counted, listed, quoted
-from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.dataset import Dataset, weighed_and_grouped
 from logit_lab.modelling.folds import assign_folds
+from logit_lab.modelling.model import Model
 from logit_lab.modelling.plain_fit import OnProgress
 from logit_lab.modelling.plan import Plan
-from logit_lab.modelling.scoring import Scored, known_outcomes, score
+from logit_lab.modelling.scoring import Scored, known_outcomes
 from logit_lab.modelling.training import Trained, train
 from logit_lab.reading import Table
 
+Method = Literal["cross-validation", "test-file", "latest-period"]
 N_FOLDS = 5
 LATEST_SHARE = 0.2
+_MANY_TIES = 20
 # Called with a training run's number and the number of runs; gives that run's progress callback.
 Watch = Callable[[int, int], OnProgress]
 
@@ -30,7 +33,7 @@ Watch = Callable[[int, int], OnProgress]
 class HeldOut:
     """`rows` are positions in `table`; `cases` are those rows as the final model reads them."""
 
-    method: Literal["cross-validation", "test-file", "latest-period"]
+    method: Method
     description: str
     table: Table
     rows: np.ndarray
@@ -39,6 +42,9 @@ class HeldOut:
     probabilities: np.ndarray
     weights: np.ndarray
     groups: np.ndarray | None = None
+    # Of cross-validation: each repeat's folds and probabilities, and the final model.
+    repeats: tuple[tuple[np.ndarray, np.ndarray], ...] = ()
+    model: Model | None = None
 
     @property
     def n(self) -> int:
@@ -61,7 +67,37 @@ class HeldOut:
 
     @cached_property
     def auc(self) -> Estimate | None:
-        return auc(list(self.sweeps.values()), self.weights, self.groups) if self.sweeps else None
+        ranked = [
+            (sweep.is_positive, self._placements(label)) for label, sweep in self.sweeps.items()
+        ]
+        return auc(ranked, self.weights, self.groups) if ranked else None
+
+    def _placements(self, label: int) -> np.ndarray:
+        """Rows are ranked within their fold: each fold's model leans away from its own rows."""
+        sums, counts, is_positive = np.zeros(self.n), np.zeros(self.n), self.labels == label
+        for folds, probabilities in self.repeats:
+            for rows in (np.flatnonzero(folds == fold) for fold in range(N_FOLDS)):
+                sweep = Sweep.of(probabilities[rows, label], is_positive[rows], self.weights[rows])
+                if sweep.positives and sweep.negatives:
+                    sums[rows] += sweep.placements()
+                    counts[rows] += 1
+        # Where folds hold one class each, ranking across them is all that there is.
+        if counts[is_positive].mean() < 0.5 or counts[~is_positive].mean() < 0.1:
+            return self.sweeps[label].placements()
+        return np.divide(sums, counts, out=np.full(self.n, np.nan), where=counts > 0)
+
+    @cached_property
+    def with_ties(self) -> "HeldOut":
+        """Many rows that the final model cannot tell apart get its probability, and so tie.
+
+        A cut-off tuned among them would follow only the noise between folds.
+        """
+        if self.model is None:
+            return self
+        final = self.model.probabilities(self.cases)
+        _, cell, sizes = np.unique(final[:, 1], return_inverse=True, return_counts=True)
+        tied = (sizes[cell] >= _MANY_TIES) & (final[:, 1] % 1 > 0)
+        return replace(self, probabilities=np.where(tied[:, None], final, self.probabilities))
 
     @cached_property
     def log_loss(self) -> Estimate:
@@ -76,13 +112,14 @@ def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     n_folds, rng = min(N_FOLDS, n_units), np.random.default_rng(recipe.seed)
     # On few rows it matters which ones fall together. Only the auto solver is quick to repeat.
     repeats = 1 if data.n >= 1_500 or recipe.ascent.solver != "auto" else 3 if data.n >= 200 else 5
-    probabilities = np.zeros((data.n, data.n_classes))
+    rounds = []
     for repeat in range(repeats):
         folds = assign_folds(data.labels, data.groups, n_folds, rng)
+        probabilities = np.empty((data.n, data.n_classes))
         for fold in range(n_folds):
-            on_progress = watch(repeat * n_folds + fold, repeats * n_folds)
-            held = folds == fold
-            probabilities[held] += predict_held(data, trained.plan, held, on_progress) / repeats
+            on_progress, held = watch(repeat * n_folds + fold, repeats * n_folds), folds == fold
+            probabilities[held] = predict_held(data, trained.plan, held, on_progress)
+        rounds.append((folds, probabilities))
     description = f"{n_folds}-fold stratified cross-validation"
     if repeats > 1:
         description += f", repeated {repeats} times"
@@ -90,18 +127,9 @@ def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
         description += f", with the rows of each {quoted(recipe.group)} kept together"
     elif data.groups is not None:
         description += ", with copies of a row kept together"
-    weights = data.row_weights
-    return HeldOut(
-        "cross-validation",
-        description,
-        table,
-        data.rows,
-        trained.cases,
-        data.labels,
-        probabilities,
-        weights,
-        data.groups,
-    )
+    mean = probabilities if repeats == 1 else np.mean([each for _, each in rounds], axis=0)
+    held_out = _held_out("cross-validation", description, table, data, trained.cases, mean)
+    return replace(held_out, repeats=tuple(rounds), model=trained.model)
 
 
 def hold_out_latest(trained: Trained, table: Table, watch: Watch) -> HeldOut:
@@ -113,56 +141,63 @@ def hold_out_latest(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     days = dates.values[data.rows]
     last_seen = np.nanquantile(days, 1 - LATEST_SHARE, method="lower")
     latest = days > last_seen if (days > last_seen).any() else days == last_seen
-    if len(np.unique(data.labels[~latest])) < 2:
-        raise InputError(f"Too few rows come before the latest {quoted(name)} to train on.")
+    earlier, kept_apart = ~latest, ""
+    if trained.plan.clustered and data.groups is not None:
+        earlier &= ~np.isin(data.groups, data.groups[latest])
+        kept_apart = f" with another {quoted(trained.plan.recipe.group)}"
+    if len(np.unique(data.labels[earlier])) < 2:
+        raise InputError(
+            f"Too few rows{kept_apart} come before the latest {quoted(name)} to train on."
+        )
     first_day = np.datetime64(int(np.floor(days[latest].min())), "D")
-    tested = data.take(np.flatnonzero(latest))
-    return HeldOut(
-        "latest-period",
-        f"the latest period ({quoted(name)} from {first_day}), with a model of the earlier rows",
-        table,
-        tested.rows,
-        trained.cases.take(np.flatnonzero(latest)),
-        tested.labels,
-        predict_held(data, trained.plan, latest, watch(0, 1)),
-        tested.row_weights,
-        tested.groups,
+    description = (
+        f"the latest period ({quoted(name)} from {first_day}), with a model of the earlier "
+        f"rows{kept_apart}"
     )
+    rows, involved = np.flatnonzero(latest), np.flatnonzero(latest | earlier)
+    probabilities = predict_held(data.take(involved), trained.plan, latest[involved], watch(0, 1))
+    cases = trained.cases.take(rows)
+    return _held_out("latest-period", description, table, data.take(rows), cases, probabilities)
 
 
-def hold_out_file(scored: Scored) -> HeldOut | None:
-    """The rows of a scored table whose outcome is given, if there are any."""
-    table = scored.table
-    labels = known_outcomes(scored.model, table)
+def hold_out_file(scored: Scored, plan: Plan | None = None) -> HeldOut | None:
+    """The rows of a scored table whose outcome is given, if any; weighted as in `plan`."""
+    table, labels = scored.table, known_outcomes(scored.model, scored.table)
     rows = np.flatnonzero(labels >= 0)
     if not len(rows):
         return None
     description = f"the file {quoted(table.name)}"
     if len(rows) < table.n_rows:
         description += f", less {counted(table.n_rows - len(rows), 'row')} of no known class"
-    cases, probabilities = scored.cases.take(rows), scored.probabilities[rows]
-    return HeldOut(
-        "test-file",
-        description,
-        table,
-        rows,
-        cases,
-        labels[rows],
-        probabilities,
-        np.ones(len(rows)),
-    )
+    data = Dataset({}, labels, scored.probabilities.shape[1], np.arange(table.n_rows))
+    data = data.take(rows) if plan is None else weighed_and_grouped(table, plan, data, rows)
+    cases, probabilities = scored.cases.take(data.rows), scored.probabilities[data.rows]
+    return _held_out("test-file", description, table, data, cases, probabilities)
 
 
-def hold_out_test(trained: Trained, test: Table) -> HeldOut:
-    outcome = trained.model.outcome
-    held_out = hold_out_file(score(trained.model, test))
+def hold_out_test(trained: Trained, test: Scored) -> HeldOut:
+    outcome, held_out = trained.model.outcome, hold_out_file(test, trained.plan)
     if held_out is None:
         raise InputError(
-            f"No row of the test file {quoted(test.name)} has {quoted(outcome.name)} = "
-            f"{listed([quoted(label) for label in outcome.classes]).replace('” and “', '” or “')}, "
-            "so it cannot test the model. Train without it, then classify its rows as new rows."
+            f"The test file {quoted(test.table.name)} has no column {quoted(outcome.name)} that "
+            f"holds the classes {listed([quoted(label) for label in outcome.classes])}, so it "
+            "cannot test the model. Train without it, then classify its rows as new rows."
         )
     return held_out
+
+
+def _held_out(
+    method: Method,
+    description: str,
+    table: Table,
+    data: Dataset,
+    cases: Cases,
+    probabilities: np.ndarray,
+) -> HeldOut:
+    rows, labels, weights = data.rows, data.labels, data.row_weights
+    return HeldOut(
+        method, description, table, rows, cases, labels, probabilities, weights, data.groups
+    )
 
 
 def predict_held(

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_lab.assessment.sweep import Sweep
-
 Z_95 = 1.959963984540054
 
 
@@ -42,21 +40,25 @@ def log_loss(
     return Estimate(value, max(value - half, 0.0), value + half)
 
 
-def auc(sweeps: Sequence[Sweep], weights: np.ndarray, groups: np.ndarray | None) -> Estimate:
-    """The mean area under the classes' ROC curves, with DeLong's interval."""
+def auc(
+    ranked: Sequence[tuple[np.ndarray, np.ndarray]], weights: np.ndarray, groups: np.ndarray | None
+) -> Estimate:
+    """The mean area under the classes' ROC curves, with DeLong's interval.
+
+    `ranked` gives each class's rows and `Sweep.placements`, with NaN for a row that has none.
+    """
     value, influence, fewest = 0.0, np.zeros(len(weights)), len(weights)
-    for sweep in sweeps:
-        placements, positive = sweep.placements(), sweep.is_positive
-        area = float((weights * positive) @ placements / sweep.positives)
-        value += area / len(sweeps)
-        for side, total in ((positive, sweep.positives), (~positive, sweep.negatives)):
-            n = int(side.sum())
-            fewest = min(fewest, n)
+    for is_positive, placements in ranked:
+        for side in (is_positive, ~is_positive):
+            rows = np.flatnonzero(side & ~np.isnan(placements))
+            shares, n = weights[rows] / weights[rows].sum(), len(rows)
+            area = float(shares @ placements[rows])
+            value, fewest = value + area / 2 / len(ranked), min(fewest, n)
             unbiased = np.sqrt(n / max(n - 1, 1))
-            influence += side * weights * (placements - area) * (unbiased / total / len(sweeps))
+            influence[rows] += shares * (placements[rows] - area) * unbiased / len(ranked)
     half = Z_95 * _variance(influence, groups) ** 0.5
     # A flawless ranking has no variance, but proves only as much as its rarer class has rows.
-    if half < 1e-12 or (fewest < 2 and len(sweeps) == 1):
+    if half < 1e-12 or (fewest < 2 and len(ranked) == 1):
         return wilson(min(value, 1.0), fewest)
     return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
 

@@ -31,6 +31,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _refuse("This computer ran out of memory. Use fewer rows or columns.")
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if os.environ.get("LOGIT_LAB_TRACEBACK"):
+            raise
+        print(f"logit-lab: failed on a fault of its own ({error!r}).", file=sys.stderr)
+        return 1
     return 0
 
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from logit_lab.analysis import Step, analyze
 from logit_lab.assessment.cutoffs import Fixed
-from logit_lab.assessment.drift import file_findings
+from logit_lab.assessment.file_checks import file_findings
 from logit_lab.cli.arguments import given, recipe_of, rule_of
 from logit_lab.cli.printout import as_json, as_text
 from logit_lab.features.columns import ColumnFormat, profile_columns
@@ -29,6 +29,8 @@ def fit(options: Namespace) -> None:
     rule = rule_of(options)
     table = _read(options.data, ReadOptions(**given(ReadOptions, options)))
     test = options.test and _read(options.test, ReadOptions(), tuple(table.columns))
+    if test and getattr(options, "sheet", None) in test.sheets:
+        test = _read(options.test, ReadOptions(sheet=options.sheet), tuple(table.columns))
     with _progress_bar() as on_step, threadpool_limits(1):
         analysis = analyze(table, recipe_of(options, _formats(table, options)), test, on_step)
     analysis = analysis.with_cutoff(rule(analysis.decision.held_out.n))

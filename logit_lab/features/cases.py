@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from logit_lab.features.inputs import Input, ItemsInput, NumberInput
+from logit_lab.features.sample import sample_rows
 from logit_lab.features.values import Values, blanks
 
 
@@ -55,8 +56,3 @@ class Cases:
         changed = {name: np.broadcast_to(value, self.n) for name, value in changes.items()}
         kept = {name: blank for name, blank in self.blanks.items() if name not in changes}
         return Cases(self.n, {**self.values, **changed}, kept)
-
-
-def sample_rows(n: int, most: int) -> np.ndarray:
-    """At most this many row numbers, in order, and the same ones every time."""
-    return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))

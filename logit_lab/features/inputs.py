@@ -1,12 +1,15 @@
 """What a model learns about each column: how to fill, pool and code it, and its usual values."""
 
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 import numpy as np
 
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers
+from logit_lab.features.sample import sampled
 from logit_lab.features.values import Items
+from logit_lab.limits import MAX_MAGNITUDE
 
 OTHER = "(other)"
 BLANK = "(blank)"
@@ -14,8 +17,16 @@ BLANK = "(blank)"
 MIN_LEVEL_ROWS = 5
 MIN_REFERENCE_SHARE = 0.02
 MAX_WORDS = 50_000
-# Quantiles of this many evenly spaced rows are as good as those of all.
-SUMMARY_ROWS = 20_000
+# A column of more levels than this is likely to bring new ones.
+MANY_LEVELS = 10
+
+
+class Pooling(Enum):
+    """Levels with fewer rows than the value are pooled. A penalty can look after small ones."""
+
+    NONE = 0
+    SINGLES = 2
+    RARE = MIN_LEVEL_ROWS
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,7 @@ class NumberInput:
     def learn(cls, format: ColumnFormat, numbers: Numbers) -> "NumberInput":
         blank = np.isnan(numbers.values)
         known = np.zeros(1) if blank.all() else numbers.values[~blank]
-        ordered = np.sort(known[:: len(known) // SUMMARY_ROWS + 1])
+        ordered = np.sort(sampled(known))
         edges = np.unique(ordered[np.arange(1, 10) * len(ordered) // 10])
         counts = np.diff([0, *np.searchsorted(ordered, edges, side="right"), len(ordered)])
         return cls(
@@ -48,8 +59,9 @@ class NumberInput:
         )
 
     def prepare(self, numbers: Numbers) -> np.ndarray:
-        blank = np.isnan(numbers.values)
-        return np.where(blank, self.typical, numbers.values) if blank.any() else numbers.values
+        if (np.abs(numbers.values) <= MAX_MAGNITUDE).all():
+            return numbers.values
+        return np.nan_to_num(numbers.values, nan=self.typical).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
 
 @dataclass(frozen=True)
@@ -63,22 +75,31 @@ class CategoryInput:
 
     @classmethod
     def learn(
-        cls, format: ColumnFormat, labels: Labels, reference: str | None, pool: bool
+        cls,
+        format: ColumnFormat,
+        labels: Labels,
+        reference: str | None,
+        pooling: Pooling,
+        is_group: bool = False,
     ) -> "CategoryInput":
-        """`reference` is a label key. With `pool`, rare levels share one coefficient."""
+        """`reference` is a label key. See `Pooling` for the levels that share one coefficient."""
         tally = np.bincount(labels.codes + 1, minlength=len(labels.keys) + 1)
         n_blank, counts = int(tally[0]), tally[1:]
         kept = counts > 0
-        rare = kept & (counts < MIN_LEVEL_ROWS)
+        rare = kept & (counts < pooling.value)
         # In a tiny table most levels are rare, and pooling them would erase the column.
-        if pool and rare.sum() > 1 and kept.sum() > MIN_LEVEL_ROWS:
+        if rare.sum() > 1 and kept.sum() > MIN_LEVEL_ROWS:
             kept &= ~rare
         order = np.flatnonzero(kept).tolist()
         if order:
             first = _reference_level(order, labels.keys, counts, reference)
             order = [first, *(level for level in order if level != first)]
         extra = {OTHER: int(counts[~kept].sum()), BLANK: n_blank}
-        extra = {name: count for name, count in extra.items() if count}
+        # With no rows of its own, OTHER is left by the penalty at the average level.
+        spare = (
+            OTHER if pooling is Pooling.SINGLES and (is_group or len(order) > MANY_LEVELS) else None
+        )
+        extra = {name: count for name, count in extra.items() if count or name == spare}
         return cls(
             format,
             levels=(*(labels.labels[level] for level in order), *extra),

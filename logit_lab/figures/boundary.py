@@ -7,9 +7,10 @@ import numpy as np
 
 from logit_lab.assessment.decision import Decision
 from logit_lab.assessment.importance import importance
-from logit_lab.features.cases import Cases, sample_rows
+from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import shown
 from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput
+from logit_lab.features.sample import sample_rows
 from logit_lab.figures.regions import class_points, shading
 from logit_lab.figures.style import (
     BLUE,

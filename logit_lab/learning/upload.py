@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_lab.features.cases import sample_rows
 from logit_lab.features.columns import Numbers
+from logit_lab.features.sample import sample_rows
 from logit_lab.features.values import SPARSE_FEATURES
 from logit_lab.findings import InputError, counted, quoted
 from logit_lab.learning.points import Points

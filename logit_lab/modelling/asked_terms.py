@@ -7,11 +7,11 @@ import numpy as np
 from logit_lab.features.cases import Cases
 from logit_lab.features.inputs import (
     MIN_LEVEL_ROWS,
-    SUMMARY_ROWS,
     CategoryInput,
     Input,
     NumberInput,
 )
+from logit_lab.features.sample import sampled
 from logit_lab.features.terms import Bag, Blank, Curve, Factor, Levels, Product, Straight, Term
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.recipe import Recipe
@@ -52,7 +52,7 @@ def curve_pieces(inputs: Mapping[str, Input], n: int, recipe: Recipe) -> int:
 
 def curve_for(input: NumberInput, cases: Cases, pieces: int) -> Curve | None:
     """Knots at quantiles. A value that fills many rows counts as few, or it would take all."""
-    sample = cases.values[input.format.name][:: cases.n // SUMMARY_ROWS + 1]
+    sample = sampled(cases.values[input.format.name])
     values, counts = np.unique(sample, return_counts=True)
     if len(values) > pieces + 1:
         for _ in range(3):

@@ -7,11 +7,13 @@ import numpy as np
 from logit_lab.features.columns import Labels, Numbers
 from logit_lab.features.values import Values
 
+_MOST_COPIES = 25
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def copy_groups(columns: Mapping[str, Values], n: int) -> np.ndarray | None:
+def copy_groups(columns: Mapping[str, Values], labels: np.ndarray) -> np.ndarray | None:
     """A number for each row, shared by copies of one another; None if there are no copies."""
+    n = len(labels)
     hashes = np.zeros(n, np.uint64)
     for values in columns.values():
         hashes += _fingerprints(values)
@@ -27,7 +29,21 @@ def copy_groups(columns: Mapping[str, Values], n: int) -> np.ndarray | None:
     # With few columns of few values, equal rows are different cases that happen to match.
     is_copy = np.zeros(len(sizes), dtype=bool)
     is_copy[repeated] = np.log(n) + log_chance < np.log(0.5)
-    return np.where(is_copy[pattern], first[pattern], np.arange(n)) if is_copy.any() else None
+    groups = np.where(is_copy[pattern], first[pattern], np.arange(n))
+    # Columns that go together, like a product and its price, also repeat more than chance allows.
+    # Such rows differ in their outcomes, or fall into a few patterns that new rows will repeat.
+    many_patterns = len(sizes) > n / _MOST_COPIES
+    return groups if many_patterns and disagreement(labels, groups) < 0.2 else None
+
+
+def disagreement(labels: np.ndarray, groups: np.ndarray) -> float:
+    """How often two rows of a group differ in class, as a share of how often any two rows do."""
+    order = np.argsort(groups, kind="stable")
+    together = np.diff(groups[order]) == 0
+    by_chance = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
+    if not together.any() or not by_chance:
+        return 1.0
+    return float((np.diff(labels[order]) != 0)[together].mean() / by_chance)
 
 
 def _fingerprints(values: Values) -> np.ndarray:

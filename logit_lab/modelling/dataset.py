@@ -8,7 +8,7 @@ import numpy as np
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key, parse
 from logit_lab.features.values import Values, blanks, read_values, take
 from logit_lab.findings import Finding, Fix, InputError, Severity, counted, listed, quoted
-from logit_lab.limits import MAX_COUNTED_CASES
+from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
 from logit_lab.modelling.copies import copy_groups
 from logit_lab.modelling.plan import Plan
 from logit_lab.reading import Table
@@ -56,25 +56,52 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     )
     keep, findings = _usable_rows(table, plan, everything)
 
-    if recipe.group:
-        ids = parse(table, replace(plan.roles[recipe.group].format, kind="category"))
-        assert isinstance(ids, Labels)
-        alone = len(ids.keys) + np.arange(table.n_rows)
-        everything = replace(everything, groups=np.where(ids.codes < 0, alone, ids.codes))
+    data = weighed_and_grouped(table, plan, everything, np.flatnonzero(keep))
+    _check_classes(data, plan)
+    _check_magnitudes(table, data)
+    is_counted = recipe.weights and recipe.weight_kind == "counts"
+    if not recipe.group and not is_counted:
+        data = replace(data, groups=copy_groups(data.columns, data.labels))
+    return data, findings
 
-    rows = np.flatnonzero(keep)
-    if recipe.weights:
+
+def weighed_and_grouped(table: Table, plan: Plan, data: Dataset, rows: np.ndarray) -> Dataset:
+    """These rows of a whole table's `data`, with the recipe's weights and groups if it has them."""
+    recipe = plan.recipe
+    if ids := group_ids(table, plan):
+        alone = len(ids.keys) + np.arange(table.n_rows)
+        data = replace(data, groups=np.where(ids.codes < 0, alone, ids.codes))
+    if recipe.weights and table.find(recipe.weights) is not None:
         weights = _read_weights(table, plan.roles[recipe.weights].format, plan, rows)
         if recipe.weight_kind == "counts":
             rows = np.repeat(rows, weights[rows].astype(int))
         else:
             rows = rows[weights[rows] > 0]
-            everything = replace(everything, weights=weights / weights[rows].mean())
-    data = everything if np.array_equal(rows, everything.rows) else everything.take(rows)
-    _check_classes(data, plan)
-    if not recipe.group and not recipe.weights:
-        data = replace(data, groups=copy_groups(data.columns, data.n))
-    return data, findings
+            data = replace(data, weights=weights / weights[rows].mean())
+    return data if np.array_equal(rows, data.rows) else data.take(rows)
+
+
+def group_ids(table: Table, plan: Plan) -> Labels | None:
+    name = plan.recipe.group
+    if not name or table.find(name) is None:
+        return None
+    ids = parse(table, replace(plan.roles[name].format, kind="category"))
+    assert isinstance(ids, Labels)
+    return ids
+
+
+def _check_magnitudes(table: Table, data: Dataset) -> None:
+    for name, values in data.columns.items():
+        if isinstance(values, Labels):
+            continue
+        cells = values.values if isinstance(values, Numbers) else values.matrix.data
+        if (huge := np.abs(cells) > MAX_MAGNITUDE).any():
+            at = huge.argmax()
+            row = at if isinstance(values, Numbers) else values.matrix.tocoo().row[at]
+            raise InputError(
+                f"{quoted(name)} holds {cells[at]:g} in row {table.row_numbers[data.rows[row]]}, "
+                f"which is too large to work with: the limit is {MAX_MAGNITUDE:g}."
+            )
 
 
 def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, list[Finding]]:

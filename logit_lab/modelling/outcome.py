@@ -100,6 +100,7 @@ def define_outcome(
         )
 
     format = replace(format, kind="category")
+    left_out = tuple(labels.keys[i] for i in sorted(set(range(len(counts))) - set(kept)))
     if recipe.positive is not None:
         positive = _find_class(labels, format.name, recipe.positive)
         if positive not in kept:
@@ -110,7 +111,6 @@ def define_outcome(
         if len(rest) > 1:
             label = labels.labels[positive]
             keys = (labels.keys[rest[0]], labels.keys[positive])
-            left_out = tuple(labels.keys[i] for i in set(range(len(counts))) - set(kept))
             return Outcome(format, (f"not {label}", label), keys, True, left_out), findings
         first = rest[0]
     elif reference := dict(recipe.reference).get(format.name):
@@ -119,7 +119,8 @@ def define_outcome(
         first = _negative_class(labels, counts, kept) if len(kept) == 2 else kept[0]
     order = sorted(kept, key=lambda i: i != first)
     classes_kept = tuple(labels.labels[i] for i in order)
-    return Outcome(format, classes_kept, tuple(labels.keys[i] for i in order)), findings
+    keys_kept = tuple(labels.keys[i] for i in order)
+    return Outcome(format, classes_kept, keys_kept, left_out=left_out), findings
 
 
 def _find_class(labels: Labels, column: str, label: str) -> int:

@@ -15,6 +15,8 @@ from logit_lab.reading import Table
 # Past these, a column would cost an explanatory fit most of its rows or of its precision.
 MAX_EXPLAIN_LEVELS = 50
 MAX_EXPLAIN_BLANK_SHARE = 0.5
+# An ID with this many rows each is a site or a shop, whose own effect can be learned.
+SITE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
         spoken_for = {target, *recipe.use, *recipe.include}
         repeating = (n for n, p in profiles.items() if p.repeating_id and n not in spoken_for)
         group = next(repeating, NO_GROUP)
+        predicts = recipe.goal == "predict" and recipe.method != "none" and not recipe.use
+        if group and predicts and table.n_rows >= SITE_ROWS * profiles[group].n_distinct:
+            recipe = replace(recipe, include=(*recipe.include, group))
     return replace(recipe, target=target, group=group), profiles
 
 
@@ -100,6 +105,8 @@ def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[b
         return False, "the rows' weights"
     if name in recipe.ignore or (recipe.use and name not in (*recipe.use, *recipe.include)):
         return False, "left out by you" if profile.used else profile.reason
+    if name == recipe.group and name in recipe.include:
+        return True, "a category whose rows stay together in one test fold"
     if name in recipe.use or name in recipe.include:
         return True, profile.reason if profile.used else "chosen by you"
     if name == recipe.group:

@@ -6,7 +6,7 @@ import numpy as np
 
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.inputs import SUMMARY_ROWS
+from logit_lab.features.sample import sampled
 from logit_lab.features.terms import Bag, Curve, Factor, Product, Straight, Term
 
 
@@ -42,7 +42,7 @@ def by_column(encoder: Encoder, strengths: Mapping[Term, float]) -> np.ndarray:
 
 def spread(values: np.ndarray) -> float:
     """The standard deviation, or 1 for a constant."""
-    sample = values[:: len(values) // SUMMARY_ROWS + 1]
+    sample = sampled(values)
     return float(np.std(sample - sample[0]) or np.std(values - values[0]) or 1.0)
 
 

@@ -129,7 +129,9 @@ def _rules_used(
 
 def _stand_in(input: CategoryInput, kind: str) -> str:
     level = input.levels[input.stand_in(kind)]
-    named = {OTHER: "like the rare categories in training", BLANK: "like the blanks in training"}
+    has_rare = input.shares[input.stand_in(kind)] > 0
+    other = "like the rare categories in training" if has_rare else "as an average category"
+    named = {OTHER: other, BLANK: "like the blanks in training"}
     return named.get(level, f"as the commonest category, {quoted(level)}")
 
 

@@ -8,7 +8,7 @@ from logit_core import Fit, Status, fit
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput
+from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput, Pooling
 from logit_lab.features.terms import Curve, Levels, Straight
 from logit_lab.features.values import Values
 from logit_lab.findings import Fix, InputError
@@ -92,7 +92,9 @@ def _learn_input(format: ColumnFormat, values: Values, recipe: Recipe) -> Input:
     if isinstance(values, Labels):
         reference = dict(recipe.reference).get(format.name)
         key = None if reference is None else label_key(reference)
-        return CategoryInput.learn(format, values, key, pool=recipe.goal == "predict")
+        pooling = Pooling.RARE if recipe.method == "none" else Pooling.SINGLES
+        pooling = pooling if recipe.goal == "predict" else Pooling.NONE
+        return CategoryInput.learn(format, values, key, pooling, format.name == recipe.group)
     return ItemsInput.learn(format, values)
 
 

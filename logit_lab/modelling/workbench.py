@@ -11,6 +11,7 @@ from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.inputs import Input
 from logit_lab.features.terms import Blank, Levels, Term, columns_of
+from logit_lab.modelling.copies import disagreement
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.priors import by_column, prior_scale
 
@@ -143,10 +144,6 @@ def _even_sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.
 
 def _own_information(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     """Each row's worth: 1, or a share of 1 where a group's rows mostly have one outcome."""
-    if groups is not None:
-        order = np.argsort(groups, kind="stable")
-        together = np.diff(groups[order]) == 0
-        by_chance = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
-        if together.any() and (np.diff(labels[order]) != 0)[together].mean() < by_chance / 2:
-            return 1 / np.bincount(groups)[groups]
+    if groups is not None and disagreement(labels, groups) < 0.5:
+        return 1 / np.bincount(groups)[groups]
     return np.ones(len(labels))

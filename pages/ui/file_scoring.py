@@ -11,13 +11,13 @@ import streamlit as st
 from logit_lab.assessment.checks import training_overlap
 from logit_lab.assessment.cutoffs import Fixed
 from logit_lab.assessment.decision import decide
-from logit_lab.assessment.drift import file_findings
+from logit_lab.assessment.file_checks import file_findings, label_findings
 from logit_lab.assessment.held_out import hold_out_file
 from logit_lab.assessment.summary import classification_report, verdict
 from logit_lab.exports import predictions
 from logit_lab.exports.rows_xlsx import MAX_ROWS
 from logit_lab.features.values import SPARSE_FEATURES
-from logit_lab.findings import counted, listed, quoted
+from logit_lab.findings import InputError, counted, listed, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import (
     Scored,
@@ -54,7 +54,10 @@ def score_file(model: Model) -> None:
     if not _map_missing_columns(model, table):
         scored = remember("scored", (model, table), lambda: score(model, table))
         _show_predictions(scored)
-        _show_performance(scored)
+        try:
+            _show_performance(scored)
+        except InputError as doubt:
+            st.caption(md(doubt))
     if upload is not None:
         with st.expander("How the file was read"):
             show_layout("new", upload, table, load)
@@ -174,6 +177,7 @@ def _show_performance(scored: Scored) -> None:
             "The model learned from these rows, so they cannot test it. Results has fair scores."
         )
         return
+    show_findings(remember("labels", scored, lambda: label_findings(scored)))
     decision = remember("new-decision", scored, lambda: decide(held_out, Fixed(model.cutoff)))
     st.subheader("How the model did on this file", anchor=False)
     st.write(md(verdict(decision, model.outcome)))

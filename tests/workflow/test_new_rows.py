@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logit_lab.analysis import analyze
-from logit_lab.assessment.drift import drift_findings
+from logit_lab.assessment.file_checks import drift_findings
 from logit_lab.findings import InputError
 from logit_lab.modelling.model_file import VERSION, load_model, save_model
 from logit_lab.modelling.recipe import Recipe

@@ -12,6 +12,7 @@ from logit_core import Design, Penalty, fit
 from logit_core.evidence import Evidence
 from logit_lab.analysis import Stopped, analyze
 from logit_lab.features.terms import Curve, Product, columns_of
+from logit_lab.findings import InputError
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.recipe import NO_GROUP, Recipe
 from logit_lab.modelling.scoring import score
@@ -203,3 +204,47 @@ def test_months_and_weekdays_of_a_date_are_found(read):
     sentence = analysis.explanation.effects[0].sentence
     assert "highest for December" in sentence and "highest for Monday" in sentence
     assert "[month of day is December]" in analysis.explanation.equation
+
+
+def test_columns_that_go_together_do_not_make_rows_copies(read):
+    rng = np.random.default_rng(0)
+    products = pd.DataFrame(rng.uniform(1, 99, (30, 3)).round(2)).add_prefix("x")
+    products = products.assign(product=[f"item {i}" for i in range(30)], y=rng.normal(size=30))
+    orders = products.sample(3000, replace=True, random_state=0)
+    orders["y"] = (rng.logistic(size=3000) < 1.5 * orders.y).astype(int)
+    assert auc(analyze(read(orders), Recipe(target="y"))) > 0.72
+
+
+def sites(n_sites, seed=0):
+    rng = np.random.default_rng(seed)
+    site = np.arange(2000) % n_sites
+    frame = generated(lambda f: 0.6 * f.x0 + np.linspace(-2, 2, n_sites)[site], p=1, seed=seed)
+    return frame.assign(site_id=[f"S{i}" for i in site], w=rng.uniform(1, 9, 2000).round(2))
+
+
+def test_sites_of_different_prevalence_do_not_sink_the_auc(read):
+    table = read(sites(5))
+    analysis = analyze(table, Recipe(target="y"))
+    assert auc(analysis) == pytest.approx(0.64, abs=0.04)
+    (finding,) = analysis.findings
+    assert auc(analyze(table, analysis.recipe.mended(finding.fix.changes))) > 0.78
+
+
+def test_a_test_file_keeps_its_weights_and_its_shared_groups_are_named(read):
+    recipe = Recipe(target="y", weights="w", weight_kind="sampling")
+    analysis = analyze(read(sites(200)), recipe, read(tested := sites(200, seed=1)))
+    assert analysis.decision.held_out.weights == pytest.approx(tested.w / tested.w.mean())
+    assert "test-groups-in-training" in codes(analysis)
+
+
+def test_a_test_file_with_other_labels_is_refused(read):
+    frame = generated(lambda f: f.x0, n=200)
+    with pytest.raises(InputError, match="holds “2” but never “0”"):
+        analyze(read(frame), Recipe(), read(frame.assign(y=frame.y + 1)))
+
+
+def test_a_number_too_large_to_work_with_is_named(read):
+    frame = generated(lambda f: f.x0, n=200)
+    frame.loc[3, "x1"] = 1e200
+    with pytest.raises(InputError, match=r"“x1” holds 1e\+200 in row 5"):
+        analyze(read(frame), Recipe())

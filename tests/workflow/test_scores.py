@@ -162,3 +162,15 @@ def test_a_rare_class_that_is_overlooked_is_named_and_mended(read):
 def test_impossible_amounts_are_refused(rule):
     with pytest.raises(InputError):
         rule()
+
+
+def test_a_tuned_cutoff_holds_for_the_saved_model_when_rows_tie(read):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.integers(2, size=(2000, 2))).add_prefix("x")
+    rows["y"] = (rng.logistic(size=2000) < rows.x0 + 2 * rows.x1 - 2).astype(int)
+    analysis = analyze(read(rows), Recipe())
+    tuned = analysis.with_cutoff(cutoffs.Capacity(700, 2000))
+    assert (score(tuned.model, tuned.table).predicted == tuned.decision.predicted).all()
+    assert tuned.decision.predicted.sum() == (rows.x0 & rows.x1).sum()
+    with pytest.raises(InputError, match="all have one probability"):
+        analysis.with_cutoff(cutoffs.Capacity(100, 2000))

@@ -10,8 +10,9 @@ from logit_core.inference import redundant_columns
 from logit_core.separation import find_separation
 from logit_lab.assessment.explanation.estimates import INTERCEPT, Coefficient, Estimates
 from logit_lab.assessment.importance import importance
-from logit_lab.features.cases import Cases, sample_rows
+from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
+from logit_lab.features.sample import sample_rows
 from logit_lab.features.terms import Term, columns_of
 from logit_lab.modelling.asked_terms import asked_terms
 from logit_lab.modelling.model import Model
@@ -98,6 +99,10 @@ class Fitted:
                 return "its curves or interactions were picked from the data"
         if self.recipe.ascent.solver != "auto" and not self._has_one_optimum():
             return "a plain ascent cannot settle redundant or separating columns"
+        try:
+            _ = self._estimates.optimum
+        except np.linalg.LinAlgError:
+            return "a few extreme values outweigh all the other rows"
         return None
 
     def _has_one_optimum(self) -> bool:

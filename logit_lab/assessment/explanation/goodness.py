@@ -30,7 +30,8 @@ class Goodness:
         if data.n_classes == 2:
             self.tjur = np.diff(np.bincount(labels, weights * probabilities[:, 1]) / totals)[0]
             groups = data.groups if fitted.trained.plan.clustered else None
-            self.auc = auc([Sweep.of(probabilities[:, 1], labels == 1, weights)], weights, groups)
+            placements = Sweep.of(probabilities[:, 1], labels == 1, weights).placements()
+            self.auc = auc([(labels == 1, placements)], weights, groups)
         if estimates is None:
             return
         n_slopes = (estimates.width - 1) * estimates.n_logits

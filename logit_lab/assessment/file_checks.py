@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from logit_lab.features.columns import Labels, Numbers, profile_column
+from logit_lab.features.columns import Labels, Numbers, parse, profile_column
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, NumberInput
 from logit_lab.features.values import Values
-from logit_lab.findings import Finding, counted, listed, quoted
+from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.scoring import Scored
 
 # The population stability index from which a shift is called large, by common convention.
@@ -33,6 +33,32 @@ def file_findings(scored: Scored) -> list[Finding]:
     return findings
 
 
+def label_findings(scored: Scored) -> list[Finding]:
+    """For a file that tests the model: outcomes that are none of its classes, or all one class."""
+    outcome, table = scored.model.outcome, scored.table
+    codes, name = outcome.codes(table), f"{quoted(outcome.name)} of {quoted(table.name)}"
+    present = np.bincount(codes + 1, minlength=len(outcome.classes) + 1)[1:] > 0
+    absent = [quoted(label) for label, has in zip(outcome.classes, present, strict=True) if not has]
+    unknown = []
+    if isinstance(values := parse(table, outcome.format), Labels):
+        strange = np.unique(values.codes[(codes < 0) & (values.codes >= 0)])
+        unknown = [
+            quoted(values.labels[i]) for i in strange if values.keys[i] not in outcome.left_out
+        ]
+    if unknown and absent:
+        raise InputError(
+            f"{name} holds {listed(unknown)} but never {listed(absent)}, so it cannot test the "
+            "model. Spell its classes as in the training file."
+        )
+    if unknown:
+        message = f"Not tested: rows where {name} is {listed(unknown)}, which the model never saw."
+        return [Finding("unknown-class", "warning", message)]
+    if present.sum() == 1:
+        message = f"{name} is never {listed(absent)}, so the scores say nothing about that class."
+        return [Finding("one-class-tested", "warning", message)]
+    return []
+
+
 def drift_findings(scored: Scored) -> list[Finding]:
     n, n_trained = scored.cases.n, sum(scored.model.class_counts)
     if n < _FEWEST_ROWS:
@@ -53,8 +79,9 @@ def drift_findings(scored: Scored) -> list[Finding]:
         return []
     names = listed([quoted(name) for name in sorted(shifts, key=lambda name: -shifts[name])], 8)
     message = (
-        f"These rows look unlike the training data in {names}. Check that the units and codes are "
-        "the same; if the rows really differ, trust the predictions less, or train on such rows."
+        f"{quoted(scored.table.name)} looks unlike the training data in {names}. Check that the "
+        "units and codes are the same; "
+        "if the rows really differ, trust the predictions less, or train on such rows."
     )
     return [Finding("unlike-training", "warning", message)]
 
