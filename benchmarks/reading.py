@@ -1,6 +1,6 @@
 """Times reading and typing generated CSV files against a bare `pandas.read_csv`.
 
-    python benchmarks/reading.py [--megabytes 100] [--repeats 3] [SHAPE ...]
+    python -m benchmarks.reading [--megabytes 100] [--repeats 3] [SHAPE ...]
 
 Each run is a fresh process, so that its peak memory is its own. Imports are not timed.
 """
@@ -54,12 +54,24 @@ def untidy(rng, n):
     return frame
 
 
+def comments(rng, n):
+    lines = ["Quick delivery.", "Good value,\nwould buy again", 'It said "new" on the box']
+    return numbers(rng, n, 6).assign(comment=rng.choice(lines, n))
+
+
+def uneven(rng, n):
+    """Its rows will end early wherever their last cells are blank."""
+    return numbers(rng, n, 12).assign(last=np.where(rng.random(n) < 0.3, "", "x"))
+
+
 SHAPES = {
     "customers": (customers, {}),
     "numbers": (numbers, {}),
     "decimal-commas": (numbers, {"sep": ";", "decimal": ","}),
     "blanks-dates-prices": (untidy, {}),
     "20000-columns": (lambda rng, n: numbers(rng, n, 20_000, 3), {}),
+    "multi-line-cells": (comments, {}),
+    "uneven-rows": (uneven, {}),
 }
 
 
@@ -67,7 +79,8 @@ def write(shape, megabytes, path):
     make, dialect = SHAPES[shape]
     rng = np.random.default_rng(0)
     row_bytes = len(make(rng, 50).to_csv(index=False, header=False)) / 50
-    make(rng, int(megabytes * 1e6 / row_bytes)).to_csv(path, index=False, **dialect)
+    text = make(rng, int(megabytes * 1e6 / row_bytes)).to_csv(index=False, **dialect)
+    Path(path).write_text(text.replace(",\n", "\n") if make is uneven else text)
 
 
 def run(program, **values):

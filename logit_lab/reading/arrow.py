@@ -4,13 +4,25 @@
 takes longer than reading most files.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+LONG_COLUMN = 50_000
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def map_threads(work: Callable[[T], R], items: Iterable[T], worthwhile: bool = True) -> list[R]:
+    """pyarrow and NumPy let other threads run, which pays only while they work on long arrays."""
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list((pool.map if worthwhile else map)(work, items))
 
 
 def strings(texts: Sequence[str]) -> pa.Array:

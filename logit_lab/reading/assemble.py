@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.findings import Finding, listed, quoted
-from logit_lab.reading.arrow import strings, to_numpy
+from logit_lab.reading.arrow import characters, strings, to_numpy
 from logit_lab.reading.column import Column
-from logit_lab.reading.footer import find_footer
+from logit_lab.reading.footer import find_totals_and_notes
 from logit_lab.reading.header import Header
 from logit_lab.reading.names import tidy, unique_names
 from logit_lab.reading.request import Request
@@ -18,19 +19,20 @@ from logit_lab.reading.table import ReadOptions, Table
 
 def assemble(columns: list[Column], header: Header, layout: ReadOptions, request: Request) -> Table:
     titles = [*header.names, *[""] * len(columns)][: len(columns)]
-    numbers = np.arange(len(columns[0]) if columns else 0) + header.start + 1
+    numbers = np.arange(header.start + 1, header.start + 1 + len(columns[0]) if columns else 0)
     keep = ~_rows_of(columns, [""] * len(columns))
     repeats = _header_repeats(columns, titles) & keep
     keep &= ~repeats
-    if not keep.any():
+    # Among new rows of one column, an empty line is a row whose value is blank.
+    lone = len(columns) == 1 == len(request.expected)
+    if not (keep.any() or (lone and len(keep))):
         raise request.refusal("has column names, but no rows of data below them.")
 
     keep_footer = bool(request.options.keep_total_row)
-    footer = {} if keep_footer else find_footer(columns, np.flatnonzero(keep))
+    footer = {} if keep_footer else find_totals_and_notes(columns, np.flatnonzero(keep))
     keep[list(footer)] = False
-    if len(columns) == 1 == len(request.expected):
-        # Among new rows of one column, an empty line is a row whose value is blank.
-        keep[: np.flatnonzero(keep)[-1]] = True
+    if lone:
+        keep[: np.flatnonzero(keep).max(initial=0) if footer else None] = True
     if not keep.all():
         columns = [column.keeping(keep) for column in columns]
 
@@ -52,7 +54,7 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
     return Table(request.name, named, numbers[keep], layout, (*notes, *naming_notes))
 
 
-def row_list(numbers: Sequence[int]) -> str:
+def row_list(numbers: Sequence[int] | np.ndarray) -> str:
     """ "row 4", or "rows 4, 7 and 12"."""
     return f"row{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
 
@@ -70,13 +72,24 @@ def _header_repeats(columns: Sequence[Column], titles: Sequence[str]) -> np.ndar
 
 def _rows_of(columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:
     """Which rows hold just these cells, padding apart."""
-    found = np.ones(len(columns[0]) if columns else 0, bool)
+    found = np.zeros(len(columns[0]) if columns else 0, bool)
+    rows = None
     for column, cell in sorted(zip(columns, cells, strict=True), key=lambda p: len(p[0].spellings)):
-        same = pc.is_in(pc.utf8_trim_whitespace(column.spellings), strings([cell.strip()]))
-        found &= column.spread(to_numpy(same))
-        if not found.any():
+        if rows is None:
+            rows = np.flatnonzero(column.spread(_may_be(column.spellings, cell.strip())))
+        same = pc.is_in(pc.utf8_trim_whitespace(column.text(rows)), strings([cell.strip()]))
+        if not len(rows := rows[to_numpy(same)]):
             break
+    found[rows] = True
     return found
+
+
+def _may_be(cells: pa.Array, word: str) -> np.ndarray:
+    """Rules out most cells by their first byte, which is quicker than trimming them all."""
+    text, ends = characters(cells)
+    first = np.frombuffer(text or b" ", np.uint8).take(ends[:-1], mode="clip")
+    padding = first - ord("!") > ord("~") - ord("!")
+    return padding | (first == word.encode()[0] if word else ends[1:] == ends[:-1])
 
 
 def _name(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 from statistics import median_high
 
 from logit_lab.reading.names import name_key
@@ -14,16 +14,29 @@ HEAD_ROWS = 200
 BLANKS = frozenset(
     {"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
+    | {"#n/d", "#n/b", "#n/v", "#¡div/0!", "#deel/0!", "#bezug!", "#zahl!", "#valeur!", "#¡valor!"}
+    | {
+        "#valor!",
+        "#valore!",
+        "#waarde!",
+        "#¡ref!",
+        "#н/д",
+        "#дел/0!",
+        "#знач!",
+        "#spill!",
+        "#calc!",
+    }
 )
 # Among numbers and dates these are blanks too, though elsewhere they can be categories.
 NO_VALUE = BLANKS | {"-", "--", "---", "—", "..", "...", "*", "nil", "none", "missing", "unknown"}
 _JUDGED_COLUMNS = 100
 _MAX_ROWS_ABOVE = 50
 _LONG_TEXT = 25
+_ENOUGH_ROWS = 12
 _UNNAMED = re.compile(r"column_\d+")
 _VALUE = re.compile(r"[^\w#]*\d[\d\W]*((e|t)[\d\W]+z?)?", re.IGNORECASE)
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-:=]+|[%$€£]|°[cf]?|[kmµcd]?[gml](/\w+)?|mmhg|mmol/l|bpm|usd|eur|gbp"
+    r"[(\[].*[)\]]|[-:=+]+|[%$€£]|°[cf]?|[kmµcd]?[gml](/\w+)?|mmhg|mmol/l|bpm|usd|eur|gbp"
     r"|years?|yrs?|months?|days?|hours?|min|s|h|lbs?|units?"
 )
 
@@ -67,14 +80,38 @@ def find_header(rows: list[Row], request: Request) -> Header:
     if not 0 <= number <= len(rows):
         raise request.refusal(f"has no row {number} to take the column names from.")
 
-    start = number or sample.first_full_row()
+    names, start = (rows[number - 1], number) if number else ([], sample.first_full_row())
+    if number - 2 in judged and sample.is_group_names(number - 2):
+        above = chain(rows[number - 2], repeat(""))
+        names = [low or high for low, high in zip(names, above, strict=False)]
     while number and start in judged:
-        # Among new rows, a row of words is bad input that must still get its line of output.
-        if not (sample.is_units(start) or (sample.is_questions(start) and not request.expected)):
-            break
+        if not sample.is_units(start):
+            n_signs, fuller = sample.signs_of_header(start), _joined(names, rows[start])
+            if request.expected:
+                # Among new rows, a row of words may be bad input that must get its line of output.
+                gained = names_found(fuller, request.expected) > names_found(
+                    names, request.expected
+                )
+                n_signs = gained or (n_signs > 1 and len(judged) > _ENOUGH_ROWS)
+            if not n_signs:
+                break
+            names = fuller if start == number else names
         start += 1
     skipped = [i + 1 for i in judged if i < start and i + 1 != number]
-    return Header(rows[number - 1] if number else [], number, start, skipped)
+    return Header(names, number, start, skipped)
+
+
+def _joined(above: Row, below: Row) -> Row:
+    """A name that spans columns, merged or repeated, is completed by the word below it in each."""
+    pairs = [(high.strip(), low.strip()) for high, low in zip_longest(above, below, fillvalue="")]
+    spanning = [high for high, _ in pairs]
+    for j in range(1, len(pairs)):
+        spanning[j] = spanning[j] or spanning[j - 1]
+    uses = Counter(name for name, (_, low) in zip(spanning, pairs, strict=True) if low)
+    return [
+        f"{name} {low}" if low and (uses[name] > 1 or not high) else high
+        for name, (high, low) in zip(spanning, pairs, strict=True)
+    ]
 
 
 class _Sample:
@@ -87,8 +124,8 @@ class _Sample:
         body = list(rows.values())[len(rows) // 2 :]
         self.usual_size = median_high(map(_size, body))
         self.columns = [
-            [cell for cell in cells if cell not in BLANKS]
-            for cells in zip_longest(*body, fillvalue="")
+            [row[j] for row in body if j < len(row) and row[j] not in BLANKS]
+            for j in range(len(self.tallies))
         ]
         self.numeric = {
             j for j, cells in enumerate(self.columns) if sum(map(is_value, cells)) > len(cells) / 2
@@ -123,11 +160,30 @@ class _Sample:
         cells = [cell for cell in self.rows[i] if cell]
         if self._values(i) or any(self._recurring(i)) or i == max(self.rows):
             return False
-        return all(_UNIT.fullmatch(cell) if self.numeric else "---" in cell for cell in cells)
+        if not any(cell for j, cell in enumerate(self.rows[i]) if j in self.numeric):
+            return all("---" in cell for cell in cells)
+        return all(map(_UNIT.fullmatch, cells))
 
-    def is_questions(self, i: int) -> bool:
-        """Whether a row under the header describes every column, as surveys export it."""
-        return self._words(i) == len(self.numeric) > 1 and not any(self._recurring(i))
+    def is_group_names(self, i: int) -> bool:
+        """Whether the row above the header is its upper half, rather than a title."""
+        row = self.rows[i]
+        return _size(row) > 1 and all(_is_word(c) and c[-1] != ":" for c in row if c)
+
+    def signs_of_header(self, i: int) -> int:
+        """How many columns show a row under the header to be more of it, as surveys export it.
+
+        A sign is a word above numbers, or a label that a column of few labels never has again.
+        """
+        if self._values(i) or any(self._recurring(i, ticks=False)):
+            return 0
+        odd = [
+            cell not in NO_VALUE
+            and self.tallies[j][cell] == 1
+            and (j in self.numeric or len(self.tallies[j]) <= len(self.rows) / 4)
+            for j, cell in enumerate(self.rows[i])
+            if cell
+        ]
+        return sum(odd) if sum(odd) > 1 or (all(odd) and len(self.tallies) > 1) else 0
 
     def _says_more(self, i: int, above: int) -> bool:
         """Titles and group names stand above the header, and name fewer columns than it does."""
@@ -173,12 +229,19 @@ class _Sample:
         """How many of a row's cells in the columns of numbers are words."""
         return sum(_is_word(cell) for j, cell in enumerate(self.rows[i]) if j in self.numeric)
 
-    def _recurring(self, i: int) -> list[bool]:
-        """For each of a row's labels, whether its column has it again in a row that differs."""
+    def _recurring(self, i: int, ticks: bool = True) -> list[bool]:
+        """For each of a row's labels, whether its column has it again in a row that differs.
+
+        Surveys head a column of `ticks` with the very word that ticks it.
+        """
         row = self.rows[i]
         copies = sum(other == row for other in self.rows.values())
         labels = (j for j, cell in enumerate(row) if cell and j not in self.numeric)
-        return [self.tallies[j][row[j]] > copies for j in labels]
+        return [
+            self.tallies[j][row[j]] > copies
+            for j in labels
+            if ticks or not (set(self.columns[j]) <= {row[j]} and self.tallies[j][""] > 1)
+        ]
 
 
 def _is_word(cell: str) -> bool:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from hashlib import sha256
+
+import pyarrow as pa
 
 from logit_lab.findings import quoted
 from logit_lab.limits import MAX_FILE_BYTES
-from logit_lab.reading.delimited import read_delimited
+from logit_lab.reading.delimited import read_delimited, split_again
 from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
 from logit_lab.reading.svmlight import is_svmlight, read_svmlight
-from logit_lab.reading.table import ReadOptions, Table, digest_of
+from logit_lab.reading.table import ReadOptions, Table
 from logit_lab.reading.text import to_utf8
 from logit_lab.reading.typed import read_statistical, read_workbook
 from logit_lab.reading.unpack import unpack
@@ -39,11 +39,9 @@ def read_table(
     """
     request = Request(name, options, max_bytes, frozenset(map(name_key, expected_columns)))
     request.check_size(len(data))
-    with ThreadPoolExecutor(1) as pool:
-        hashed = pool.submit(sha256, data)
-        table = _read(unpack(data, request), request)
-    digest = digest_of(hashed.result().digest(), table.layout, list(table.columns), table.n_rows)
-    return replace(table, digest=digest)
+    table = _read(unpack(data, request), request)
+    pa.default_memory_pool().release_unused()
+    return split_again(table, request) if len(table.columns) == 1 else table
 
 
 def _read(data: bytes, request: Request) -> Table:

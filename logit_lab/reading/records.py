@@ -89,7 +89,10 @@ def _evenness(rows: list[list[str]], separator: str) -> float:
         split = [row for row in split if all(map(_stands_alone, row[:50]))]
     widths = Counter(map(len, split))
     share = max(widths.values(), default=0) / max(len(rows), 1)
-    return 0 if separator == " " and share < 0.6 else share
+    # Decimal commas split rows evenly too, but leave no row of names with that many cells.
+    usual = (row for row in split[:50] if widths[len(row)] == max(widths.values()))
+    named = any(not re.search(r"\b\d", " ".join(row)) for row in usual)
+    return 0 if separator == " " and share < 0.6 else share * (1 if named else 0.85)
 
 
 def _stands_alone(cell: str) -> bool:

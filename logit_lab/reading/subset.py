@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from logit_lab.reading.column import Column
-from logit_lab.reading.table import Table, digest_of
+from logit_lab.reading.table import Table
 
 
 def rows_of(table: Table, rows: np.ndarray) -> Table:
@@ -15,5 +15,4 @@ def rows_of(table: Table, rows: np.ndarray) -> Table:
         columns={n: Column.coded(n, c.text(rows), c.native) for n, c in table.columns.items()},
         row_numbers=table.row_numbers[rows],
         sparse=table.sparse and replace(table.sparse, matrix=table.sparse.matrix[rows]),
-        digest=digest_of(table.digest, hash(rows.tobytes())),
     )

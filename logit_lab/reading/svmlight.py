@@ -1,20 +1,30 @@
 """svmlight (LIBSVM) text: on each line a label, then index:value pairs."""
 
 import re
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.findings import quoted
-from logit_lab.reading.arrow import PLAIN_NUMBER, from_numpy, matches, strings, to_numpy, where
+from logit_lab.reading.arrow import (
+    PLAIN_NUMBER,
+    from_numpy,
+    map_threads,
+    matches,
+    strings,
+    to_numpy,
+    where,
+)
 from logit_lab.reading.column import Column
+from logit_lab.reading.lines import count_lines, cut_at_lines
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import FEATURE_NAME, ReadOptions, Sparse, Table
 
 # Up to this many features are also listed as columns, each with its own effect and chart.
 MAX_LISTED_FEATURES = 200
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**20
 _PAIR = r"^\d{1,18}:" + PLAIN_NUMBER[1:]
 _LINE_START = re.compile(r"([^\s:,;]+\s+|[\d,]+\s+)?(qid:\S+\s+)?\d+:[-+.\deE]+(\s+\d+:|\s*$)")
 _LONE_LABEL = re.compile(r"[+-]?[\d.]+(\s+qid:\S+)?")
@@ -38,38 +48,40 @@ def is_svmlight(data: bytes, request: Request) -> bool:
 def read_svmlight(data: bytes, request: Request) -> Table:
     from scipy.sparse import csr_array
 
-    blocks, start, n_lines = [], 0, 0
-    while start < len(data):  # in blocks, because the split text is several times the file's size
-        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
-        lines = data[start:end].splitlines()
-        blocks.append(_parse_lines([line.decode() for line in lines], n_lines + 1, request))
-        start, n_lines = end, n_lines + len(lines)
+    # In pieces, because the split text is several times the file's size.
+    pieces = cut_at_lines(np.frombuffer(data, np.uint8), _BLOCK_BYTES)
+    firsts = accumulate((count_lines(piece.tobytes()) for piece in pieces), initial=1)
+    blocks = map_threads(
+        lambda at: _parse_lines(at[0], at[1], request), zip(pieces, firsts, strict=False)
+    )
     if not any(len(block[0]) for block in blocks):
         raise request.refusal("has no rows of data.")
     numbers, labels, sizes, written, values = map(np.concatenate, zip(*blocks, strict=True))
+    del blocks
 
     coded = from_numpy(written).dictionary_encode()
     indices, positions = np.unique(to_numpy(coded.dictionary), return_inverse=True)
     parts = (values, positions.astype(np.int32)[to_numpy(coded.indices)], np.r_[0, sizes.cumsum()])
     matrix = csr_array(parts, shape=(len(numbers), len(indices)))
     matrix.sum_duplicates()
-    if matrix.nnz < len(written):
+    del written, coded
+    if matrix.nnz < sizes.sum():
         line = numbers[np.argmax(np.diff(matrix.indptr) < sizes)]
         raise request.refusal(f"gives one feature twice in line {line}.")
 
-    sparse = Sparse(matrix, indices)
     listed = indices.tolist() if len(indices) <= MAX_LISTED_FEATURES else []
     label = Column.coded("label", strings(labels.tolist()), native=True)
-    columns = [label, *map(sparse.column, listed)]
+    columns = [label, *map(Sparse(matrix, indices).column, listed)]
     named = {column.name: column for column in columns}
+    sparse = Sparse(matrix, indices)  # anew, without the copy that listing the columns made
     return Table(request.name, named, numbers, ReadOptions("svmlight"), sparse=sparse)
 
 
-def _parse_lines(lines: list[str], first_number: int, request: Request) -> tuple[np.ndarray, ...]:
+def _parse_lines(text: np.ndarray, first_number: int, request: Request) -> tuple[np.ndarray, ...]:
     """Each row's line number, label and count of pairs, then all the indices and values."""
     numbers, labels, features = [], [], []
-    for number, line in enumerate(lines, first_number):
-        words = line.partition("#")[0].split(None, 1)
+    for number, line in enumerate(text.tobytes().splitlines(), first_number):
+        words = line.decode().partition("#")[0].split(None, 1)
         if words and not words[0].startswith("```"):
             numbers.append(number)
             labels.append("" if ":" in words[0] else words.pop(0))

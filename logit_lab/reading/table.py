@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from logit_lab.findings import Finding
-from logit_lab.reading.arrow import from_numpy, strings
+from logit_lab.reading.arrow import characters, from_numpy, strings
 from logit_lab.reading.column import Column
 from logit_lab.reading.names import name_key, squashed, unique_names
 
@@ -66,12 +66,25 @@ class Table:
     notes: tuple[Finding, ...] = ()
     sheets: tuple[str, ...] = ()
     sparse: Sparse | None = None
-    digest: str = ""
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def n_rows(self) -> int:
         return len(self.row_numbers)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same only for tables with the same cells, names, row numbers and layout."""
+        hashed = sha256(repr((self.layout, list(self.columns), self.n_rows)).encode())
+        parts: list[Any] = [self.row_numbers]
+        for column in self.columns.values():
+            parts += [*characters(column.spellings), column.codes]
+        if self.sparse:
+            matrix = self.sparse.matrix
+            parts += [self.sparse.indices, matrix.data, matrix.indices, matrix.indptr]
+        for part in parts:
+            hashed.update(b"" if part is None else part)
+        return hashed.hexdigest()
 
     @cached_property
     def _by_key(self) -> dict[str, Column]:
@@ -99,7 +112,7 @@ class Table:
         order = sorted(self.columns, key=lambda old: old not in names)
         new = dict(zip(order, unique_names([names.get(old, old) for old in order]), strict=True))
         columns = {new[old]: replace(column, name=new[old]) for old, column in self.columns.items()}
-        return replace(self, columns=columns, digest=digest_of(self.digest, list(columns)))
+        return replace(self, columns=columns)
 
     def to_frame(self, rows: int | slice | np.ndarray | None = None) -> "pd.DataFrame":
         """The cells as typed, indexed by row number. A whole number means that many first rows."""
@@ -108,12 +121,8 @@ class Table:
         return cells.to_pandas().set_axis(self.row_numbers[chosen])
 
 
-def digest_of(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()
-
-
 def table_from_cells(name: str, cells: Mapping[str, Sequence[str]]) -> Table:
     """Rows typed into a form."""
     columns = {key: Column(key, strings(texts), native=True) for key, texts in cells.items()}
     n_rows = max(map(len, cells.values()), default=0)
-    return Table(name, columns, np.arange(1, n_rows + 1), digest=digest_of(cells))
+    return Table(name, columns, np.arange(1, n_rows + 1))

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from io import BytesIO
 from typing import Any
 from zipfile import ZipFile
+
+import numpy as np
 
 from logit_lab.findings import Finding, listed, quoted
 from logit_lab.reading.arrow import strings
@@ -83,8 +86,15 @@ def read_statistical(data: bytes, format: str, request: Request) -> Table:
 
 
 def _column(cells: Sequence[Any]) -> Column:
-    native = any(isinstance(cell, float) for cell in cells)
-    return Column.coded("", strings(list(map(_spell, cells))), native)
+    types = set(map(type, cells))
+    if bool in types:  # True and 1.0 are one key of a dict
+        cells = list(map(_spell, cells))
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    spelled = Column.coded(
+        "", strings(list(map(_spell, places))), any(issubclass(t, float) for t in types)
+    )
+    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return replace(spelled, codes=spelled.codes[codes])  # type: ignore[index]
 
 
 def _spell(cell: Any) -> str:
@@ -92,6 +102,9 @@ def _spell(cell: Any) -> str:
         return cell
     if isinstance(cell, float):
         return repr(float(cell)).removesuffix(".0") if cell == cell else ""
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(cell, bool):
         return str(cell).upper()
     # A spreadsheet error holds its text in `value`.

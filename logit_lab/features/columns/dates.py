@@ -1,11 +1,13 @@
 """Cells as days since 1970, read in each order of day, month and year."""
 
 import re
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from logit_lab.features.columns.clock import CLOCK, hours
 from logit_lab.reading.arrow import floats, is_among, matches, strings, to_numpy, where
 from logit_lab.reading.header import NO_VALUE
 
@@ -18,38 +20,44 @@ _MONTHS = [re.compile(name) for name in _MONTH_NAMES.split()]
 _PART, _GAP = r"\d{1,4}|[a-zäçéû]{3,10}", r"(?:st|nd|rd|th)?(?: de | of |[-/.,年月 ]+)"
 _DATE = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<a>{_PART}){_GAP}(?P<b>{_PART})"
-    rf"(?:{_GAP}(?P<c>\d{{1,4}}))?[日月.]?(?:[t, ]+(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?(?:z|utc|gmt|[+-]\d\d:?\d*)?)?$"
+    rf"(?:{_GAP}(?P<c>\d{{1,4}}))?[日月.]?"
+    rf"(?:(?:[t, ]+| at ){CLOCK} ?(?:z|utc|gmt|uhr|[a-z]{{1,3}}t)? ?(?:[+-]\d\d?:?\d*)?)?$"
 )
 # 20240131 and 31jan2024 get the gaps that they lack.
 _RUN_TOGETHER = r"^((?:19|20)\d\d)(\d\d)(\d\d)$|^(\d\d?)([a-z]{3})(\d{2,4})$"
-# A two-digit year up to this is in the 2000s.
+_DOTTED_TIME = r"(\d{4} \d\d?)\.(\d\d)(?:\.\d\d)?$"
+_VERSION = r"^\d\W\d\d?\W\d$"
+# A two-digit year up to this is in the 2000s, unless that puts a birth in the future.
 _LAST_SHORT_YEAR = 40
 _SERIAL_OF_1970 = 25_569
 _ORDERS = ("ymd", "mdy", "dmy")
 
 
-def date_readings(cells: pa.Array) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def date_readings(
+    cells: pa.Array, births: bool = False
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """For each order, the cells' values (NaN if unreadable); and which cells are blank."""
     if (days := _iso(cells)) is not None:
         return dict.fromkeys(_ORDERS, days), np.zeros(len(cells), bool)
     coded = cells.dictionary_encode()
     distinct, codes = coded.dictionary, to_numpy(coded.indices)
     blank = is_among(distinct, strings(list(NO_VALUE)))
-    return {order: days[codes] for order, days in _read(distinct).items()}, blank[codes]
+    readings = _read(distinct, date.today().year % 100 if births else _LAST_SHORT_YEAR)
+    return {order: days[codes] for order, days in readings.items()}, blank[codes]
 
 
-def _read(cells: pa.Array) -> dict[str, np.ndarray]:
+def _read(cells: pa.Array, last_short_year: int) -> dict[str, np.ndarray]:
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC")))
     cells = pc.replace_substring_regex(cells, _RUN_TOGETHER, r"\1\4-\2\5-\3\6")
     # A spreadsheet shows a date that lost its format as a count of days.
     serial = floats(cells, matches(cells, r"^[1-7]\d{4}(\.\d+)?$")) - _SERIAL_OF_1970
-    found = matches(cells, _DATE)
+    cells = pc.replace_substring_regex(cells, _DOTTED_TIME, r"\1:\2")
+    found = matches(cells, _DATE) & ~matches(cells, _VERSION)
     parts = pc.extract_regex(where(cells, found), _DATE)
     (a, a_named, a_long), (b, b_named, b_long), (c, _, c_long) = (
         _part(parts.field(name)) for name in "abc"
     )
-    time = _time_of_day(parts)
+    time = hours(parts) / 24  # on the clock as written: time zones are ignored
     no_day = (c == -1) & ((a_long & ~b_long) | (b_long & ~a_long))
     first = np.ones_like(a)
 
@@ -62,6 +70,8 @@ def _read(cells: pa.Array) -> dict[str, np.ndarray]:
             [(a, b, first), (b, a, first), (a, b, c), (c, a, b)],
             (c, b, a),
         )
+        short = (year >= 0) & (year < 100)
+        year = year + short * np.where(year <= last_short_year, 2000, 1900)
         days = _days(year, month, day) + time
         if order == "ymd":
             days[c_long & ~a_named & ~b_named] = np.nan
@@ -96,20 +106,7 @@ def _part(tokens: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return value, named > 0, long > 0
 
 
-def _time_of_day(parts: pa.StructArray) -> np.ndarray:
-    """As a share of a day, on the clock as written: time zones are ignored."""
-    hour, minute, second = (
-        np.nan_to_num(floats(field, to_numpy(pc.binary_length(field)) > 0))
-        for field in map(parts.field, ("hour", "minute", "second"))
-    )
-    half = parts.field("half")
-    hour = np.where(matches(half, "m"), hour % 12 + 12 * matches(half, "p"), hour)
-    return (hour * 3600 + minute * 60 + second) / 86_400
-
-
 def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
-    short = (year >= 0) & (year < 100)
-    year = year + short * np.where(year <= _LAST_SHORT_YEAR, 2000, 1900)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     start, end = (m.astype("datetime64[D]").astype(int) for m in (months, months + 1))
     valid = (year >= 1600) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from logit_lab.features.columns.formats import ColumnFormat
+from logit_lab.features.columns.numbers import unit_of
 from logit_lab.features.columns.quantities import Quantities
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
 from logit_lab.reading import Column, Table
@@ -26,10 +27,24 @@ def doubts(
     asked = format.date_order if format.kind == "date" else format.decimal
     if found.rival and found.way != asked:
         yield _ambiguity(table, column, format, found)
+    if format.kind == "number" and found.example and (unit := unit_of(found.example)):
+        message = (
+            f"Cells such as {quoted(found.example)} in {quoted(column.name)} were read as plain "
+            f"numbers of {quoted(unit)}. Training rows and new rows must use the same unit."
+        )
+        yield Finding("ambiguous-unit", "info", message)
     if found.unreadable.any():
         yield _strays(table, column, format, found)
-    if format.kind == "number" and found.n_distinct > 2:
+    if format.kind == "number" and found.n_seen > 2:
         yield from _missing_codes(column, format, found)
+
+
+def spoiled_numbers(column: Column, cell: str, n_distinct: int) -> Finding:
+    message = (
+        f"{quoted(column.name)} is read as {n_distinct:,} categories, because of cells such as "
+        f"{quoted(cell)}. If it holds quantities, write them as plain numbers in one unit."
+    )
+    return Finding("numbers-as-categories", "warning", message)
 
 
 def _fix(label: str, format: ColumnFormat) -> Fix:
@@ -79,7 +94,7 @@ def _strays(table: Table, column: Column, format: ColumnFormat, found: Quantitie
 def _missing_codes(column: Column, format: ColumnFormat, found: Quantities) -> Iterator[Finding]:
     """A value such as 999 that lies further from the others than they lie from each other."""
     for code in sorted(_USUAL_CODES.intersection(found.extremes)):
-        rest = found.values[~np.isnan(found.values) & ~np.isin(found.values, list(_USUAL_CODES))]
+        rest = found.values[~found.blank & ~np.isin(found.values, list(_USUAL_CODES))]
         low, high = float(rest.min(initial=np.inf)), float(rest.max(initial=-np.inf))
         if max(low - code, code - high) > 2 * (high - low) > 0:
             message = (

@@ -11,9 +11,10 @@ _HOLDER = rf"{_WHO_OR_WHERE}|household|hh|family|account|doctor|teacher|store|vi
 _ENDS_IN_ID = re.compile(r"^id |(id|identifier)$")
 _ORDINARY_WORD = re.compile(
     r"\b(\w*(aid|valid|acid|[^u ]oid|fluid|liquid|solid|lipid|covid|hybrid|rapid|humid|morbid|grid)"
-    r"|[bdklmr]id|madrid)$"
+    r"|[bdklmr]id|madrid|pyramid|(max|min)bid)$"
 )
-_NUMBER_WORD = r"(no|nr|num|number|code|key)"
+_NUMBER_WORD = r"(no|nr|num|number|nummer|code|key)"
+_NUMBERED = "case|record|sample|order|invoice|ticket|policy|serial|transaction|kunden|personal"
 
 
 def _words(name: str) -> str:
@@ -25,15 +26,29 @@ def names_id(name: str) -> bool:
     words = _words(name)
     if _ENDS_IN_ID.search(words):
         return not _ORDINARY_WORD.search(words)
-    return bool(re.fullmatch(rf"({_HOLDER}|case|record|sample|order) ?({_NUMBER_WORD}|#)", words))
+    return bool(re.fullmatch(rf"({_HOLDER}|{_NUMBERED}) ?({_NUMBER_WORD}|#)", words))
 
 
 def may_name_id(name: str) -> bool:
     """A name that is an ID's if the cells all differ."""
     pattern = (
-        rf"#|{_NUMBER_WORD}|index|idx|obs|case|row ?(num(ber)?|names?)?|unnamed 0|[编序学]号|番号"
+        rf"#|{_NUMBER_WORD}|index|idx|obs|case|row ?(num(ber)?|names?)?|serial|[编序学]号|番号"
     )
     return bool(re.fullmatch(rf"{pattern}|{_WHO_OR_WHERE}|.* (no|nr|code|key|#)", _words(name)))
+
+
+def names_nothing(name: str) -> bool:
+    """What pandas and readr call the row numbers of a file that they read back."""
+    return bool(re.fullmatch(r"Unnamed: 0(\.\d)?|\.\.\.1|level_0", name))
+
+
+def names_quantity(name: str) -> bool:
+    """A measurement, even if its values happen to look like IDs."""
+    pattern = (
+        r"time(stamp)?\b|\b(date|year|age|score|price|amount|revenue|sales|income|salary|budget|cost|value"
+        r"|population|balance|assets|gdp|volume|total)\b"
+    )
+    return bool(re.search(pattern, _words(name)))
 
 
 def names_group(name: str) -> bool:
@@ -52,7 +67,15 @@ def names_personal_detail(name: str) -> bool:
 
 
 def names_postcode(name: str) -> bool:
-    return bool(re.fullmatch(r"(.* )?(zip|plz|(zip|post|postal) ?code)", _words(name)))
+    pattern = (
+        r"(.* )?(zip ?\d?|plz|(zip|post|postal|pin) ?code|postleitzahl|(code|c[oó]digo) postal|cep)"
+        r"|邮编|郵便番号"
+    )
+    return bool(re.fullmatch(pattern, _words(name)))
+
+
+def names_birth(name: str) -> bool:
+    return bool(re.search(r"birth|\b(dob|born)\b|geburt|naissance|nacimiento", _words(name)))
 
 
 def names_date(name: str) -> bool:

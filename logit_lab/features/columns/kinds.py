@@ -2,18 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections import Counter
 from itertools import islice
 
 import numpy as np
 import pyarrow.compute as pc
 
 from logit_lab.features.columns import headings
-from logit_lab.features.columns.dates import date_readings
 from logit_lab.features.columns.formats import ColumnFormat, Kind
-from logit_lab.features.columns.numbers import number_readings
 from logit_lab.features.columns.parsing import cached, levels, quantities
-from logit_lab.features.columns.quantities import Quantities
+from logit_lab.features.columns.quantities import Quantities, readings_of
 from logit_lab.reading import Column, Table
 from logit_lab.reading.arrow import all_differ, from_numpy, is_among, matches, strings, where
 from logit_lab.reading.header import BLANKS
@@ -26,7 +24,9 @@ FEW_VALUES = 10
 MANY_VALUES = 20
 _SAMPLE = 60
 _LONG = 5 * MAX_CATEGORIES
-_FIGURE = re.compile(r"^\D{0,5}\d[\d\W]*(e[+-]?\d+)?\D{0,5}$", re.IGNORECASE)
+_DECIMAL = re.compile(r"-?\d+[.,]\d+")
+_FIGURE = re.compile(r"^\D{0,5}\d[\d\W]*(e[+-]?\d+)?\D{0,9}$", re.IGNORECASE)
+_SUFFIXED = re.compile(r"\W{0,2}\d[\d.,]*\s?([^\W\d]\D{0,9})?")
 _DATED = re.compile(r"\d[-/.年 ]+\w+[-/.月, ]+\d|\d{4}[-/年]\d|\d/\d{4}|[^\W\d]{3}[-., ]*\d\d")
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
@@ -34,14 +34,15 @@ _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 def decide_kind(table: Table, column: Column) -> Kind:
     if table.sparse is not None and column.name != "label":
         return "number"
-    sample = _sample(column)
-    if _may_hold(column, sample, _FIGURE, number_readings):
+    # Most columns of a wide table open with a number, which saves taking a sample of each.
+    opens_with_number = bool(len(column) and _DECIMAL.fullmatch(column.cell(0)))
+    if opens_with_number or _may_hold(column, is_date=False):
         numbers = quantities(table, column, ColumnFormat(column.name, "number"))
         if _reads_well(column, numbers):
-            return _kind_of_numbers(table, column, numbers, sample)
-    if _may_hold(column, sample, _DATED, date_readings) and _dated(table, column):
+            return _kind_of_numbers(table, column, numbers)
+    if _may_hold(column, is_date=True) and _dated(table, column):
         return "date"
-    return _kind_of_labels(column, sample)
+    return _kind_of_labels(column, _sample(column))
 
 
 def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
@@ -63,6 +64,19 @@ def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
     return cached(column, ("label counts", format.missing, format.na_is_label), count)
 
 
+def spoiled_number(column: Column) -> str | None:
+    """A cell that keeps a column which is not named as an ID from being one of quantities."""
+    sample = _sample(column)
+    figures = [found for found in map(_SUFFIXED.fullmatch, sample) if found]
+    if len(figures) <= 0.8 * len(sample) or headings.names_id(column.name):
+        return None
+    suffixes = Counter(found[1] for found in figures if found[1])
+    if not 0 < len(suffixes) <= 4:
+        return None
+    rarest = min(suffixes, key=suffixes.__getitem__)
+    return next(found[0] for found in figures if found[1] == rarest)
+
+
 def _sample(column: Column) -> list[str]:
     """Spellings that are not blank, from all along the column."""
     cells = column.spellings
@@ -75,22 +89,24 @@ def _sample(column: Column) -> list[str]:
     return sample
 
 
-def _may_hold(column: Column, sample: list[str], look: re.Pattern[str], read: Callable) -> bool:
+def _may_hold(column: Column, is_date: bool) -> bool:
     """Whether enough of a sample has the look, and reads, to be worth reading the whole column."""
+    sample, look = _sample(column), _DATED if is_date else _FIGURE
     needed = math.ceil(len(sample) / 5)
     alike = (cell for cell in sample if len(cell) < 50 and look.search(cell))
     if len(list(islice(alike, needed))) < needed:
         return False
     if len(column.spellings) <= _LONG:
         return True
-    return any(np.isfinite(values).sum() >= needed for values in read(strings(sample))[0].values())
+    readings, _ = readings_of(column, strings(sample), is_date)
+    return any(np.isfinite(values).sum() >= needed for values in readings.values())
 
 
 def _reads_well(column: Column, found: Quantities) -> bool:
     """Whether the cells that are not numbers are strays, rather than labels such as "3+"."""
     if not found.unreadable.any():
         return True
-    n_read = column.count(~np.isnan(found.values))
+    n_read = column.count(~found.blank)
     strays = where(column.spellings, found.unreadable)
     worded = ~matches(strays, r"^ *-?\d+[.,]\d+ *$")  # not merely the other decimal mark
     n_stray = column.counts[found.unreadable][worded].sum()
@@ -103,37 +119,45 @@ def _reads_well(column: Column, found: Quantities) -> bool:
 
 def _dated(table: Table, column: Column) -> bool:
     dates = quantities(table, column, ColumnFormat(column.name, "date"))
-    n_read = column.count(~np.isnan(dates.values))
+    n_read = column.count(~dates.blank)
     return n_read > 0 and (
         n_read >= 4 * column.count(dates.unreadable) or _reads_well(column, dates)
     )
 
 
-def _kind_of_numbers(table: Table, column: Column, found: Quantities, sample: list[str]) -> Kind:
-    name, n_distinct, (low, high) = column.name, found.n_distinct, found.extremes
+def _kind_of_numbers(table: Table, column: Column, found: Quantities) -> Kind:
+    name, (low, high) = column.name, found.extremes
     # Such as 20240131, or a spreadsheet's count of days.
     like_dates = 19e6 < low <= high < 21e6 or 20_000 < low <= high < 60_000
     if like_dates and headings.names_date(name) and _dated(table, column):
         return "date"
-    if not n_distinct or any((v % 1 > 0).any() for v in (found.values[:_SAMPLE], found.values)):
+    if not found.n_seen or low % 1 or (found.values > np.floor(found.values)).any():
         return "number"
-    n_filled = column.count(~np.isnan(found.values))
+    n_distinct, n_filled = found.n_distinct, column.count(~found.blank)
     if n_distinct == 1:
         return "category" if is_tick(n_filled, len(column)) else "number"
-    if n_distinct == n_filled > 2 and _identifies_rows(table, column, found):
+    if n_distinct > 2 and _identifies_rows(table, column, found, n_distinct == n_filled):
         return "id"
     are_codes = (
         headings.names_id(name)
         or headings.names_postcode(name)
-        or any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in sample)
+        or (_is_zero_padded(column) and not headings.names_quantity(name))
         or (n_distinct > FEW_VALUES and headings.names_group(name))
         or (n_distinct > MANY_VALUES and high > 1e6 and headings.names_personal_detail(name))
     )
     if n_distinct > 2 and are_codes:
         return _kind_of_labels(column, [])
+    if n_distinct > FEW_VALUES:
+        return "number"
     # Counted up from "None", these are ordered labels, and "None" is not a blank.
-    few = n_distinct <= FEW_VALUES and low > 0 and n_filled < len(column)
-    return "category" if few and is_among(column.spellings, strings(["none"])).any() else "number"
+    none = (
+        low > 0 and n_filled < len(column) and is_among(column.spellings, strings(["none"])).any()
+    )
+    return "category" if none or re.fullmatch(r"\d+[A-Z]", found.example) else "number"  # as 4G
+
+
+def _is_zero_padded(column: Column) -> bool:
+    return any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in _sample(column))
 
 
 def is_tick(n_filled: int, n_rows: int) -> bool:
@@ -141,18 +165,25 @@ def is_tick(n_filled: int, n_rows: int) -> bool:
     return 5 <= n_filled <= 0.8 * n_rows
 
 
-def _identifies_rows(table: Table, column: Column, found: Quantities) -> bool:
-    """Whether whole numbers that all differ are IDs or row numbers, rather than measurements."""
+def _identifies_rows(table: Table, column: Column, found: Quantities, differ: bool) -> bool:
+    """Whether whole numbers, which may all `differ`, are IDs or row numbers, not measurements."""
     name, n, (low, high) = column.name, found.n_distinct, found.extremes
-    if headings.names_id(name) or headings.may_name_id(name):
+    unnamed = headings.names_nothing(name) or (name == "column_1" and table.layout.header_row)
+    if differ and (unnamed or headings.names_id(name) or headings.may_name_id(name)):
         return True
-    if name == "column_1" and table.layout.header_row:
-        return True
+    if not (differ or unnamed) or headings.names_quantity(name):
+        return False
+    # Row numbers skip where rows were filtered out, and restart where files were joined.
+    steps = np.diff(column.spread(found.values))
+    if not differ:
+        return bool((steps == 1).mean() > 0.8)
+    if (steps > 0).all() and (steps == 1).mean() > 0.4:
+        from_start = low in (0, 1) and high - low == n - 1
+        return n > (4 if from_start and name == "column_1" else 30)
     if high - low == n - 1 and n == len(column):
-        in_order = (np.diff(column.spread(found.values)) == 1).all() and low in (0, 1)
-        return n > (4 if in_order and name == "column_1" else 30 if in_order else 100)
+        return n > 100
     one_length = low >= 1e7 and len(f"{low:.0f}") == len(f"{high:.0f}")
-    return n > MANY_VALUES and one_length and not re.search("time|date", name, re.IGNORECASE)
+    return n > MANY_VALUES and one_length
 
 
 def _kind_of_labels(column: Column, sample: list[str]) -> Kind:

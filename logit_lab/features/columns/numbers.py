@@ -5,30 +5,43 @@ means, and pyarrow then converts the bare digits of all the cells at once.
 """
 
 import re
+from collections import Counter
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from logit_lab.reading.arrow import characters, from_characters, to_numpy, where
 from logit_lab.reading.header import NO_VALUE
 from logit_lab.reading.names import name_key
 
 _CURRENCY = (
-    r"(?:us|[racs]|hk|nz)?[$€£¥₹₩₽₺₪₫₴₦₱฿元円]"
-    r"|usd|eur|gbp|chf|cad|aud|jpy|cny|inr|rs\.?|kr\.?|zł|kč"
+    r"(?:us|[racs]|hk|nz)?[$€£¥₹₩₽₺₪₫₴₦₱฿元円]|usd|eur|gbp|chf|cad|aud|jpy|cny|inr|sek|nok|dkk|pln"
+    r"|czk|huf|brl|mxn|zar|rub|(?:rs|rp|kr|fr|руб)\.?|zł|kč|lei"
+)
+_UNIT = (
+    r"(?:[kmμn]?g|[kcmμn]?m|[mdμ]?l|[mμ]?mol|i?u|lbs?|oz|ft|in|mi)(?:/(?:[dm]?l|kg|[hsm]|min|day))?"
+    r"|(?:year|yr|month|mo|week|wk|day|hour|hr|minute|min|second|sec|mile|point|pt)s?"
+    r"|jahre?|monate?|ans?|años?|岁|歳|°[cf]?|h|m?s"
+    r"|mmhg|bpm|mph|kmpl|kcal|kwh?|b?hp|cc|[mg]b|sq ?ft"
 )
 _DECORATED = re.compile(
-    rf"(?P<before>[-+(]?) ?(?:(?:{_CURRENCY}) ?(?P<between>[-(]?))?"
-    rf"(?P<numeral>[\d.,](?:[\d.,' ]*[\d.,])?(?:e[+-]?\d+)?) ?(?:{_CURRENCY}|%)?(?P<after>[-)]?)",
+    rf"'?(?P<before>[-+(]?) ?(?:(?:{_CURRENCY}) ?(?P<between>[-(]?))?"
+    r"(?P<numeral>[\d.,](?:[\d.,' ]*[\d.,])?(?:e[+-]?\d+)?)(?:(?<=[.,])--?)?"  # 12,- is no debt
+    rf" ?(?:{_CURRENCY}|%|(?P<unit>{_UNIT})\.?)?(?P<after>[-)]?)",
     re.ASCII,
 )
+_ACCOUNTING_ZERO = re.compile(rf"(?:{_CURRENCY}) ?-|- ?(?:{_CURRENCY})")
+# A raised digit after two digits may be a power of 10 rather than a footnote.
+_FOOTNOTE = re.compile(r"(?:[*†‡¹]+|\[\w\w?\]|(?<!^\d\d)[²³⁴-⁹])\s*$|(?<=m)²")
 # Digits may be grouped in threes, or in India's twos.
 _NUMERALS = {
     ".": re.compile(r"(\d*|\d{1,3}([, ']\d{3})+|\d\d?(,\d\d)+,\d{3})(\.\d*)?(e.+)?"),
     ",": re.compile(r"(\d*|\d{1,3}([. ']\d{3})+)(,\d*)?(e.+)?"),
 }
+_TO_FLOAT = pc.CastOptions.safe(pa.float64())
 _DIGITS = b"0123456789"
 _TO_SHAPE = bytes.maketrans(_DIGITS, b"9" * 10)
 _TO_POINT = bytes.maketrans(b",E", b".e")
@@ -41,22 +54,30 @@ class _Meaning(NamedTuple):
     digits: str = ""
     sign: float = np.nan
     least: float = 0.0
+    unit: str = ""
 
 
-def plain_numbers(cells: pa.Array) -> np.ndarray | None:
+def plain_numbers(cells: pa.Array, mark: str = ".") -> np.ndarray | None:
     """The cells as numbers if each is plainly written or blank: the usual and the quick case."""
     text, ends = characters(cells)
     if not len(text):
         return None
-    last = np.frombuffer(text, np.uint8).take(ends[1:] - 1)
-    filled = (last >= ord("0")) & (last <= ord("9")) & (ends[1:] > ends[:-1])
-    if not filled.all():
-        if not all(name_key(c.as_py()) in NO_VALUE for c in where(cells, ~filled).unique()):
-            return None
-        cells = from_characters(text, ends, filled)
+    letters = np.frombuffer(text, np.uint8)
+    if mark == ",":
+        # The two marks' codes differ in one bit, so this swaps them, and a point fails to read.
+        swapped = (letters | 2 == ord(".")).view(np.uint8)
+        swapped += swapped
+        swapped ^= letters
+        text = swapped.data
+    filled = (letters.take(ends[1:] - 1) - ord("0") < 10) & (ends[1:] > ends[:-1])
+    others = () if (whole := filled.all()) else where(cells, ~filled).unique().to_pylist()
+    if not all(name_key(cell) in NO_VALUE for cell in others):
+        return None
+    if mark == "," or not whole:
+        cells = from_characters(text, ends, None if whole else filled)
     try:
         if len(cells) > 1000:
-            cells[:50].cast(pa.float64())  # pyarrow is slow to fail: it words each cell's error
+            _cast(cells[:50], filled[:50])  # pyarrow is slow to fail: it words each cell's error
         values = _cast(cells, filled)
     except pa.ArrowInvalid:
         return None
@@ -73,7 +94,7 @@ def number_readings(
     meanings = {mark: [_meaning(shape, mark) for shape in shapes] for mark in _NUMERALS}
 
     def read(mark: str) -> np.ndarray:
-        values = _read(cells, shapes, shape_of, meanings[mark], mark)
+        values = _read(cells, shapes, shape_of, _in_one_unit(meanings[mark], shape_of), mark)
         if any(percent := ["%" in shape or "％" in shape for shape in shapes]):
             _scale_percentages(values, np.array(percent)[shape_of])
         return values
@@ -89,6 +110,22 @@ def number_readings(
         readings[","][stored] = readings["."][stored]
     blank = np.array([name_key(shape) in _BLANK_SHAPES for shape in shapes], bool)
     return readings or dict.fromkeys(".,", read(".")), blank[shape_of]
+
+
+def unit_of(cell: str) -> str:
+    """The `kg` of `70 kg`."""
+    return _meaning(cell, ".").unit or _meaning(cell, ",").unit
+
+
+def _in_one_unit(meanings: list[_Meaning], shape_of: np.ndarray) -> list[_Meaning]:
+    """Pounds cannot be read among kilograms, nor among bare numbers, whose unit is not known."""
+    if not any(meaning.unit for meaning in meanings):
+        return meanings
+    units: Counter[str] = Counter()
+    for meaning, count in zip(meanings, np.bincount(shape_of), strict=True):
+        units[meaning.unit] += count * bool(meaning.digits)
+    usual = units.most_common(1)[0][0]
+    return [meaning if meaning.unit in ("", usual) else _Meaning() for meaning in meanings]
 
 
 def _read(
@@ -111,7 +148,9 @@ def _read(
     signs, least = np.array([m.sign for m in meanings]), np.array([m.least for m in meanings])
     if (odd := ~quick & ~np.isnan(signs)).any():  # such as full-width digits
         rows = odd[shape_of]
-        values[rows] = [float(_meaning(c, mark).digits) for c in where(cells, rows).to_pylist()]
+        spelled = where(cells, rows).dictionary_encode()
+        read = [float(_meaning(c, mark).digits) for c in spelled.dictionary.to_pylist()]
+        values[rows] = np.array(read)[to_numpy(spelled.indices)]
     if least.any():
         values[values < least[shape_of]] = np.nan
     values[np.isinf(values)] = np.nan
@@ -120,24 +159,33 @@ def _read(
 
 
 def _meaning(cell: str, mark: str) -> _Meaning:
-    parts = _DECORATED.fullmatch(name_key(cell)) if len(cell) < 300 else None
+    if len(cell) > 300 or re.search("[⁰¹²³⁴-⁹]", cell := _FOOTNOTE.sub("", cell)):
+        return _Meaning()
+    key = re.sub("[‐‒—]", "-", name_key(cell))
+    if _ACCOUNTING_ZERO.fullmatch(key):
+        return _Meaning("0", 1.0)
+    parts = _DECORATED.fullmatch(key)
     numeral = parts and _NUMERALS[mark].fullmatch(parts["numeral"])
     if not (parts and numeral and re.match(r"\D?\d", parts["numeral"])):
         return _Meaning()
     signs = parts["before"] + (parts["between"] or "") + parts["after"]
-    if signs not in ("", "+", "-", "()"):
+    millions = parts["unit"] == "m" and ("M" in cell or parts["between"] is not None)
+    if signs not in ("", "+", "-", "()") or millions:
         return _Meaning()
     whole = re.sub(r"\D", "", numeral[1])
     return _Meaning(
         whole + numeral[0].removeprefix(numeral[1]).replace(",", "."),
         -1.0 if signs in ("-", "()") else 1.0,
         0.0 if whole == numeral[1] else 10.0 ** (len(whole) - 1),
+        re.sub(r"(?<=\w\w)s$|(?<=jahr)e|(?<=monat)e", "", parts["unit"] or ""),
     )
 
 
 def _cast(cells: pa.Array, valid: np.ndarray) -> np.ndarray:
-    values = np.frombuffer(cells.cast(pa.float64()).buffers()[1], float, len(cells))
-    return values if valid.all() else np.where(valid, values, np.nan)
+    cast = pc.call_function("cast", [cells], _TO_FLOAT)
+    values = np.frombuffer(cast.buffers()[1], float, len(cells))
+    values[~valid] = np.nan
+    return values
 
 
 def _scale_percentages(values: np.ndarray, percent: np.ndarray) -> None:

@@ -1,7 +1,6 @@
 """A column's cells as the values that its format asks for. Results are kept on the column."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar
 
 from logit_lab.features.columns.formats import ColumnFormat, Labels, Numbers, Texts
@@ -38,18 +37,8 @@ def column_of(table: Table, name: str) -> Column:
 
 def quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
     found = cached(column, ("quantities", format), lambda: read_quantities(table, column, format))
-    column.cache["quantities", settled(format, found)] = found
+    column.cache["quantities", found.format] = found
     return found
-
-
-def settled(format: ColumnFormat, found: Quantities) -> ColumnFormat:
-    """The format with the way in which its column was read."""
-    if format.kind == "date":
-        inferred = format.inferred or format.date_order != found.way
-        return replace(format, date_order=found.way, inferred=inferred)
-    return replace(
-        format, decimal=found.way, inferred=format.inferred or format.decimal != found.way
-    )
 
 
 def levels(column: Column, format: ColumnFormat) -> Levels:

@@ -1,26 +1,27 @@
 """For each column: how it is read, whether a model should use it, and why."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pyarrow as pa
 
 from logit_lab.features.columns import kinds
-from logit_lab.features.columns.doubts import doubts
+from logit_lab.features.columns.doubts import doubts, spoiled_numbers
 from logit_lab.features.columns.formats import ColumnFormat
-from logit_lab.features.columns.parsing import cached, column_of, levels, quantities, settled
-from logit_lab.findings import Finding, counted
+from logit_lab.features.columns.parsing import cached, column_of, levels, quantities
+from logit_lab.findings import Finding, counted, quoted
 from logit_lab.reading import Column, Table, name_key
+from logit_lab.reading.arrow import LONG_COLUMN, map_threads
 
 # A column of labels with fewer cells filled than this share is an overflow or a margin note.
 _MIN_FILLED_SHARE = 0.02
-_LONG_TABLE = 50_000
 
 
 @dataclass(frozen=True)
 class Profile:
-    """`n_missing` counts unreadable cells too. A `repeating_id` should group the test folds."""
+    """`n_missing` counts unreadable cells too. A `repeating_id` should group the test folds.
+
+    Past 1,000 different numbers or dates, `n_distinct` is only a lower bound.
+    """
 
     format: ColumnFormat
     used: bool
@@ -38,13 +39,10 @@ def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> d
     def profile(column: Column) -> Profile:
         return _profile(table, column, asked.get(name_key(column.name)) if asked else None)
 
-    # pyarrow and NumPy let other threads run, which pays only on long columns.
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        each = pool.map if table.n_rows > _LONG_TABLE else map
-        profiles = dict(zip(table.columns, each(profile, table.columns.values()), strict=True))
+    profiles = map_threads(profile, table.columns.values(), table.n_rows > LONG_COLUMN)
     # Training allocates through NumPy, which cannot reuse what pyarrow keeps after reading.
     pa.default_memory_pool().release_unused()
-    return profiles
+    return dict(zip(table.columns, profiles, strict=True))
 
 
 def profile_column(table: Table, format: ColumnFormat) -> Profile:
@@ -68,6 +66,11 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
         if profile.n_distinct < 2:
             reason = "the same in every row" if n_filled else "blank in every row"
             return replace(profile, used=False, reason=reason)
+        least = min(5, len(column) / 10)
+        if format.kind not in ("number", "date"):
+            least = min(_MIN_FILLED_SHARE * len(column), 2 * profile.n_distinct)
+        if n_filled < least and not asked:
+            return replace(profile, used=False, reason="blank in nearly every row")
         return profile
 
     return cached(column, ("profile", asked), build)
@@ -75,14 +78,14 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
 
 def _of_quantities(table: Table, column: Column, format: ColumnFormat) -> Profile:
     found = quantities(table, column, format)
-    blank = np.isnan(found.values)
     reason = f"{format.kind}s"
-    if found.n_distinct and "%" in column.spellings[int(blank.argmin())].as_py():
+    if "%" in found.example:
         reason = "percentages, read as fractions"
+    elif ":" in found.example and format.kind == "number":
+        reason = "times, read as hours"
     findings = tuple(doubts(table, column, format, found))
-    n_missing = column.count(blank)
     return Profile(
-        settled(format, found), True, reason, n_missing, found.n_distinct, False, findings
+        found.format, True, reason, column.count(found.blank), found.n_seen, False, findings
     )
 
 
@@ -91,14 +94,16 @@ def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
     n_filled = len(column) - n_missing
     repeating = format.kind == "id" and kinds.is_repeating_id(column, n_distinct, n_filled)
     used, reason = True, counted(n_distinct, "category", "categories")
-    if not chosen and n_filled < min(_MIN_FILLED_SHARE * len(column), 2 * n_distinct):
-        used, reason = False, "blank in nearly every row"
-    elif format.kind == "text":
+    many = n_distinct > kinds.MANY_VALUES and not chosen
+    spoiled = kinds.spoiled_number(column) if many else None
+    if format.kind == "text":
         reason = "free text"
     elif format.kind == "id":
         used, reason = False, "a name or an ID"
         if repeating:
             reason = "an ID that several rows share"
+        elif spoiled:
+            reason = f"numbers mixed with text, such as {quoted(spoiled)}"
         elif n_distinct > n_filled / 2:
             rows = "every row" if n_distinct == n_filled else "most rows"
             reason = f"different in {rows}, like an ID"
@@ -106,4 +111,5 @@ def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
         used, reason = chosen, reason if chosen else f"{reason} are too many to learn from"
     if format.kind == "category" and used:
         format = replace(format, na_is_label=levels(column, format).na_is_label)
-    return Profile(format, used, reason, n_missing, n_distinct, repeating)
+    findings = (spoiled_numbers(column, spoiled, n_distinct),) if spoiled and used else ()
+    return Profile(format, used, reason, n_missing, n_distinct, repeating, findings)

@@ -1,17 +1,22 @@
 """Reads a column of numbers or dates one way throughout, and knows when it had to choose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from logit_lab.features.columns.clock import clock_readings
 from logit_lab.features.columns.dates import date_readings
 from logit_lab.features.columns.formats import ColumnFormat
+from logit_lab.features.columns.headings import names_birth
 from logit_lab.features.columns.numbers import number_readings, plain_numbers
 from logit_lab.reading import Column, Table
 from logit_lab.reading.arrow import characters, is_among, matches, strings, where
 
 _SAMPLE_COLUMNS, _SAMPLE_CELLS = 200, 100
+_MANY = 1_000
 
 
 @dataclass(frozen=True)
@@ -22,14 +27,30 @@ class Quantities:
     `guess` unless the format or the file's other columns made it.
     """
 
+    format: ColumnFormat  # as asked for, with the way filled in
     values: np.ndarray
+    blank: np.ndarray  # unreadable cells too
     unreadable: np.ndarray
-    n_distinct: int
-    extremes: tuple[float, float]
     way: str | None
     rival: str | None
     rival_values: np.ndarray | None
     guess: bool
+    example: str  # a cell that was read, if one has a unit or the like
+
+    @cached_property
+    def n_distinct(self) -> int:
+        return _count_distinct(self.values)
+
+    @cached_property
+    def n_seen(self) -> int:
+        """`n_distinct`, or some number past 1,000 if the first values alone show that many."""
+        n_first = _count_distinct(self.values[: 4 * _MANY]) if len(self.values) > 4 * _MANY else 0
+        return n_first if n_first > _MANY else self.n_distinct
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        low, high = (f.reduce(self.values, initial=np.nan) for f in (np.fmin, np.fmax))
+        return float(low), float(high)
 
 
 def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
@@ -38,51 +59,66 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
     shown = _shown_way(table, is_date)
     known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
 
-    # Between semicolons, 1.286 deserves a second look unless something speaks for the point.
-    sure_of_point = known[0] == "." if known else table.layout.separator != ";"
-    quick = not is_date and (sure_of_point or column.native)
-    if quick and (plain := plain_numbers(column.spellings)) is not None:
-        readings, blank = {".": plain}, np.isnan(plain)
+    rival = rival_values = None
+    way = known[0] if known and not column.native else "."
+    if not is_date and (plain := _plain(table, column, way, bool(known))) is not None:
+        values, blank, unreadable = plain, np.isnan(plain), np.zeros(len(plain), bool)
+        tied, example = [way], ""
     else:
-        readings, blank = _read_all(column.spellings, is_date, column.native)
+        readings, empty = readings_of(column, column.spellings, is_date)
+        tied = _best(readings)
+        way = next((way for way in known if way in tied), "")
+        way = way or (tied[0] if len(tied) == 1 else _customary(table, column, is_date, tied))
+        values = readings[way]
+        others = (w for w in tied if w != "ymd" and readings[w] is not values)
+        rival = next((w for w in others if not np.array_equal(readings[w], values, True)), None)
+        rival_values = readings[rival] if rival else None
+        blank = np.isnan(values)
+        unreadable = blank & ~empty
+        worded = ~blank[:_MANY] & matches(column.spellings[:_MANY], r"[\pL°%:]")
+        example = column.spellings[int(worded.argmax())].as_py().strip() if worded.any() else ""
 
-    tied = _best(readings)
-    way = next((way for way in known if way in tied), None)
-    way = way or (tied[0] if len(tied) == 1 else _customary(table, column, is_date, tied))
-    values = readings[way]
-    others = (w for w in tied if w != "ymd" and readings[w] is not values)
-    rival = next((w for w in others if not np.array_equal(readings[w], values, True)), None)
-
-    unreadable = np.isnan(values) & ~blank
     if format.missing:
         codes = strings([code.strip().lower() for code in format.missing])
-        spelled = _read_all(codes, is_date, native=False)[0]
+        spelled = (date_readings if is_date else number_readings)(codes)[0]
         coded = is_among(column.spellings, codes) | np.isin(
             values, spelled.get(way, next(iter(spelled.values())))
         )
         values, unreadable = np.where(coded, np.nan, values), unreadable & ~coded
-    rival_values = readings[rival] if rival else None
-    if is_date and not rival and {"dmy", "mdy"}.issubset(tied):
-        way = asked  # nothing here says how the next file will order day and month
+        blank = blank | coded
+    # Dates that read alike either way do not say how the next file will order day and month.
+    settled = asked if is_date and not rival and {"dmy", "mdy"}.issubset(tied) else way
+    if settled != asked:
+        change: dict = {"date_order" if is_date else "decimal": settled}
+        format = replace(format, inferred=True, **change)
+    guess = way not in known
     return Quantities(
-        values, unreadable, *_summary(values), way, rival, rival_values, way not in known
+        format, values, blank, unreadable, settled, rival, rival_values, guess, example
     )
 
 
-def _summary(values: np.ndarray) -> tuple[int, tuple[float, float]]:
-    """The number of different values, and the least and greatest of them."""
+def _plain(table: Table, column: Column, mark: str, known: bool) -> np.ndarray | None:
+    """The quick reading with one decimal mark, unless the other deserves a look."""
+    european = table.layout.separator == ";"
+    if mark == ".":
+        return plain_numbers(column.spellings) if known or column.native or not european else None
+    sure = european or matches(column.spellings[:_SAMPLE_CELLS], r",(\d\d?|\d{4,})$").mean() > 0.5
+    return plain_numbers(column.spellings, ",") if sure else None
+
+
+def _count_distinct(values: np.ndarray) -> int:
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.nan)]
-    if not len(ordered):
-        return 0, (np.nan, np.nan)
-    n_steps = int(np.count_nonzero(ordered[1:] != ordered[:-1]))
-    return n_steps + 1, (float(ordered[0]), float(ordered[-1]))
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
 
-def _read_all(
-    cells: pa.Array, is_date: bool, native: bool
+def readings_of(
+    column: Column, cells: pa.Array, is_date: bool
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    return date_readings(cells) if is_date else number_readings(cells, native)
+    """Some of a column's cells, read in each way; and which of them are blank."""
+    if is_date:
+        return date_readings(cells, names_birth(column.name))
+    return clock_readings(cells) or number_readings(cells, column.native)
 
 
 def _best(readings: dict[str, np.ndarray]) -> list[str]:
@@ -104,8 +140,10 @@ def _shown_way(table: Table, is_date: bool) -> str | None:
         columns = list(table.columns.values())[:_SAMPLE_COLUMNS]
         cells = pa.concat_arrays([column.spellings[:_SAMPLE_CELLS] for column in columns])
         if is_date:
-            cells = where(cells, matches(cells, r"\d[-/.]\d+[-/.]\d"))
-        best = _best(_read_all(cells, is_date, native=any(c.native for c in columns))[0])
+            best = _best(date_readings(where(cells, matches(cells, r"\d[-/.]\d+[-/.]\d")))[0])
+        else:
+            cells = pc.replace_substring_regex(cells, r"(\d) [a-z°/]+$", r"\1")  # units differ
+            best = _best(number_readings(cells, any(c.native for c in columns))[0])
         table.cache[key] = best[0] if len(best) == 1 else None
     return table.cache[key]
 
