@@ -90,12 +90,12 @@ def usual_pipeline(**settings: Any) -> Any:
 
 
 def losses(file: bytes, name: str, recipe: Recipe, seed: int, peers: list[Any]) -> np.ndarray:
-    """Ours, then each peer's: the mean over several draws of five folds."""
+    """Ours, then each peer's: the mean over draws of five folds, up to 20 on small tables."""
     table = read_table(file, name)
     plan = make_plan(table, recipe)
     data, _ = training_set(table, plan)
     rng, frame, results = np.random.default_rng(seed), as_frame(data), []
-    for _ in range(5 if data.n < 5_000 else 1 + (data.n < 15_000) * 2):
+    for _ in range(np.clip(25_000 // data.n, 1, 20)):
         folds = assign_folds(data.labels, data.groups, 5, rng)
         ours = np.empty((data.n, data.n_classes))
         for fold in range(5):

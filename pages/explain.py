@@ -7,7 +7,13 @@ from pages.ui.shell import go_to, run_page
 from pages.ui.show import show_findings
 
 # Findings from elsewhere that bear on the odds ratios.
-_RELATED = ("incomplete-rows", "unfinished", "outcome-leak", "no-better-than-guessing")
+_RELATED = (
+    "incomplete-rows",
+    "unfinished",
+    "outcome-leak",
+    "no-better-than-guessing",
+    "coded-category",
+)
 
 
 def draw() -> None:
@@ -18,12 +24,13 @@ def draw() -> None:
     # Imported here, so that the page opens quickly before there is a model.
     from pages.ui.explain_effects import headline, show_effects
     from pages.ui.explain_tables import show_by_outcome, show_fit, show_methods, show_odds
+    from pages.ui.report_menu import report_menu
 
     explanation = analysis.explanation
     findings = [f for f in analysis.findings if f in explanation.findings or f.code in _RELATED]
     headline(explanation)
-    show_findings([f for f in findings if f.severity == "warning"], retrain=True)
-    notes = [f for f in findings if f.severity == "info"]
+    show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)
+    notes = [f for f in findings if f.severity == "info" and not f.fix]
     views = {
         "What matters most": lambda: show_effects(explanation),
         "Odds ratios": lambda: show_odds(explanation, notes),
@@ -36,7 +43,9 @@ def draw() -> None:
         if tab.open:
             with tab:
                 show()
-    go_to("Predict", "Classify new rows")
+    with st.container(horizontal=True):
+        go_to("Predict", "Classify new rows")
+        report_menu(analysis)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,19 @@
 """Results: the verdict first, then the scores and charts behind it."""
 
-from functools import partial
-from pathlib import PurePath
-
 import streamlit as st
 
 from logit_lab.analysis import Analysis
 from logit_lab.assessment.description import training_sentence
 from logit_lab.assessment.summary import classification_report, verdict
-from logit_lab.exports.reports import REPORTS
 from logit_lab.figures.loss import fit_chart
 from logit_lab.figures.performance import confusion_chart, ranking_charts
 from pages.ui.boundary_controls import show_boundary
 from pages.ui.cutoff_controls import choose_cutoff, offer_better_cutoff
 from pages.ui.guards import need_analysis
+from pages.ui.report_menu import report_menu
 from pages.ui.shell import go_to, run_page
 from pages.ui.show import md, show_chart, show_charts, show_findings, show_grid, show_scores
 from pages.ui.state import remember
-from pages.ui.widgets import download
 
 
 def draw() -> None:
@@ -59,19 +55,7 @@ def _next_steps(analysis: Analysis) -> None:
     with st.container(horizontal=True):
         go_to(*first)
         go_to(*second, primary=False)
-        with st.popover("Download a report", icon=":material/download:"):
-            for suffix, report in REPORTS.items():
-                name = f"{PurePath(analysis.table.name).stem}-report{suffix}"
-                download(report.label, name, report.mime, partial(report.build, analysis))
-                st.caption(report.about)
-            st.radio(
-                "The camera above each chart saves it as",
-                ["png", "svg"],
-                format_func=str.upper,
-                horizontal=True,
-                key="picture-format",
-                persist_state="session",
-            )
+        report_menu(analysis)
 
 
 def _show_training(analysis: Analysis) -> None:

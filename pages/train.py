@@ -50,7 +50,11 @@ def draw() -> None:
                 go_to("Results", "See the results")
     progress = st.container()
     for key, title, settings in (
-        ("model", "Shape the model: curves, interactions, penalty, weights", model_settings),
+        (
+            "model",
+            "Shape the model: reference levels, units, curves, interactions, penalty, weights",
+            model_settings,
+        ),
         ("testing", "Choose how it is tested", testing_settings),
         ("solver", "Watch gradient ascent work (solver)", solver_settings),
     ):

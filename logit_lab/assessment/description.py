@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+from logit_lab.features.columns import ColumnFormat
 from logit_lab.features.terms import Curve, Product, Season, columns_of
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.grid import Columns, Grid
@@ -70,6 +71,7 @@ def changed_settings(recipe: Recipe) -> dict[str, str]:
 def _setting_text(value: object, separator: str = ", ") -> str:
     if isinstance(value, tuple):
         return separator.join(_setting_text(part, ": ") for part in value)
-    if hasattr(value, "kind"):
-        return " ".join(_setting_text(part) for part in vars(value).values() if part)
+    if isinstance(value, ColumnFormat):
+        missing = f" with {listed(value.missing)} missing" * bool(value.missing)
+        return f"{value.name} as {value.kind}{missing}"
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -31,16 +31,17 @@ def verdict(decision: Decision, outcome: Outcome) -> str:
             f"{percent(decision.recall[rare])} of those rows."
         )
     if decision.cutoff != DEFAULT_CUTOFF:
-        return f"{sentence} {flag_sentence(decision, outcome)}"
+        # Accuracy is not what such a cut-off is for, so it comes last.
+        tested = f"tested on {counted(held_out.n, 'row')} that it had not seen"
+        overall = f"Overall {right} are right, against {guess} for always guessing."
+        parts = [f"At a cut-off of {decision.cutoff:.3g}, {tested}, {_flags(decision, outcome)}"]
+        return " ".join(filter(None, [*parts, value_sentence(decision), overall]))
     return sentence
 
 
-def flag_sentence(decision: Decision, outcome: Outcome) -> str:
+def _flags(decision: Decision, outcome: Outcome) -> str:
     flagged = decision.confusion[:, 1].sum()
-    sentence = (
-        f"At a cut-off of {decision.cutoff:.3g} it flags {counted(round(flagged), 'row')} as "
-        f"{quoted(outcome.positive)}"
-    )
+    sentence = f"the model flags {counted(round(flagged), 'row')} as {quoted(outcome.positive)}"
     if not flagged:
         return f"{sentence}."
     return (

@@ -34,7 +34,8 @@ def build(analysis: Analysis) -> bytes:
 def _charts(analysis: Analysis) -> dict[str, list[tuple[Chart, bool]]]:
     """By section, each chart and whether it needs only half the page's width."""
     model, decision = analysis.model, analysis.decision
-    axes = default_axes(model, drawable_columns(model, decision.held_out.cases))
+    cases = decision.held_out.cases
+    axes = default_axes(model, cases, drawable_columns(model, cases))
     testing = [
         (boundary_chart(model, decision, axes, {}), False),
         (confusion_chart(decision, model.outcome), False),

@@ -46,12 +46,21 @@ def drawable_columns(model: Model, cases: Cases) -> list[str]:
     return sorted(sizes, key=lambda name: -sizes[name])
 
 
-def default_axes(model: Model, drawable: Sequence[str]) -> list[str]:
+def default_axes(model: Model, cases: Cases, drawable: Sequence[str]) -> list[str]:
     """None for a model of words or sparse features, which no two columns could stand for."""
     inputs = model.encoder.inputs
-    if any(isinstance(input, ItemsInput) for input in inputs.values()):
+    if not drawable or any(isinstance(input, ItemsInput) for input in inputs.values()):
         return []
-    return [name for name in inputs if name in drawable[:2]]
+    first, *others = drawable[:5]
+    values = cases.sample(MOST_POINTS).values
+
+    # Two columns that go closely together leave most of the plane without rows.
+    def is_close(name: str) -> bool:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return len(drawable) > 4 and abs(np.corrcoef(values[first], values[name])[0, 1]) > 0.75
+
+    pair = [first, *sorted(others, key=is_close)[:1]]
+    return [name for name in inputs if name in pair]
 
 
 def boundary_chart(
@@ -67,7 +76,9 @@ def boundary_chart(
     caption += " Crosses are rows that the model got wrong in testing"
     others = [
         f"{quoted(name)} at {shown(input, held.get(name, input.typical))}"
-        for name, input in model.encoder.inputs.items()
+        for name, input in sorted(
+            model.encoder.inputs.items(), key=lambda item: not _moved(item[1], held)
+        )
         if axes and name not in axes and not isinstance(input, ItemsInput)
     ]
     if others:
@@ -84,6 +95,10 @@ def boundary_chart(
     drawn = figure(traces, x, y, height=460)
     drawn.layout.legend.title.text = plain(model.outcome.name)
     return Chart(title, drawn, f"{caption}.")
+
+
+def _moved(input: Input, held: Mapping[str, float]) -> bool:
+    return input.format.name in held and held[input.format.name] != getattr(input, "typical", None)
 
 
 View = tuple[list[dict[str, Any]], dict[str, Any], dict[str, Any], str]

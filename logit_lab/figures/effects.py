@@ -12,7 +12,6 @@ from logit_lab.features.inputs import CategoryInput
 from logit_lab.figures.forest import forest_chart
 from logit_lab.figures.style import (
     BLUE,
-    ORANGE,
     SYMBOLS,
     Chart,
     axis,
@@ -128,7 +127,7 @@ def _items_chart(effect: Effect) -> Chart:
     classes, items, traces = effect.fitted.classes, effect.items, []
     for label in dict.fromkeys(item.label for item in items):
         rows = [row for row, item in enumerate(items) if item.label == label]
-        colour = (ORANGE, BLUE)[label] if len(classes) == 2 else class_colour(label)
+        colour = class_colour(label)
         bars = _bars([items[row].push for row in rows], rows, colour)
         bars |= {"name": f"Points to {plain(classes[label])}", "hoverinfo": "skip"}
         bars |= {"text": [plain(f"× {ratio_text(items[row].push)}") for row in rows]}

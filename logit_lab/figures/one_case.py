@@ -17,7 +17,10 @@ def pushes_chart(scored: Scored) -> Chart:
         second, first = np.argsort(scored.probabilities[0])[-2:]
         contrast = np.eye(len(classes))[first] - np.eye(len(classes))[second]
         against = f"{quoted(classes[first])} against {quoted(classes[second])}"
-    pushes = [(name, move[0] @ contrast) for name, move in model.contributions(scored.cases)]
+    pushes = [
+        (_with_value(scored, name), move[0] @ contrast)
+        for name, move in model.contributions(scored.cases)
+    ]
     pushes.sort(key=lambda push: -abs(push[1]))
     if len(pushes) > _MOST_BARS + 1:
         pushes[_MOST_BARS:] = [("All other columns", sum(push for _, push in pushes[_MOST_BARS:]))]
@@ -43,9 +46,27 @@ def pushes_chart(scored: Scored) -> Chart:
     x = axis(
         f"Score for {plain(against, 60)} (log-odds)", range=[ends.min() - room, ends.max() + room]
     )
-    y = label_axis("", ["The average case", *names, "This case"], autorange="reversed")
+    shown_chance = _chance if model.outcome.positive is not None else lambda _: ""
+    y = label_axis(
+        "",
+        [
+            f"Average case{shown_chance(start)}",
+            *names,
+            f"This case{shown_chance(start + sum(steps))}",
+        ],
+        autorange="reversed",
+    )
     return Chart(
         "What pushes it up and down",
         figure([trace], x, y, height=120 + 28 * len(trace["y"])),  # type: ignore[arg-type]
         "From the average case, each column moves the score. The bars add up to this case's.",
     )
+
+
+def _with_value(scored: Scored, name: str) -> str:
+    column = scored.table.find(name)
+    return name if column is None else f"{name}: {column.cell(0).strip() or 'blank'}"
+
+
+def _chance(log_odds: float) -> str:
+    return f" ({(1 + np.tanh(log_odds / 2)) / 2:.1%})"

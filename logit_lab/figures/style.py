@@ -71,7 +71,7 @@ def share_axis(title: str) -> dict[str, Any]:
 
 def label_axis(title: str, labels: Any, **settings: Any) -> dict[str, Any]:
     """Labels at 0, 1, 2, ..., so that ones which look alike, or like numbers, stay apart."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(x, 28) for x in labels]}
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(x, 32) for x in labels]}
     return axis(title, **ticks, showgrid=False, **settings)
 
 

@@ -81,7 +81,15 @@ def define_outcome(
     if recipe.split_at is not None:
         at = f"{recipe.split_at:.10g}"
         classes = (f"{at} or less", f"above {at}")
-        return Outcome(replace(format, kind="number"), classes, split_at=recipe.split_at), []
+        outcome = Outcome(replace(format, kind="number"), classes, split_at=recipe.split_at)
+        for label, count in zip(
+            classes, np.bincount(outcome.codes(table) + 1, minlength=3)[1:], strict=True
+        ):
+            if not count:
+                raise InputError(
+                    f"No row has {quoted(format.name)} {label}. Split at another value."
+                )
+        return outcome, []
 
     labels, counts = outcome_labels(table, format)
     findings = []
@@ -92,6 +100,8 @@ def define_outcome(
         strays = _strays(labels, counts)
         kept = [i for i in range(len(counts)) if i not in strays]
         findings = [_stray_finding(table, format.name, labels, i) for i in strays]
+    if len(kept) < 2 and len(counts) > 1:
+        raise InputError("Keep one more class: a model needs at least two to tell apart.")
     if len(kept) < 2:
         holds = f"only {quoted(labels.labels[kept[0]])}" if kept else "no values"
         raise InputError(

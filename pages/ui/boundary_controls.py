@@ -14,9 +14,9 @@ _MOST_HELD = 30
 def show_boundary(analysis: Analysis) -> None:
     model, trained = analysis.model, analysis.trained
     drawable = remember("drawable", trained, lambda: drawable_columns(model, trained.cases))
-    axes, held = default_axes(model, drawable), {}
+    axes, held = default_axes(model, trained.cases, drawable), {}
     # Another model has other columns and levels, and must not inherit these choices.
-    run = id(trained)
+    run = hash((analysis.table.digest, analysis.recipe))
     title = st.empty()
     if len(drawable) > 1 or axes != drawable:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -27,6 +27,7 @@ def show_boundary(analysis: Analysis) -> None:
                 max_selections=2,
                 placeholder="All columns at once",
                 key=f"axes-{run}",
+                persist_state="session",
             )
             others = [name for name in drawable if name not in axes][:_MOST_HELD]
             if axes and others:

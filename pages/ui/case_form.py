@@ -24,13 +24,14 @@ def show_case_form(model: Model) -> None:
     if len(inputs) > MOST_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
         st.info("This model has too many columns for a form. Put the case in a file instead.")
         return
-    form, answer = st.columns([4, 5], gap="large")
+    answer = st.container(border=True, gap=None)
+    form, chart = st.columns([4, 5], gap="large")
     with form:
         cells, waiting = {}, iter(inputs.items())
         while pair := list(islice(waiting, 2)):
             for column, (name, input) in zip(st.columns(len(pair)), pair, strict=True):
                 with column:
-                    cells[name] = [_field(input, f"case-{id(model.encoder)}-{name}")]
+                    cells[name] = [_field(input, f"case-{hash(input)}")]
     scored = score(model, table_from_cells("The form", cells))
     classes, chances, predicted = (
         model.outcome.classes,
@@ -52,6 +53,7 @@ def show_case_form(model: Model) -> None:
             st.write(md(f"At the cut-off of {model.cutoff:.3g}, the model says {said}."))
         if scored.notes[0]:
             st.caption(f":material/info: {md(scored.notes[0])}")
+    with chart:
         show_chart(pushes_chart(scored))
 
 

@@ -35,6 +35,7 @@ def edit_columns(table: Table, recipe: Recipe, profiles: dict[str, Profile]) -> 
         "Blanks": [profiles[name].n_missing for name in names],
         "Examples": [" · ".join(_examples(table, name)) for name in names],
     }
+    st.caption("Untick a column to leave it out. Double-click “Read as” to change it.")
     # A new key after each edit, or the editor would lay its old edits over the new cells.
     key = f"columns-{table.digest[:8]}-{hash(recipe)}-{st.session_state.get('column-edits', 0)}"
     st.data_editor(
@@ -46,12 +47,12 @@ def edit_columns(table: Table, recipe: Recipe, profiles: dict[str, Profile]) -> 
             "Read as": st.column_config.SelectboxColumn(
                 options=list(KINDS.values()), required=True
             ),
+            "Why": st.column_config.TextColumn(width=340),
             "Examples": st.column_config.TextColumn(width="medium"),
         },
         hide_index=True,
         height="content" if len(names) <= 25 else 600,
     )
-    st.caption("Untick a column to leave it out. Double-click “Read as” to change it.")
 
 
 def _examples(table: Table, name: str) -> list[str]:
@@ -66,6 +67,8 @@ def _apply(edits: Mapping[int, dict], names: list[str], profiles: dict[str, Prof
         if "Read as" in edit:
             kind = next(kind for kind, title in KINDS.items() if title == edit["Read as"])
             change_format(replace(profiles[name].format, kind=kind))  # type: ignore[arg-type]
+            reference = tuple(pair for pair in state.recipe.reference if pair[0] != name)
+            state.change(reference=reference)
             if kind == "id":
                 state.change(include=_without(state.recipe.include, name))
         if "Use" in edit:

@@ -17,11 +17,11 @@ from logit_lab.assessment.cutoffs import (
     Rule,
 )
 from logit_lab.assessment.decision import overlooked_class
-from logit_lab.assessment.summary import cutoff_sentence, value_grid, value_sentence
+from logit_lab.assessment.summary import cutoff_sentence, value_grid
 from logit_lab.figures.value import value_charts
 from logit_lab.findings import quoted
 from pages.ui.errors import guarded
-from pages.ui.show import md, show_charts, show_grid
+from pages.ui.show import md, show_charts, show_grid, show_last_error
 from pages.ui.state import work
 from pages.ui.widgets import bound
 
@@ -73,8 +73,9 @@ def choose_cutoff(analysis: Analysis) -> None:
         with st.container(horizontal=True):
             for field, label in _AMOUNTS.get(type(rule), {}).items():
                 _amount(rule, field, label)
+        show_last_error()
         if not isinstance(rule, Fixed):
-            st.write(md(f"{cutoff_sentence(decision)} {value_sentence(decision)}"))
+            st.write(md(cutoff_sentence(decision)))
         if grid := value_grid(decision):
             show_grid(grid, titled=False)
         if grid or st.toggle("Show the decision curve"):
@@ -87,6 +88,9 @@ def _amount(rule: Any, field: str, label: str) -> None:
     whole = isinstance(rule, Capacity)
     st.number_input(
         label,
+        1 if whole else 1e-6,
+        100.0 if scale == 100 else None,
+        required=True,
         step=1 if whole else 1.0,
         format="%d" if whole else "%g",
         **bound(
@@ -108,10 +112,12 @@ def _first(way: type, analysis: Analysis) -> Rule:
         Recall: (0.8,),
         Precision: (max(int(decision.precision[1] * 20), 1) / 20,),
     }
-    return way(*starts.get(way, ()))
+    last = work().rules.get(way) if way is not Fixed else None
+    return last or way(*starts.get(way, ()))
 
 
 def _use(rule: Rule) -> None:
     state = work()
     if state.analysis is not None:
         state.analysis = state.analysis.with_cutoff(rule)
+        state.rules[type(rule)] = rule

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import streamlit as st
 
 from logit_lab.features.columns import Profile
@@ -31,7 +32,13 @@ def pick_outcome(
         **bound("target", recipe.target, _change_target),
     )
     if recipe.split_at is not None:
-        right.number_input("Predict whether it is above", format="%g", **setting("split_at"))
+        right.number_input(
+            "Predict whether it is above", format="%g", required=True, **setting("split_at")
+        )
+        if outcome is not None:
+            _show_sizes(
+                dict(zip(outcome.classes, np.bincount(outcome.codes(table) + 1)[1:], strict=True))
+            )
         return
     profile = profiles[recipe.target]
     refused_quantity = outcome is None and profile.format.kind == "number" and not recipe.classes
@@ -62,10 +69,11 @@ def pick_outcome(
             placeholder="All classes",
             **bound("classes", list(recipe.classes), _change_classes),
         )
-    sizes = dict(zip(labels.labels, counts, strict=True))
-    shown = [
-        f"{quoted(label)} in {counted(sizes[label], 'row')}" for label in kept if label in sizes
-    ]
+    _show_sizes({x: n for x, n in zip(labels.labels, counts, strict=True) if x in kept})
+
+
+def _show_sizes(sizes: Mapping[str, int]) -> None:
+    shown = [f"{quoted(label)} in {counted(n, 'row')}" for label, n in sizes.items()]
     st.caption(md(f"It holds {listed(shown, 8)}."))
 
 

@@ -36,7 +36,7 @@ _DATE_ORDERS = {"dmy": "Day first: 31/12/2026", "mdy": "Month first: 12/31/2026"
 def show_reading(table: Table, profiles: Mapping[str, Profile]) -> None:
     state = work()
     assert state.upload is not None
-    show_layout("data", state.upload, table, state.load)
+    show_layout("data", state.upload, table, state.reread)
     st.markdown("**One column's cells**")
     with st.container(horizontal=True):
         format = profiles[st.selectbox("Column", list(profiles))].format

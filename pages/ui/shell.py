@@ -9,7 +9,7 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from pages.ui.errors import explained
-from pages.ui.show import show_error
+from pages.ui.show import show_error, show_last_error
 from pages.ui.state import work
 from pages.ui.training import collect
 
@@ -26,6 +26,7 @@ _STYLE = """<style>
 [data-testid="stHeader"] {background: none}
 [data-testid="stHeader"], [data-testid="stHeader"] div {pointer-events: none}
 [data-testid="stHeader"] button {pointer-events: auto}
+[data-testid="stStatusWidget"] button {display: none}
 .st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding: 0 1.5rem 0.5rem 0}
 .st-key-here a {box-shadow: inset 0 -3px 0 #2B87C8; border-radius: 0.3rem 0.3rem 0 0}
 button[kind="primary"]:not(:disabled) {background: #14669F; border-color: #14669F}
@@ -52,11 +53,8 @@ def run_page(name: str, draw: Callable[[], None]) -> None:
         draw()
     except Exception as error:
         show_error(explained(error))
-    state = work()
-    if state.error is not None:
-        with messages:
-            show_error(state.error, retrain=name != "Data")
-        state.error = None
+    with messages:
+        show_last_error(retrain=name != "Data")
 
 
 def go_to(page: str, label: str, primary: bool = True) -> None:

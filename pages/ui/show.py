@@ -37,7 +37,7 @@ def show_grid(grid: Grid, titled: bool = True) -> None:
         grid.texts(),
         hide_index=True,
         column_config=right,
-        height="content" if n_rows <= 25 else 600,
+        height="content" if n_rows <= 80 else 900,
         alt=grid.title,
     )
     if grid.note:
@@ -96,6 +96,14 @@ def show_error(error: InputError, retrain: bool = False) -> None:
     st.error(md(error), icon=":material/error:")
     if error.fix:
         fix_button(error.fix, f"fix-error-{retrain}", retrain)
+
+
+def show_last_error(retrain: bool = True) -> None:
+    """Why the visitor's last action failed, if it did. It is shown once."""
+    state = work()
+    if state.error is not None:
+        show_error(state.error, retrain)
+        state.error = None
 
 
 def fix_button(fix: Fix, key: str, retrain: bool) -> None:

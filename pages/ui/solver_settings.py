@@ -1,10 +1,9 @@
 """The Train page's controls for gradient ascent."""
 
-from typing import Any, get_args
+from typing import Any
 
 import streamlit as st
 
-from logit_core import Gradient, Scaling, Solver, Start
 from pages.ui.state import work
 from pages.ui.widgets import ascent_setting
 
@@ -14,14 +13,15 @@ _SOLVERS = {
     "stochastic": "Stochastic: one row in each step",
     "mini-batch": "Mini-batch: a few rows in each step",
 }
+GRADIENTS = {"mean": "Averaged", "sum": "Summed"}
+STARTS = {"zeros": "Zeros", "ones": "Ones", "random": "Random"}
+SCALINGS = {"standard": "Standardise", "max": "By maximum", "none": "None"}
 MOST_EPOCHS = 10_000_000
 
 
 def solver_settings(*_: object) -> None:
     solver = work().recipe.ascent.solver
-    st.selectbox(
-        "Solver", get_args(Solver), format_func=_SOLVERS.__getitem__, **ascent_setting("solver")
-    )
+    st.selectbox("Solver", _SOLVERS, format_func=_SOLVERS.__getitem__, **ascent_setting("solver"))
     if solver == "auto":
         st.caption("Auto needs no settings. The others climb to the same best fit, step by step.")
         return
@@ -33,9 +33,21 @@ def solver_settings(*_: object) -> None:
     second.number_input(
         "Passes through the data (epochs)", 1, MOST_EPOCHS, **chosen, **ascent_setting("epochs")
     )
-    third.selectbox("Gradient over the rows", get_args(Gradient), **ascent_setting("gradient"))
-    first.selectbox("Starting weights", get_args(Start), **ascent_setting("start"))
-    second.selectbox("Scaling of the columns", get_args(Scaling), **ascent_setting("scaling"))
+    third.selectbox(
+        "Gradient over the rows",
+        GRADIENTS,
+        format_func=GRADIENTS.__getitem__,
+        **ascent_setting("gradient"),
+    )
+    first.selectbox(
+        "Starting weights", STARTS, format_func=STARTS.__getitem__, **ascent_setting("start")
+    )
+    second.selectbox(
+        "Scaling of the columns",
+        SCALINGS,
+        format_func=SCALINGS.__getitem__,
+        **ascent_setting("scaling"),
+    )
     if solver == "mini-batch":
         third.number_input("Rows in each step (batch size)", 1, **ascent_setting("batch_size"))
     if solver != "batch":

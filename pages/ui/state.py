@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import streamlit as st
 
 from logit_lab.findings import InputError
 from logit_lab.limits import MAX_UPLOAD_BYTES
+from logit_lab.modelling.plan import settle
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import ReadOptions, Table, read_table
 
@@ -36,6 +38,7 @@ class NewRows:
 
     table: Table
     upload: Upload | None = None
+    stand_ins: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -48,6 +51,8 @@ class Work:
     analysis: Analysis | None = None
     trained_on: Upload | None = None
     runs: list[Run] = field(default_factory=list)
+    # The amounts last given for each way of setting the cut-off.
+    rules: dict[type, Any] = field(default_factory=dict)
     opened_model: tuple[str, Model] | None = None
     new_rows: NewRows | None = None
     # Why the last action failed; the next page to be drawn shows it once.
@@ -76,6 +81,14 @@ class Work:
         self.upload, self.table, self.recipe = upload, table, Recipe()
         self.test = self.job = self.new_rows = self.opened_model = None
         self.remembered = {}
+
+    def reread(self, upload: Upload) -> None:
+        """The same file, read another way. The settings stay if they still fit its columns."""
+        recipe, test = self.recipe, self.test
+        self.load(upload)
+        with suppress(InputError):
+            settle(self.table, recipe)  # type: ignore[arg-type]
+            self.recipe, self.test = recipe, test
 
     def restore(self) -> None:
         """Go back to the data and settings of the last model."""

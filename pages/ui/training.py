@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from logit_lab.findings import InputError
 from pages.ui.errors import explained
 from pages.ui.jobs import Job, Report
 from pages.ui.runs import MOST_RUNS, Run
@@ -56,8 +58,12 @@ def collect() -> bool:
     if isinstance(error := result.exception(), Exception):
         state.error = explained(error)
     elif analysis := result.result():
-        if state.analysis is not None and state.analysis.table is not analysis.table:
+        last = state.analysis
+        if not (state.trained_on and state.upload and state.trained_on.data is state.upload.data):
             state.runs = []
+        elif last is not None and last.model.outcome == analysis.model.outcome:
+            with suppress(InputError):
+                analysis = analysis.with_cutoff(last.decision.rule)
         state.trained_on = state.upload
         state.analysis, state.opened_model, state.remembered = analysis, None, {}
         number = state.runs[-1].number + 1 if state.runs else 1

@@ -60,14 +60,14 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
     choose(page, "Set the cut-off", "By what acting costs and earns")
     for label, amount in (("Cost of acting", "20"), ("Success rate", "30"), ("Value of a", "400")):
         fill(page, label, amount)
-    said = page.get_by_text(re.compile("The cut-off is 0.167.*each worth 400")).inner_text()
+    expect(page.get_by_text(re.compile("The cut-off is 0.167.*each worth 400"))).to_be_visible()
+    said = page.locator(".st-key-verdict").inner_text().split("is worth")[1]
     worth = [int(amount.replace(",", "")) for amount in re.findall(r"\d+,\d{3}", said)]
     assert worth == pytest.approx([127_000, 92_000], rel=0.03)
     page.get_by_role("button", name="Classify new rows").click()
     page.get_by_role("button", name="Use the rows of").click()
-    for option in ("Likeliest first", "top three reasons"):
-        page.get_by_text(option).click()
-        settled(page)
+    page.get_by_text("top three reasons").click()
+    settled(page)
     calls = downloaded(page)
     assert len(calls) == 7043 and calls.probability.is_monotonic_decreasing
     assert ((calls.predicted == "Yes") == (calls.probability >= 1 / 6)).all()
@@ -122,7 +122,9 @@ def test_the_users_text_stays_text_on_every_page(page, app_url, samples, tmp_pat
     open_page(page, "Predict")
     page.get_by_role("tab", name="One case").click()
     expect(page.locator(".ytick")).to_have_count(8)
-    assert set(names[:-1]) < set(page.locator(".ytick").all_text_contents())
+    assert set(names[:-1]) < {
+        tick.rsplit(": ", 1)[0] for tick in page.locator(".ytick").all_text_contents()
+    }
     assert all(name in shown() for name in names)
 
 

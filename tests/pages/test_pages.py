@@ -188,3 +188,21 @@ def test_the_form_gives_the_models_probability(visitor):
     model = visitor.work.current.model
     case = Cases.typical(model.encoder.inputs).setting({"support_calls": np.float64(6)})
     assert visitor.app.metric[0].value == f"{model.probabilities(case)[0, 1]:.1%}"
+
+
+def test_the_cutoff_and_the_settings_survive_retraining_and_rereading(visitor):
+    visitor.set("slider", "cut-off", 0.2)
+    visitor.work.change(ignore=("region",))
+    visitor.open("data", data_tab="How the file was read")
+    visitor.app.session_state["data-tab"] = "How the file was read"
+    visitor.set("selectbox", "encoding", "cp1252")
+    visitor.train()
+    assert visitor.work.table.layout.encoding == "cp1252"
+    assert (visitor.work.current.model.cutoff, visitor.work.recipe.ignore) == (0.2, ("region",))
+
+
+def test_a_list_can_be_cut_to_what_the_team_can_handle(visitor):
+    visitor.open("predict")
+    visitor.click("the sample's new rows")
+    visitor.set("number_input", "Flag only", 25)
+    assert "says “Yes” for 25 and “No” for 175" in visitor.text

@@ -248,3 +248,11 @@ def test_a_number_too_large_to_work_with_is_named(read):
     frame.loc[3, "x1"] = 1e200
     with pytest.raises(InputError, match=r"“x1” holds 1e\+200 in row 5"):
         analyze(read(frame), Recipe())
+
+
+def test_a_level_that_other_columns_repeat_is_explained_as_one(read, corpus):
+    analysis = analyze(read(corpus / "telco_churn.csv"), Recipe())
+    effects = {effect.column: effect for effect in analysis.explanation.effects}
+    dsl, fibre, none = effects["InternetService"].profile.probabilities[:, 1]
+    assert none < dsl < fibre
+    assert "No internet" not in effects["TechSupport"].sentence

@@ -52,7 +52,11 @@ class Explanation:
         codes = {finding.code for finding in self.findings}
         ran = checks_for(self.fitted) if self.fitted.recipe.goal == "explain" else {}
         passed = [name for code, name in ran.items() if code not in codes]
-        return f"Checked, and nothing found: {listed(passed, 6)}." if passed else ""
+        return (
+            f"The checks found no sign of {listed(passed, 6).replace(' and ', ' or ')}."
+            if passed
+            else ""
+        )
 
     @property
     def headline(self) -> str:
@@ -133,7 +137,7 @@ class Explanation:
             "Interval widened by": [factor ** (0.5 / df) for factor, df in factors.values()],
         }
         formats = {"GVIF": ",.2f", "Terms": "d", "Interval widened by": ",.2f"}
-        note = "1 means no overlap with the other columns. The last column is GVIF^(1 / 2 terms)."
+        note = "1 means no overlap with other columns. More overlap makes the interval wider."
         return Grid("Overlap between columns (collinearity)", columns, formats, note)
 
     @property

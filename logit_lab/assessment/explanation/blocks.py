@@ -91,12 +91,18 @@ def _block(fitted: Fitted, columns: tuple[str, ...], terms: list[Term]) -> Block
         sides = [term.left, term.right] if isinstance(term, Product) else [Factor(columns[0])]
         units = [unit_of(fitted, side.column) for side in sides if side.level is None]
         per = ["per " + " × ".join(text for _, text in units)] * bool(units)
+        if isinstance(term, Straight) and _is_zero_or_one(fitted, term.column) and units[0][0] == 1:
+            per = ["1 against 0"]
         label = ", ".join(filter(None, [slot.level, *per]))
         lines.append(Line(number, label, math.prod(step for step, _ in units)))
     if len(lines) > _MOST_LEVELS and fitted.estimates is None and isinstance(terms[0], Levels):
         shares = np.r_[np.inf, fitted.model.means[slots[1:]]]
         lines = [lines[i] for i in np.sort(np.argsort(-shares)[:_MOST_LEVELS])]
     return Block(" × ".join(columns), columns, terms, slots, lines)
+
+
+def _is_zero_or_one(fitted: Fitted, column: str) -> bool:
+    return bool(np.isin(fitted.sample[0].values[column], (0, 1)).all())
 
 
 def _item_blocks(fitted: Fitted, term: Bag, items: list[Item]) -> list[Block]:

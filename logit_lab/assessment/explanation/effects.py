@@ -107,12 +107,17 @@ class Effect:
     def _odds_sentence(self, ends: Profile, label: int) -> str:
         fitted, slot, step, per = self.fitted, straight_slot(self.fitted, self.column), 1.0, ""
         term = fitted.terms_by_columns[self.column,][0]
+        has_twin = any((self.column, level) in fitted.twins.values() for level in ends.values)
         if slot is not None:
             step, unit = unit_of(fitted, self.column)
             later = self.input.format.kind == "date"
             per = f" for each {unit} later" if later else f" for each rise of {unit}"
             per *= bool(np.ptp(ends.values) != step)
-        elif isinstance(term, Levels) and not fitted.partners(self.column):
+        elif (
+            isinstance(term, Levels)
+            and not fitted.partners(self.column)
+            and (fitted.estimates or not has_twin)
+        ):
             slot = fitted.encoder.spans[term].start + int(ends.values[1])
         found, estimates = None, fitted.estimates
         if slot is not None and estimates and estimates.is_slow(slot):

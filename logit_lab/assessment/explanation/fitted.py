@@ -12,6 +12,7 @@ from logit_lab.assessment.explanation.estimates import INTERCEPT, Coefficient, E
 from logit_lab.assessment.importance import importance
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
+from logit_lab.features.inputs import CategoryInput
 from logit_lab.features.sample import sample_rows
 from logit_lab.features.terms import Term, columns_of
 from logit_lab.modelling.asked_terms import asked_terms
@@ -73,6 +74,21 @@ class Fitted:
     @cached_property
     def _pairs(self) -> list[tuple[str, ...]]:
         return [columns for columns in self.terms_by_columns if len(columns) > 1]
+
+    @cached_property
+    def twins(self) -> dict[tuple[str, int], tuple[str, int]]:
+        """Levels that hold the very rows of an earlier column's level, as "no internet" can."""
+        first: dict[bytes, tuple[str, int]] = {}
+        twins, sample = {}, self.sample[0]
+        for name, input in self.encoder.inputs.items():
+            if isinstance(input, CategoryInput) and len(input.levels) > 1:
+                for level in np.flatnonzero(np.array(input.shares) * sample.n >= 20).tolist():
+                    owner = first.setdefault(
+                        (sample.values[name] == level).tobytes(), (name, level)
+                    )
+                    if owner[0] != name and len(input.levels) > 2:
+                        twins[name, level] = owner
+        return twins
 
     def is_redundant(self, slot: int) -> bool:
         return self.trained.plain is not None and slot in self.trained.plain.redundant

@@ -6,6 +6,7 @@ import numpy as np
 
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.features.inputs import ItemsInput
+from logit_lab.features.sample import sample_rows
 from logit_lab.features.terms import Bag
 
 MOST_ITEMS = 30
@@ -32,10 +33,10 @@ def telling_items(fitted: Fitted, term: Bag) -> list[Item]:
     assert isinstance(input, ItemsInput)
     matrix = fitted.trained.cases.values[term.column]
     if matrix.shape[0] > 2 * _SAMPLE_ROWS:
-        matrix = matrix[:: matrix.shape[0] // _SAMPLE_ROWS]
+        matrix = matrix[sample_rows(matrix.shape[0], _SAMPLE_ROWS)]
     counts = np.bincount(matrix.indices, matrix.data != 0, term.width)
     steps = np.bincount(matrix.indices, np.abs(matrix.data), term.width) / np.maximum(counts, 1)
-    seen = np.flatnonzero(counts)
+    seen = np.flatnonzero(counts >= np.clip(len(fitted.trained.data.labels) // 200, 1, 10))
     slopes = fitted.model.coefficients[span][seen]
     two = slopes.shape[1] == 1
     slopes = np.hstack([-slopes, slopes]) if two else slopes - slopes.mean(axis=1, keepdims=True)

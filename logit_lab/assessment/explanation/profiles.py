@@ -1,6 +1,7 @@
 """Predicted probabilities with one column set to each of some values, averaged over the rows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -33,8 +34,13 @@ def values_to_show(fitted: Fitted, column: str) -> np.ndarray:
     if isinstance(input, CategoryInput):
         start = fitted.encoder.spans[terms[0]].start
         ranked = np.argsort(-np.r_[np.inf, input.shares[1:]], kind="stable")[:MOST_LEVELS]
-        # A redundant level's effect is in another column's coefficient.
-        return np.sort([level for level in ranked if not fitted.is_redundant(start + level)])
+        # The effect of a redundant level, or of another column's twin, is shown with that column.
+        own = [
+            x
+            for x in ranked
+            if not fitted.is_redundant(start + x) and (column, x) not in fitted.twins
+        ]
+        return np.sort(own or ranked)
     values = np.sort(fitted.sample[0].values[column])
     low, high = values[len(values) // 100], values[-1 - len(values) // 100]
     if low == high:
@@ -49,19 +55,21 @@ def values_to_show(fitted: Fitted, column: str) -> np.ndarray:
 def profile(fitted: Fitted, column: str, values: np.ndarray, banded: bool = False) -> Profile:
     """Marginal standardisation. Only the column's own terms are worked out again for each value."""
     sample, weights, scores = fitted.sample
-    terms = [term for term in fitted.encoder.terms if column in columns_of(term)]
+    twins = {twin: level for twin, (owner, level) in fitted.twins.items() if owner == column}
+    moved_too = {column, *(name for name, _ in twins)}
+    terms = [term for term in fitted.encoder.terms if moved_too.intersection(columns_of(term))]
     # Each row keeps its own month and weekday, so that a date's profile shows its trend.
     terms = [term for term in terms if not isinstance(term, Season)]
     own, slots = Encoder(fitted.encoder.inputs, terms), fitted.slots_of(terms)
     coefficients = fitted.model.coefficients[slots]
     rest = scores - own.design(sample).times(coefficients)
     # With no interaction, every row's terms take the same values, so one row stands for all.
-    cases = sample if fitted.partners(column) else Cases(1, {})
+    cases = sample if twins or fitted.partners(column) else Cases(1, {})
     estimates = fitted.estimates
     banded = banded and estimates is not None and estimates.n_logits == 1
     means, log_odds, slopes, own_slopes = [], [], [], []
     for value in values:
-        design = own.design(cases.setting({column: value}))
+        design = own.design(cases.setting({column: value} | _following(fitted, twins, value)))
         moved = rest + design.times(coefficients)
         chances = probabilities(moved)
         means.append(weights @ chances)
@@ -75,6 +83,17 @@ def profile(fitted: Fitted, column: str, values: np.ndarray, banded: bool = Fals
         _band(fitted, slots, mean, np.array(slopes).T, np.array(own_slopes).T) if banded else None
     )
     return Profile(values, mean, np.array(log_odds), band)
+
+
+def _following(fitted: Fitted, twins: dict[tuple[str, int], int], value: int) -> dict[str, Any]:
+    """Other columns go to their twin of this level, and leave their twins of the other levels."""
+    changes: dict[str, Any] = {}
+    for (name, own), level in sorted(twins.items(), key=lambda twin: twin[1] == value):
+        values = changes.get(name, fitted.sample[0].values[name])
+        rest = values[values != own]
+        elsewhere = np.resize(rest, len(values)) if len(rest) else values
+        changes[name] = own if level == value else np.where(values == own, elsewhere, values)
+    return changes
 
 
 def _band(

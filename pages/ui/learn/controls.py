@@ -9,6 +9,7 @@ from logit_lab.learning.experiment import RANGES, SOLVERS, Experiment
 from logit_lab.learning.lessons import LESSONS, TRUE_IRIS, Scene, lesson_of
 from logit_lab.learning.points import BUILT_IN, UPLOAD
 from pages.ui.learn.session import LESSON_KEY, change, choose, visit
+from pages.ui.solver_settings import GRADIENTS, SCALINGS, STARTS
 from pages.ui.widgets import bound
 
 _DATA = {name: title for name, (title, _) in BUILT_IN.items()} | {UPLOAD: "Your own file"}
@@ -81,12 +82,11 @@ def settings(experiment: Experiment) -> None:
         ladder("Passes (epochs)", "epochs")
     inputs, steps, extras = st.expander("More settings").columns(3, gap="medium")
     with inputs:
-        scalings = {"standard": "Standardise", "max": "By maximum", "none": "None"}
-        choice("Scaling of the columns", "scaling", scalings)
-        choice("Starting weights", "start", {"zeros": "Zeros", "ones": "Ones", "random": "Random"})
+        choice("Scaling of the columns", "scaling", SCALINGS)
+        choice("Starting weights", "start", STARTS)
         st.number_input("Seed of the start and the shuffle", *RANGES["seed"], **field("seed"))
     with steps:
-        choice("Gradient over the rows", "gradient", {"mean": "Averaged", "sum": "Summed"})
+        choice("Gradient over the rows", "gradient", GRADIENTS)
         ladder(
             "Rows in a mini-batch", "batch_size", disabled="mini-batch" not in experiment.solvers
         )

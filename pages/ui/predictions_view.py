@@ -1,0 +1,147 @@
+"""A scored file on the Predict page: its downloads, its first rows, and how the model did."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from logit_lab.assessment.cutoffs import Capacity, Fixed, tuned_cutoff
+from logit_lab.assessment.decision import decide
+from logit_lab.assessment.file_checks import file_findings, label_findings
+from logit_lab.assessment.held_out import hold_out_file
+from logit_lab.assessment.leaks import training_overlap
+from logit_lab.assessment.summary import classification_report, verdict
+from logit_lab.assessment.sweep import Sweep
+from logit_lab.exports import predictions
+from logit_lab.exports.rows_xlsx import MAX_ROWS
+from logit_lab.findings import InputError, counted, listed, quoted
+from logit_lab.modelling.model import DEFAULT_CUTOFF
+from logit_lab.modelling.scoring import (
+    Scored,
+)
+from pages.ui.show import md, show_findings, show_grid, show_rows, show_scores
+from pages.ui.state import remember, work
+from pages.ui.widgets import download
+
+_PREVIEW_ROWS = 200
+_MOST_EXCEL_COLUMNS = 16_000
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def show_scored(scored: Scored, own_names: Mapping[str, str]) -> None:
+    """`own_names` gives the file's name for each column that stands in for one of the model's."""
+    table = scored.table
+    st.subheader(md(f"{counted(table.n_rows, 'row')} of {table.name} classified"), anchor=False)
+    summary = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        kept: dict[str, Any] = {"persist_state": "session"}
+        # Someone who has set a cut-off is making a list to work down.
+        for_a_list = scored.model.cutoff != DEFAULT_CUTOFF
+        ranked = st.checkbox("Likeliest first (ranked)", for_a_list, f"ranked-{for_a_list}", **kept)
+        reasons = st.checkbox("Add each row's top three reasons", key="reasons", **kept)
+        room = None
+        if scored.model.outcome.positive is not None:
+            label, key = "Flag only this many of the likeliest", f"room-{table.digest}"
+            room = st.number_input(
+                label, 1, value=None, key=key, placeholder="By the cut-off", width=260, **kept
+            )
+    flagged = remember("flagged", (scored, room), lambda: _flagging(scored, room))
+    with summary:
+        st.write(md(_tally(flagged)))
+        show_findings(remember("new-findings", scored, lambda: file_findings(scored)))
+    _downloads(flagged, ranked, reasons, own_names)
+    preview = remember(
+        "preview", (flagged, ranked, reasons), lambda: _preview(flagged, ranked, reasons)
+    )
+    show_rows(preview.rename(columns=own_names), table.n_rows, hide_index=True)
+    try:
+        _show_performance(scored)
+    except InputError as doubt:
+        st.caption(md(doubt))
+
+
+def _flagging(scored: Scored, room: int | None) -> Scored:
+    """With the cut-off that flags at most `room` of these rows."""
+    if room is None:
+        return scored
+    n = scored.cases.n
+    sweep = Sweep.of(scored.probabilities[:, 1], np.ones(n, dtype=bool), np.ones(n))
+    return replace(
+        scored, model=replace(scored.model, cutoff=tuned_cutoff(Capacity(room, n), sweep))
+    )
+
+
+def _tally(scored: Scored) -> str:
+    model, classes = scored.model, scored.model.outcome.classes
+    counts = np.bincount(scored.predicted, minlength=len(classes))
+    found = [f"{quoted(label)} for {n:,}" for label, n in zip(classes, counts, strict=True) if n]
+    if model.outcome.positive is None:
+        return f"The model says {listed(found, 6)}."
+    return (
+        f"The model says {listed(found[::-1])}. The probability shown is that of "
+        f"{quoted(model.outcome.positive)}, and the cut-off is {model.cutoff:.3g}."
+    )
+
+
+def _downloads(scored: Scored, ranked: bool, reasons: bool, own_names: Mapping[str, str]) -> None:
+    def rows() -> Any:
+        table = predictions.prediction_table(scored, ranked, reasons)
+        return table.rename_columns([own_names.get(name, name) for name in table.column_names])
+
+    name = f"{PurePath(scored.table.name).stem}-predictions"
+    with st.container(horizontal=True):
+        download(
+            "Download CSV",
+            f"{name}.csv",
+            "text/csv",
+            lambda: predictions.predictions_csv(rows(), True),
+            type="primary",
+        )
+        if scored.cases.n <= MAX_ROWS and len(scored.table.columns) <= _MOST_EXCEL_COLUMNS:
+            download(
+                "Download for Excel",
+                f"{name}.xlsx",
+                _XLSX,
+                lambda: predictions.predictions_xlsx(rows()),
+            )
+
+
+def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
+    """The first rows of the download, with the model's answers in front where they can be seen."""
+    rows = scored.ranking if ranked else np.arange(scored.cases.n)
+    frame = predictions.prediction_table(
+        scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons
+    ).to_pandas()
+    first, names = list(frame).index("predicted"), list(frame)
+    lead = 3 if ranked else 1
+    return frame[[*names[:lead], *names[first:], *names[lead:first]]].round(3)
+
+
+def _show_performance(scored: Scored) -> None:
+    """How the model did, if the file gives the outcome and is not what it learned from."""
+    state, model = work(), scored.model
+    held_out = remember("new-held-out", scored, lambda: hold_out_file(scored))
+    if held_out is None:
+        return
+    analysis = None if state.opened_model else state.current
+    if analysis and remember(
+        "overlap",
+        scored,
+        lambda: (
+            scored.table.digest == analysis.table.digest
+            or training_overlap(analysis.trained, held_out.cases)
+        ),
+    ):
+        st.caption(
+            "The model learned from these rows, so they cannot test it. Results has fair scores."
+        )
+        return
+    show_findings(remember("labels", scored, lambda: label_findings(scored)))
+    decision = remember("new-decision", scored, lambda: decide(held_out, Fixed(model.cutoff)))
+    st.subheader("How the model did on this file", anchor=False)
+    st.write(md(verdict(decision, model.outcome)))
+    show_scores(decision)
+    show_grid(classification_report(decision, model.outcome), titled=False)
