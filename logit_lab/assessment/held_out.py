@@ -110,8 +110,9 @@ def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     if n_units < 2:
         raise InputError(f"All rows share one {quoted(recipe.group)}, so none is left to test on.")
     n_folds, rng = min(N_FOLDS, n_units), np.random.default_rng(recipe.seed)
-    # On few rows it matters which ones fall together. Only the auto solver is quick to repeat.
-    repeats = 1 if data.n >= 1_500 or recipe.ascent.solver != "auto" else 3 if data.n >= 200 else 5
+    # On few rows it matters which ones fall together.
+    is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
+    repeats = 1 if data.n >= 1_500 or not is_quick else 3 if data.n >= 200 else 5
     rounds = []
     for repeat in range(repeats):
         folds = assign_folds(data.labels, data.groups, n_folds, rng)

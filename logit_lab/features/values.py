@@ -47,7 +47,7 @@ def _read_column(table: Table, format: ColumnFormat) -> Values:
         return Items(table.sparse.matrix, np.asarray(table.sparse.indices))
     parsed = parse(table, format)
     if isinstance(parsed, Texts):
-        return Items(*word_matrix(str(text) for text in parsed.values))
+        return Items(*word_matrix(parsed.values))
     return parsed
 
 

@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
+
+from logit_lab.reading.arrow import strings, to_numpy
 
 # Kana, Han and Thai are written without spaces, so characters and their pairs stand for words.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
@@ -24,11 +28,20 @@ def split_words(text: str) -> list[str]:
     return words
 
 
-def word_matrix(texts: Iterable[str]) -> tuple[Any, np.ndarray]:
+def word_matrix(texts: Sequence[str]) -> tuple[Any, np.ndarray]:
     """A sparse 0/1 matrix of rows by words, and the words in sorted order."""
-    from sklearn.feature_extraction.text import CountVectorizer
+    from scipy import sparse
 
-    vectorizer = CountVectorizer(analyzer=split_words, binary=True, dtype=np.float64)
-    # The extra row keeps a column of blanks from being refused as having no words.
-    matrix = vectorizer.fit_transform([*texts, "a"])
-    return matrix[:-1], vectorizer.get_feature_names_out().astype(str)
+    def incidence(columns: Any, starts: np.ndarray, width: int) -> Any:
+        return sparse.csr_array((np.ones(len(columns)), columns, starts), (len(starts) - 1, width))
+
+    # Arrow cuts at spaces, so that Python has only each different piece to look at.
+    cut = pc.utf8_split_whitespace(strings(texts))
+    pieces = cut.values.dictionary_encode()
+    found = [split_words(piece) for piece in pieces.dictionary.to_pylist()]
+    words, codes = np.unique(np.array([*chain(*found)], dtype=str), return_inverse=True)
+    in_rows = incidence(to_numpy(pieces.indices), to_numpy(cut.offsets), len(found))
+    matrix = in_rows @ incidence(codes, np.cumsum([0, *map(len, found)]), len(words))
+    matrix.data[:] = 1
+    matrix.sort_indices()
+    return matrix, words

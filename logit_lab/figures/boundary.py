@@ -68,18 +68,20 @@ def boundary_chart(
 ) -> Chart:
     """Over two columns, along one, or with none along the model's own score.
 
-    Other columns stand at their values in `held`, or else at their usual ones.
+    Other columns stand at their values in `held`, or else at their usual ones. The caption
+    names first those that were moved, then the rest in the order of `held`.
     """
     rows = sample_rows(decision.held_out.n, MOST_POINTS)
     draw = (_score_view, _curve_view, _plane_view)[len(axes)]
     traces, x, y, caption = draw(model, decision, rows, axes, held)
     caption += " Crosses are rows that the model got wrong in testing"
+    inputs = model.encoder.inputs
+    usual = {n: i.typical for n, i in inputs.items() if not isinstance(i, ItemsInput)}
+    values = {**held, **usual, **held}
     others = [
-        f"{quoted(name)} at {shown(input, held.get(name, input.typical))}"
-        for name, input in sorted(
-            model.encoder.inputs.items(), key=lambda item: not _moved(item[1], held)
-        )
-        if axes and name not in axes and not isinstance(input, ItemsInput)
+        f"{quoted(name)} at {shown(inputs[name], values[name])}"
+        for name in sorted(values, key=lambda name: values[name] == usual[name])
+        if axes and name not in axes
     ]
     if others:
         caption += (
@@ -95,10 +97,6 @@ def boundary_chart(
     drawn = figure(traces, x, y, height=460)
     drawn.layout.legend.title.text = plain(model.outcome.name)
     return Chart(title, drawn, f"{caption}.")
-
-
-def _moved(input: Input, held: Mapping[str, float]) -> bool:
-    return input.format.name in held and held[input.format.name] != getattr(input, "typical", None)
 
 
 View = tuple[list[dict[str, Any]], dict[str, Any], dict[str, Any], str]

@@ -50,7 +50,7 @@ def pushes_chart(scored: Scored) -> Chart:
     y = label_axis(
         "",
         [
-            f"Average case{shown_chance(start)}",
+            f"Starting point{shown_chance(start)}",
             *names,
             f"This case{shown_chance(start + sum(steps))}",
         ],
@@ -59,7 +59,7 @@ def pushes_chart(scored: Scored) -> Chart:
     return Chart(
         "What pushes it up and down",
         figure([trace], x, y, height=120 + 28 * len(trace["y"])),  # type: ignore[arg-type]
-        "From the average case, each column moves the score. The bars add up to this case's.",
+        "From the score of a row that is average in every column, the bars add up to this case's.",
     )
 
 

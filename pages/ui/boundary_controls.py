@@ -37,8 +37,7 @@ def show_boundary(analysis: Analysis) -> None:
                     if holding.open:
                         with holding:
                             _hold(model.encoder.inputs[name], key)
-                    if st.session_state.get(key) is not None:
-                        held[name] = st.session_state[key]
+                    held[name] = st.session_state.get(key, model.encoder.inputs[name].typical)  # type: ignore[union-attr]
     chart = boundary_chart(model, analysis.decision, axes, held)
     title.subheader(chart.title, anchor=False)
     show_chart(chart, titled=False)

@@ -90,7 +90,6 @@ def _amount(rule: Any, field: str, label: str) -> None:
         label,
         1 if whole else 1e-6,
         100.0 if scale == 100 else None,
-        required=True,
         step=1 if whole else 1.0,
         format="%d" if whole else "%g",
         **bound(

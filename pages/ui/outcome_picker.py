@@ -32,9 +32,7 @@ def pick_outcome(
         **bound("target", recipe.target, _change_target),
     )
     if recipe.split_at is not None:
-        right.number_input(
-            "Predict whether it is above", format="%g", required=True, **setting("split_at")
-        )
+        right.number_input("Predict whether it is above", format="%g", **setting("split_at"))
         if outcome is not None:
             _show_sizes(
                 dict(zip(outcome.classes, np.bincount(outcome.codes(table) + 1)[1:], strict=True))

@@ -12,6 +12,7 @@ from logit_core import Design, Penalty, fit
 from logit_core.evidence import Evidence
 from logit_lab.analysis import Stopped, analyze
 from logit_lab.features.terms import Curve, Product, columns_of
+from logit_lab.features.words import split_words, word_matrix
 from logit_lab.findings import InputError
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.recipe import NO_GROUP, Recipe
@@ -256,3 +257,9 @@ def test_a_level_that_other_columns_repeat_is_explained_as_one(read, corpus):
     dsl, fibre, none = effects["InternetService"].profile.probabilities[:, 1]
     assert none < dsl < fibre
     assert "No internet" not in effects["TechSupport"].sentence
+
+
+@given(st.lists(st.text("ab Z9!é好吃\n\u3000.", max_size=12), min_size=1, max_size=6))
+def test_the_word_matrix_holds_each_rows_words(texts):
+    matrix, words = word_matrix(texts)
+    assert [set(words[row > 0]) for row in matrix.toarray()] == [set(split_words(t)) for t in texts]
