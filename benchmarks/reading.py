@@ -2,7 +2,9 @@
 
     python -m benchmarks.reading [--megabytes 100] [--repeats 3] [SHAPE ...]
 
-Each run is a fresh process, so that its peak memory is its own. Imports are not timed.
+Each run is a fresh process, so that its peak memory is its own. Imports are not timed. A workbook,
+which holds a tenth as much, is timed against `pandas.read_excel`, and svmlight against
+scikit-learn's reader.
 """
 
 import argparse
@@ -13,6 +15,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from benchmarks.tables import sparse
 
 RUN = """
 import time
@@ -32,6 +36,13 @@ OURS = {
     "[parse(table, p.format) for p in profile_columns(table).values() if p.used]",
 }
 PANDAS = {"imports": "import pandas", "work": "pandas.read_csv({path!r}, **{dialect})"}
+OTHERS = {
+    "workbook": PANDAS | {"work": "pandas.read_excel({path!r}, engine='calamine')"},
+    "svmlight": {
+        "imports": "from sklearn.datasets import load_svmlight_file",
+        "work": "load_svmlight_file({path!r})",
+    },
+}
 
 
 def customers(rng, n):
@@ -72,15 +83,25 @@ SHAPES = {
     "20000-columns": (lambda rng, n: numbers(rng, n, 20_000, 3), {}),
     "multi-line-cells": (comments, {}),
     "uneven-rows": (uneven, {}),
+    "workbook": (customers, {}),
+    "svmlight": (sparse, {}),
 }
 
 
 def write(shape, megabytes, path):
     make, dialect = SHAPES[shape]
     rng = np.random.default_rng(0)
-    row_bytes = len(make(rng, 50).to_csv(index=False, header=False)) / 50
-    text = make(rng, int(megabytes * 1e6 / row_bytes)).to_csv(index=False, **dialect)
-    Path(path).write_text(text.replace(",\n", "\n") if make is uneven else text)
+    if shape == "svmlight":
+        lines = sparse(10_000, 50_000, rng) + "\n"
+        Path(path).write_text(lines * round(megabytes * 1e6 / len(lines)))
+        return
+    n_rows = int(megabytes * 1e6 * 50 / len(make(rng, 50).to_csv(index=False, header=False)))
+    if shape == "workbook":
+        with Path(path).open("wb") as stream:
+            make(rng, n_rows // 10).to_excel(stream, index=False, engine="xlsxwriter")
+    else:
+        text = make(rng, n_rows).to_csv(index=False, **dialect)
+        Path(path).write_text(text.replace(",\n", "\n") if make is uneven else text)
 
 
 def run(program, **values):
@@ -96,13 +117,16 @@ def main():
     parser.add_argument("--megabytes", type=float, default=100)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    print("| File | Logit Lab | pandas | Ratio | Peak memory | pandas' peak |\n" + "|---" * 6 + "|")
+    print(
+        "| File | Logit Lab | Library | Ratio | Peak memory | Library's peak |\n" + "|---" * 6 + "|"
+    )
     with tempfile.TemporaryDirectory() as folder:
-        path = str(Path(folder) / "generated.csv")
+        path = str(Path(folder) / "generated")
         for shape in arguments.shapes:
             write(shape, arguments.megabytes, path)
+            pair = (OURS, OTHERS.get(shape, PANDAS))
             runs = [
-                [run(program, path=path, dialect=SHAPES[shape][1]) for program in (OURS, PANDAS)]
+                [run(program, path=path, dialect=SHAPES[shape][1]) for program in pair]
                 for _ in range(arguments.repeats)
             ]
             (ours, our_peak), (theirs, their_peak) = np.min(runs, axis=0)

@@ -58,10 +58,12 @@ def read_svmlight(data: bytes, request: Request) -> Table:
         raise request.refusal("has no rows of data.")
     numbers, labels, sizes, written, values = map(np.concatenate, zip(*blocks, strict=True))
     del blocks
+    pa.default_memory_pool().release_unused()
 
     coded = from_numpy(written).dictionary_encode()
-    indices, positions = np.unique(to_numpy(coded.dictionary), return_inverse=True)
-    parts = (values, positions.astype(np.int32)[to_numpy(coded.indices)], np.r_[0, sizes.cumsum()])
+    indices, positions = np.unique(to_numpy(coded.dictionary).astype(np.int64), return_inverse=True)
+    starts = np.r_[0, sizes.cumsum()].astype(np.int32)  # or SciPy would widen the positions too
+    parts = (values, positions.astype(np.int32)[to_numpy(coded.indices)], starts)
     matrix = csr_array(parts, shape=(len(numbers), len(indices)))
     matrix.sum_duplicates()
     del written, coded
@@ -104,4 +106,5 @@ def _parse_lines(text: np.ndarray, first_number: int, request: Request) -> tuple
             "file has a whole number, a colon and a number, such as 3:0.25."
         )
     sizes = np.bincount(rows, minlength=len(numbers))
+    indices = indices.astype(np.min_scalar_type(indices.max(initial=0)))
     return np.array(numbers, int), np.array(labels, object), sizes, indices, values

@@ -125,6 +125,7 @@ def test_time_stamps_and_births(column, values, name, cell, day, share):
         ("Unnamed: 0.1", WHOLE, "id"),
         ("invoice number", WHOLE, "id"),
         ("candidate", range(1, N), "id"),
+        ("joined", [44_000 + n for n in WHOLE], "date"),
         ("year", range(1900, 2020), "number"),
         ("revenue", [10**7 + n for n in WHOLE], "number"),
         ("score", [f"{n:03}" for n in WHOLE], "number"),

@@ -79,4 +79,5 @@ def names_birth(name: str) -> bool:
 
 
 def names_date(name: str) -> bool:
-    return bool(re.search(r"\b(date|datum|fecha|dob|dt)\b|date$|日期", _words(name)))
+    pattern = r"\b(date|datum|fecha|dob|dt)\b|date$|日期|^(joined|created|opened|born)( at| on)?$"
+    return bool(re.search(pattern, _words(name)))

@@ -12,7 +12,8 @@ from logit_lab.findings import Finding, counted, quoted
 from logit_lab.reading import Column, Table, name_key
 from logit_lab.reading.arrow import LONG_COLUMN, map_threads
 
-# A column of labels with fewer cells filled than this share is an overflow or a margin note.
+# A column of labels with fewer cells filled than this share, or of under 5 numbers, is an overflow
+# or a margin note.
 _MIN_FILLED_SHARE = 0.02
 
 
