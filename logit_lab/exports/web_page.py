@@ -35,7 +35,9 @@ def _charts(analysis: Analysis) -> dict[str, list[tuple[Chart, bool]]]:
     """By section, each chart and whether it needs only half the page's width."""
     model, decision = analysis.model, analysis.decision
     cases = decision.held_out.cases
-    axes = default_axes(model, cases, drawable_columns(model, cases))
+    axes = default_axes(
+        model, cases, drawable_columns(model, analysis.explanation.fitted.importance)
+    )
     testing = [
         (boundary_chart(model, decision, axes, {}), False),
         (confusion_chart(decision, model.outcome), False),

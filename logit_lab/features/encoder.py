@@ -120,4 +120,5 @@ def shown(input: Input, value: float) -> str:
         return input.levels[int(value)]
     if input.format.kind == "date":
         return str(np.datetime64(int(np.floor(value)), "D"))
+    value += 0.0  # no "-0"
     return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.5g}"

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from logit_core import probabilities
 from logit_lab.assessment.decision import Decision
-from logit_lab.assessment.importance import importance
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import shown
 from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput
@@ -34,10 +34,10 @@ _GRID = 100
 _JITTER = 0.3
 
 
-def drawable_columns(model: Model, cases: Cases) -> list[str]:
+def drawable_columns(model: Model, importance: Mapping[str, float]) -> list[str]:
     """Columns that can be an axis; first those that matter, and numbers of many values."""
     sizes = {}
-    for name, size in importance(model, cases).items():
+    for name, size in importance.items():
         input = model.encoder.inputs[name]
         if isinstance(input, NumberInput):
             sizes[name] = size * (3 if len(input.edges) > 5 else 1)
@@ -47,9 +47,10 @@ def drawable_columns(model: Model, cases: Cases) -> list[str]:
 
 
 def default_axes(model: Model, cases: Cases, drawable: Sequence[str]) -> list[str]:
-    """None for a model of words or sparse features, which no two columns could stand for."""
+    """None where no two columns could stand for it: words, or very many columns or classes."""
     inputs = model.encoder.inputs
-    if not drawable or any(isinstance(input, ItemsInput) for input in inputs.values()):
+    is_large = len(inputs) > 100 or len(model.outcome.classes) > 16
+    if is_large or not drawable or any(isinstance(input, ItemsInput) for input in inputs.values()):
         return []
     first, *others = drawable[:5]
     values = cases.sample(MOST_POINTS).values
@@ -96,6 +97,7 @@ def boundary_chart(
     title = "Where the model draws the line (decision boundary)"
     drawn = figure(traces, x, y, height=460)
     drawn.layout.legend.title.text = plain(model.outcome.name)
+    drawn.layout.showlegend = len(model.outcome.classes) <= 16
     return Chart(title, drawn, f"{caption}.")
 
 
@@ -155,21 +157,21 @@ def _curve_view(
 
 def _score_view(model: Model, decision: Decision, rows: np.ndarray, *_: object) -> View:
     classes, labels = model.outcome.classes, decision.held_out.labels[rows]
-    probabilities = decision.held_out.probabilities[rows]
+    chances = decision.held_out.probabilities[rows]
     if model.outcome.positive is None:
         own = labels[:, None] == np.arange(len(classes))
-        x, edge = probabilities[own] - np.where(own, 0, probabilities).max(axis=1), 0.0
+        x, edge = chances[own] - np.where(own, 0, chances).max(axis=1), 0.0
         x_axis = share_axis("The true class's lead over its nearest rival") | {
             "range": [-1.03, 1.03]
         }
         caption = "All columns at once: right of the line, a row's true class is its likeliest."
     else:
-        x, edge = probabilities[:, 1], decision.cutoff
+        x, edge = chances[:, 1], decision.cutoff
         x_axis = share_axis(f"Probability of {plain(classes[1])}")
         caption = f"All columns at once: right of the line, the model says {quoted(classes[1])}."
     traces = _points(model, decision, rows, x, labels + _jitter(len(rows), 1))
     traces.append(guide([edge, edge], [-0.5, len(classes) - 0.5], "Boundary"))
-    return traces, x_axis, label_axis(f"True {plain(model.outcome.name)}", classes), caption
+    return traces, x_axis, label_axis(f"True {plain(model.outcome.name)}", classes, 25), caption
 
 
 def _points(
@@ -211,5 +213,4 @@ def _probabilities(model: Model, varied: Mapping[str, np.ndarray], held: Mapping
         name: grid.round().astype(int) if isinstance(inputs[name], CategoryInput) else grid
         for name, grid in varied.items()
     }
-    n = len(next(iter(values.values())))
-    return model.probabilities(Cases.typical(inputs, n).setting({**held, **values}))
+    return probabilities(model.scores_varying(Cases.typical(inputs).setting(held), values))

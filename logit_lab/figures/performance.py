@@ -29,6 +29,7 @@ _MOST_CURVES = 8
 
 def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
     counts = decision.confusion
+    gap = 3 if len(counts) <= 15 else 0
     trace = {
         "type": "heatmap",
         "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300),
@@ -39,12 +40,12 @@ def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
         "colorscale": [[0, "#EDF4FA"], [1, "#7DB7E3"]],
         "zmin": 0,
         "zmax": 1,
-        "xgap": 3,
-        "ygap": 3,
+        "xgap": gap,
+        "ygap": gap,
         "showscale": False,
     }
-    x = label_axis(f"Predicted {plain(outcome.name)}", outcome.classes)
-    y = label_axis(f"True {plain(outcome.name)}", outcome.classes, autorange="reversed")
+    x = label_axis(f"Predicted {plain(outcome.name)}", outcome.classes, 30)
+    y = label_axis(f"True {plain(outcome.name)}", outcome.classes, 30, autorange="reversed")
     return Chart(
         "Right and wrong (confusion matrix)",
         figure([trace], x, y, height=int(np.clip(40 * len(counts), 280, 640))),

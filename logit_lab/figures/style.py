@@ -69,9 +69,10 @@ def share_axis(title: str) -> dict[str, Any]:
     return axis(title, tickformat=".0%", hoverformat=".1%", range=[-0.02, 1.02])
 
 
-def label_axis(title: str, labels: Any, **settings: Any) -> dict[str, Any]:
+def label_axis(title: str, labels: Any, most: int = 1_000, **settings: Any) -> dict[str, Any]:
     """Labels at 0, 1, 2, ..., so that ones which look alike, or like numbers, stay apart."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [plain(x, 32) for x in labels]}
+    places = list(range(0, len(labels), len(labels) // most + 1))
+    ticks = {"tickvals": places, "ticktext": [plain(labels[i], 32) for i in places]}
     return axis(title, **ticks, showgrid=False, **settings)
 
 

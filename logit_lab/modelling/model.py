@@ -1,16 +1,16 @@
 """A trained logistic equation: all that it takes to classify new rows, and no training row."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from logit_core import Status, probabilities
+from logit_core import Design, Status, probabilities
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.inputs import CategoryInput, NumberInput
-from logit_lab.features.terms import Factor, Product, Term, columns_of
+from logit_lab.features.terms import DenseTerm, Factor, Product, Term, columns_of
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.recipe import Recipe
 
@@ -60,12 +60,26 @@ class Model:
         for name, terms in terms_of.items():
             yield name, sum((self._move(term, name, cases) for term in terms), np.zeros(1))
 
+    def scores_varying(self, case: Cases, varied: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The scores of one case with some columns varied. Only their terms are worked out anew."""
+        rows = replace(case, n=len(next(iter(varied.values())))).setting(varied)
+        touched = (term for term in self.encoder.terms if varied.keys() & columns_of(term))
+        changes = (self._part(term, rows) - self._part(term, case) for term in touched)
+        return sum(changes, self.scores(case))
+
+    def _part(self, term: Term, cases: Cases) -> np.ndarray:
+        coefficients = self.coefficients[self.encoder.spans[term]]
+        if not isinstance(term, DenseTerm):
+            return Design(term.block(cases)).times(coefficients)
+        columns = np.empty((cases.n, term.width), order="F")
+        term.fill(cases, columns)
+        return columns @ coefficients
+
     def _move(self, term: Term, name: str, cases: Cases) -> np.ndarray:
         span = self.encoder.spans[term]
         coefficients = self.coefficients[span]
         if not isinstance(term, Product):
-            design = Encoder(self.encoder.inputs, [term]).design(cases)
-            return design.times(coefficients) - self.means[span] @ coefficients
+            return self._part(term, cases) - self.means[span] @ coefficients
         # An interaction is shared between its two columns by their Shapley values.
         own, other = (
             (term.left, term.right) if term.left.column == name else (term.right, term.left)

@@ -153,7 +153,7 @@ def _negative_class(labels: Labels, counts: np.ndarray, pair: list[int]) -> int:
         negated = re.fullmatch(rf"(not?|non)[ _-]?{re.escape(opposite)}", word)
         if word in _NO or opposite in _YES or negated:
             return this
-    if all(_is_number(labels.labels[i]) for i in pair):
+    if len({re.sub(r"[-+.,\d]", "", labels.keys[i]) for i in pair}) == 1:
         return pair[0]
     return max(pair, key=lambda i: counts[i])
 

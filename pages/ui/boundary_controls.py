@@ -6,14 +6,14 @@ from logit_lab.analysis import Analysis
 from logit_lab.features.inputs import CategoryInput, NumberInput
 from logit_lab.figures.boundary import boundary_chart, default_axes, drawable_columns
 from pages.ui.show import md, show_chart
-from pages.ui.state import remember
 
+_MOST_CHOICES = 200
 _MOST_HELD = 30
 
 
 def show_boundary(analysis: Analysis) -> None:
     model, trained = analysis.model, analysis.trained
-    drawable = remember("drawable", trained, lambda: drawable_columns(model, trained.cases))
+    drawable = drawable_columns(model, analysis.explanation.fitted.importance)[:_MOST_CHOICES]
     axes, held = default_axes(model, trained.cases, drawable), {}
     # Another model has other columns and levels, and must not inherit these choices.
     run = hash((analysis.table.digest, analysis.recipe))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +14,16 @@ from logit_lab.limits import MAX_UPLOAD_BYTES
 from logit_lab.modelling.plan import settle
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import ReadOptions, Table, read_table
+from pages.ui.turns import Turn
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
     from logit_lab.modelling.model import Model
     from pages.ui.jobs import Job
     from pages.ui.runs import Run
+
+# Larger files are read in their turn, as reading takes several times their size in memory.
+_QUICK_BYTES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,10 @@ class Upload:
     options: ReadOptions = field(default_factory=ReadOptions)
 
     def read(self, expected_columns: tuple[str, ...] = ()) -> Table:
-        return read_table(self.data, self.name, self.options, MAX_UPLOAD_BYTES, expected_columns)
+        with Turn(large=False).taken() if len(self.data) > _QUICK_BYTES else nullcontext():
+            return read_table(
+                self.data, self.name, self.options, MAX_UPLOAD_BYTES, expected_columns
+            )
 
 
 @dataclass(frozen=True)

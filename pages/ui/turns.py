@@ -1,11 +1,15 @@
 """The server's one queue for heavy work: two jobs at a time, of which at most one is large."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 AT_ONCE = 2
+# After this long a job shares the processor with newcomers, so that it cannot shut them out.
+LONG_SECONDS = 10.0
+MOST_AT_ONCE = 8
 LARGE_CELLS = 2_000_000
 
 _changed = threading.Condition()
@@ -16,6 +20,7 @@ _running: list["Turn"] = []
 @dataclass(eq=False)
 class Turn:
     large: bool
+    started: float = 0.0
 
     @classmethod
     def for_cells(cls, cells: int) -> "Turn":
@@ -35,6 +40,7 @@ class Turn:
             while self is not _next() and not give_up():
                 _changed.wait(0.25)
             _waiting.remove(self)
+            self.started = time.monotonic()
             _running.append(self)
             _changed.notify_all()
         try:
@@ -46,7 +52,8 @@ class Turn:
 
 
 def _next() -> Turn | None:
-    if len(_running) >= AT_ONCE:
+    fresh = sum(time.monotonic() - turn.started < LONG_SECONDS for turn in _running)
+    if fresh >= AT_ONCE or len(_running) >= MOST_AT_ONCE:
         return None
     large_running = any(turn.large for turn in _running)
     return next((turn for turn in _waiting if not (turn.large and large_running)), None)

@@ -3,7 +3,7 @@
 import threading
 from types import SimpleNamespace
 
-from pages.ui import jobs
+from pages.ui import jobs, turns
 from pages.ui.jobs import Job
 from pages.ui.turns import LARGE_CELLS
 
@@ -39,3 +39,13 @@ def test_a_job_whose_visitor_has_gone_stops(monkeypatch):
     monkeypatch.setattr(jobs, "get_script_run_ctx", lambda **_: SimpleNamespace(session_id="gone"))
     monkeypatch.setattr(jobs, "ABANDONED_AFTER_SECONDS", 0.05)
     assert Job.start(until_stopped(threading.Event()), 10).result.result(10) in ("stopped", None)
+
+
+def test_long_jobs_do_not_shut_others_out(monkeypatch):
+    monkeypatch.setattr(turns, "LONG_SECONDS", 0.05)
+    started = [threading.Event() for _ in range(3)]
+    running = [Job.start(until_stopped(event), 10) for event in started]
+    all_started = all(event.wait(10) for event in started)
+    for job in running:
+        job.stop()
+    assert all_started
