@@ -11,6 +11,7 @@ from logit_lab.assessment.metrics import Estimate, auc, log_loss
 from logit_lab.assessment.sweep import Sweep
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Numbers, parse
+from logit_lab.features.sample import sample_rows
 from logit_lab.findings import InputError, counted, listed, quoted
 from logit_lab.modelling.dataset import Dataset, weighed_and_grouped
 from logit_lab.modelling.folds import assign_folds
@@ -24,6 +25,7 @@ from logit_lab.reading import Table
 Method = Literal["cross-validation", "test-file", "latest-period"]
 N_FOLDS = 5
 LATEST_SHARE = 0.2
+_PLENTY_OF_ROWS = 400_000
 _MANY_TIES = 20
 # Called with a training run's number and the number of runs; gives that run's progress callback.
 Watch = Callable[[int, int], OnProgress]
@@ -113,13 +115,13 @@ def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     # On few rows it matters which ones fall together.
     is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
     repeats = 1 if data.n >= 1_500 or not is_quick else 3 if data.n >= 200 else 5
-    rounds = []
+    rounds, most = [], _enough_rows(trained)
     for repeat in range(repeats):
         folds = assign_folds(data.labels, data.groups, n_folds, rng)
         probabilities = np.empty((data.n, data.n_classes))
         for fold in range(n_folds):
             on_progress, held = watch(repeat * n_folds + fold, repeats * n_folds), folds == fold
-            probabilities[held] = predict_held(data, trained.plan, held, on_progress)
+            probabilities[held] = predict_held(data, trained.plan, held, on_progress, most)
         rounds.append((folds, probabilities))
     description = f"{n_folds}-fold stratified cross-validation"
     if repeats > 1:
@@ -131,6 +133,12 @@ def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     mean = probabilities if repeats == 1 else np.mean([each for _, each in rounds], axis=0)
     held_out = _held_out("cross-validation", description, table, data, trained.cases, mean)
     return replace(held_out, repeats=tuple(rounds), model=trained.model)
+
+
+def _enough_rows(trained: Trained) -> int:
+    """So many that more would not move a fold's scores: 1,000 of the rarest class for each term."""
+    rarest = min(trained.model.class_counts) / trained.data.n
+    return max(_PLENTY_OF_ROWS, int(1_000 * trained.model.encoder.width / rarest))
 
 
 def hold_out_latest(trained: Trained, table: Table, watch: Watch) -> HeldOut:
@@ -202,9 +210,15 @@ def _held_out(
 
 
 def predict_held(
-    data: Dataset, plan: Plan, held: np.ndarray, on_progress: OnProgress = lambda _: False
+    data: Dataset,
+    plan: Plan,
+    held: np.ndarray,
+    on_progress: OnProgress = lambda _: False,
+    most: int | None = None,
 ) -> np.ndarray:
-    """Train afresh on the other rows, and predict the held ones."""
-    model = train(data.take(np.flatnonzero(~held)), plan, on_progress, watched=False).model
+    """Train afresh on the other rows, or on `most` of them, and predict the held ones."""
+    rows = np.flatnonzero(~held)
+    rows = rows if most is None or len(rows) <= most else rows[sample_rows(len(rows), most)]
+    model = train(data.take(rows), plan, on_progress, watched=False).model
     tested = data.take(np.flatnonzero(held))
     return model.probabilities(Cases.prepare(model.encoder.inputs, tested.columns, tested.n))

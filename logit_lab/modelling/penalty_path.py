@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from logit_core import Design, Fit, Penalty, Progress, fit, log_probabilities
+from logit_lab.features.sample import sample_rows
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.workbench import ROUGH
@@ -28,31 +29,37 @@ def best_strength(
     """Walk from `first` while the held-out loss falls. Also gives a fit to start from."""
     rng = np.random.default_rng(seed)
     folds = assign_folds(data.labels, data.groups, _FOLDS, rng)
-    sampled = rng.random(data.n) < _MOST_ROWS / data.n
-    weights = data.row_weights
-    splits = []
-    for fold in range(min(_FOLDS, 1 + _FOLDS * _ENOUGH_ROWS // data.n)):
-        learn, test = (np.flatnonzero(sampled & part) for part in (folds != fold, folds == fold))
-        if len(learn):
-            splits.append((learn, design.take_rows(learn), test, design.take_rows(test)))
+    n_folds = min(_FOLDS, 1 + _FOLDS * _ENOUGH_ROWS // data.n)
+    labels, weights = data.labels, data.row_weights
+    if data.n > _MOST_ROWS:
+        rows = sample_rows(data.n, _MOST_ROWS)
+        design, labels, weights, folds = (
+            design.take_rows(rows),
+            labels[rows],
+            weights[rows],
+            folds[rows],
+        )
+    # Held rows get a weight of 0, since a wide design is too large to copy for each fold.
+    splits = [folds == fold for fold in range(n_folds) if (folds != fold).any()] or [folds < 0]
     fits: dict[int, list[Fit]] = {}
     losses: dict[int, float] = {}
 
     def try_step(step: int, near: int) -> None:
         fits[step], losses[step] = [], 0.0
-        for i, (learn, learning, test, testing) in enumerate(splits):
+        for i, held in enumerate(splits):
             trial = fit(
-                learning,
-                data.labels[learn],
+                design,
+                labels,
                 data.n_classes,
-                weights=weights[learn],
+                weights=weights * ~held,
                 penalty=penalty_at(first * _STEP**step),
                 settings=ROUGH,
                 warm_start=fits[near][i] if near != step else None,
                 on_progress=on_progress,
             )
-            log_fitted = log_probabilities(testing.times(trial.coefficients) + trial.intercepts)
-            losses[step] -= weights[test] @ log_fitted[np.arange(len(test)), data.labels[test]]
+            scores = design.times(trial.coefficients)[held] + trial.intercepts
+            given = log_probabilities(scores)[np.arange(len(scores)), labels[held]]
+            losses[step] -= weights[held] @ given
             fits[step].append(trial)
 
     best = 0

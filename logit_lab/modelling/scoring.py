@@ -83,7 +83,11 @@ def score(model: Model, table: Table) -> Scored:
         raise InputError(
             f"{quoted(table.name)} has no column {listed([quoted(name) for name in missing])}, "
             "which the model needs. "
-            f"Its columns are {listed([quoted(n) for n in table.columns], 8)}."
+            + (
+                "It has no row of column names: add one, as in the training file."
+                if table.layout.header_row == 0
+                else f"Its columns are {listed([quoted(n) for n in table.columns], 8)}."
+            )
         )
     columns = read_values(table, (input.format for input in inputs.values()))
     cases = Cases.prepare(inputs, columns, table.n_rows)

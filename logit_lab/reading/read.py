@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-import pyarrow as pa
-
 from logit_lab.findings import quoted
 from logit_lab.limits import MAX_FILE_BYTES
+from logit_lab.memory import return_memory
 from logit_lab.reading.delimited import read_delimited, split_again
 from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
@@ -40,7 +39,7 @@ def read_table(
     request = Request(name, options, max_bytes, frozenset(map(name_key, expected_columns)))
     request.check_size(len(data))
     table = _read(unpack(data, request), request)
-    pa.default_memory_pool().release_unused()
+    return_memory()
     return split_again(table, request) if len(table.columns) == 1 else table
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.findings import quoted
+from logit_lab.memory import return_memory
 from logit_lab.reading.arrow import (
     PLAIN_NUMBER,
     from_numpy,
@@ -58,7 +59,7 @@ def read_svmlight(data: bytes, request: Request) -> Table:
         raise request.refusal("has no rows of data.")
     numbers, labels, sizes, written, values = map(np.concatenate, zip(*blocks, strict=True))
     del blocks
-    pa.default_memory_pool().release_unused()
+    return_memory()
 
     coded = from_numpy(written).dictionary_encode()
     indices, positions = np.unique(to_numpy(coded.dictionary).astype(np.int64), return_inverse=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -20,7 +21,7 @@ from pages.ui.predictions_view import show_scored
 from pages.ui.reading_options import show_layout
 from pages.ui.samples import SAMPLES, sample_file
 from pages.ui.show import md
-from pages.ui.state import NewRows, Upload, remember, work
+from pages.ui.state import NewRows, Upload, held, remember, work
 from pages.ui.widgets import bound, file_drop
 
 _MOST_STAND_INS = 30
@@ -61,16 +62,14 @@ def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
             rows = sample_file(sample.new_rows)
             st.button("Use the sample's new rows", on_click=guarded(load), args=[rows])
     unknown = remember("unknown", (model.encoder, table), lambda: unlabelled_rows(model, table))
-    choices = {f"Use the rows of {table.name}": lambda: table}
+
+    def use(rows: Any = None) -> None:
+        state.new_rows = NewRows(table if rows is None else rows_of(table, rows))
+
+    st.button(md(f"Use the rows of {table.name}"), on_click=held("own-rows", use))
     if len(unknown):
         label = f"Use its {counted(len(unknown), 'row')} with no {quoted(model.outcome.name)}"
-        choices[label] = lambda: rows_of(table, unknown)
-    for label, make in choices.items():
-        st.button(
-            md(label),
-            on_click=lambda make: setattr(state, "new_rows", NewRows(make())),
-            args=[make],
-        )
+        st.button(md(label), on_click=held("own-rows", use), args=[unknown])
 
 
 def _ask_for_stand_ins(model: Model, rows: NewRows) -> dict[str, str] | None:

@@ -12,7 +12,7 @@ from logit_lab.reading import Table
 from pages.ui.errors import guarded
 from pages.ui.shell import go_to
 from pages.ui.show import show_chart
-from pages.ui.state import work
+from pages.ui.state import held, work
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def follow_training() -> None:
         return
     with st.container(border=True):
         bar = st.progress(0.0, "Starting")
-        st.button("Stop", on_click=job.stop, icon=":material/stop:")
+        st.button("Stop", on_click=held("stop", job.stop), icon=":material/stop:")
         chart = st.empty()
     drawn = 0
     while wait([job.result], _POLL_SECONDS).not_done:

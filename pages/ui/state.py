@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -117,3 +118,19 @@ def remember(name: str, depends_on: Any, compute: Callable[[], Any]) -> Any:
         remembered.pop(name, None)
         remembered[name] = depends_on, compute()
     return remembered[name][1]
+
+
+def held(name: str, callback: Callable[..., Any]) -> Callable[..., Any]:
+    """A stand-in for a callback that refers to data.
+
+    Streamlit keeps callbacks long after their widgets have gone, and old files with them.
+    """
+    owner = weakref.ref(work())
+    work().remembered[f"callback-{name}"] = None, callback
+
+    def call(*arguments: Any) -> Any:
+        state = owner()
+        entry = state and state.remembered.get(f"callback-{name}")
+        return entry[1](*arguments) if entry else None
+
+    return call

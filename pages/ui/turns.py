@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from logit_lab.memory import return_memory
+
 AT_ONCE = 2
 # After this long a job shares the processor with newcomers, so that it cannot shut them out.
 LONG_SECONDS = 10.0
@@ -49,6 +51,8 @@ class Turn:
             with _changed:
                 _running.remove(self)
                 _changed.notify_all()
+            if self.large:
+                return_memory()
 
 
 def _next() -> Turn | None:

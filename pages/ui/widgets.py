@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.ui.errors import guarded
-from pages.ui.state import Upload, work
+from pages.ui.state import Upload, held, work
 from pages.ui.turns import Turn
 
 
@@ -17,7 +17,8 @@ def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str
     table = work().table
     key = f"{name}-{table.digest[:8] if table else ''}"
     st.session_state[key] = value
-    return {"key": key, "on_change": guarded(lambda: on_change(st.session_state[key]))}
+    change = held(name, on_change)
+    return {"key": key, "on_change": guarded(lambda: change(st.session_state[key]))}
 
 
 def setting(name: str, shown: Any = None) -> dict[str, Any]:
@@ -39,6 +40,8 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **op
     """An uploader that hands its file over and empties, so that Streamlit keeps no second copy."""
     turn = st.session_state.setdefault(f"{name}-turn", 0)
 
+    on_upload = held(f"upload-{name}", on_upload)
+
     def receive() -> None:
         file, context = st.session_state[f"{name}-{turn}"], get_script_run_ctx()
         if file is None or context is None:
@@ -52,6 +55,8 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **op
 
 def download(label: str, name: str, mime: str, build: Callable[[], bytes], **options: Any) -> None:
     """A file that is built only when it is asked for, in its turn on the server."""
+
+    build = held(f"download-{label}", build)
 
     def build_in_turn() -> bytes:
         with Turn(large=False).taken():

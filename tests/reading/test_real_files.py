@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
 from logit_lab.features.columns import ColumnFormat, profile_column, profile_columns
+from logit_lab.findings import InputError
 from logit_lab.reading import lines
 
 N = 60
@@ -61,10 +62,12 @@ def test_another_unit_is_never_taken_for_the_columns_own(column, values, usual, 
     assert odd in profile_columns(table)["x"].findings[-1].message
 
 
-def test_new_rows_are_told_which_unit_was_dropped(column):
+def test_a_dropped_unit_is_named_and_another_refused(column):
     saved = profile_columns(column([f"{n} kg" for n in WHOLE]))["x"].format
-    [finding] = profile_column(column(["150 lb"]), saved).findings
-    assert finding.code == "ambiguous-unit" and "“lb”" in finding.message
+    [finding] = profile_column(column(["68 kg"]), saved).findings
+    assert finding.code == "ambiguous-unit" and "“kg”" in finding.message
+    with pytest.raises(InputError, match="“150 lb”"):
+        profile_column(column(["150 lb"]), saved)
 
 
 def test_a_number_with_a_unit_shows_the_files_decimal_mark(read, values):

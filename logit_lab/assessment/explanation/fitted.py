@@ -98,7 +98,7 @@ class Fitted:
         """Some of the training rows, their weights as shares, and the model's scores for them."""
         data = self.trained.data
         rows = sample_rows(data.n, max(_SAMPLE_CELLS // data.n_classes, 500))
-        cases, weights = self.trained.cases.take(rows), data.row_weights[rows]
+        cases, weights = self.trained.cases.sample(len(rows)), data.row_weights[rows]
         return cases, weights / weights.sum(), self.model.scores(cases)
 
     @cached_property

@@ -13,6 +13,7 @@ from xlsxwriter.utility import xl_col_to_name as letter
 
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Labels, label_key, parse
+from logit_lab.features.columns.labels import SHORT_FORMS
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
 from logit_lab.features.terms import Blank, Curve, DenseTerm, Factor, Levels, Season, Straight
 from logit_lab.findings import quoted
@@ -248,7 +249,13 @@ def _simplified(label: str) -> str:
 
 def _spellings(input: CategoryInput) -> list[tuple[str | float, int]]:
     """Ways to write each level, with its number from 1, as the app's own reader judges them."""
-    named = [*input.levels[: len(input.keys)], *input.keys, *sorted(BLANKS), *input.format.missing]
+    named = [
+        *input.levels[: len(input.keys)],
+        *input.keys,
+        *sorted(BLANKS),
+        *SHORT_FORMS,
+        *input.format.missing,
+    ]
     simple = [_simplified(label) for label in named if label]
     texts = list(dict.fromkeys([*filter(None, named), *simple, *(f"{x}." for x in simple)]))
     labels = parse(table_from_cells("", {input.format.name: texts}), input.format)

@@ -25,6 +25,7 @@ class ColumnFormat:
     missing: tuple[str, ...] = ()  # codes such as 99 that stand for a blank
     na_is_label: bool | None = None  # as for North America
     inferred: bool = False
+    unit: str | None = None  # such as "kg", if the cells carry one
 
 
 @dataclass(frozen=True)

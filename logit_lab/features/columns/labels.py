@@ -14,6 +14,7 @@ from logit_lab.reading.names import tidy
 
 # A comma before exactly three digits may group thousands, so such a label stays as it is.
 _NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[+-]?\d{1,2})?", re.ASCII)
+SHORT_FORMS = {"y": "yes", "n": "no"}
 _EXACT = Context(prec=200)
 _PLACE_NAME = re.compile(r"region|countr|continent|market|territor|geo|zone|element")
 _REGION_CODES = {"EU", "EMEA", "APAC", "LATAM", "AS", "SA", "AF", "OC", "ZA", "US", "ASIA", "EUR"}
@@ -27,7 +28,8 @@ def label_key(label: str) -> str:
         return f"{number.normalize(_EXACT):f}" if number else "0"
     if len(key) == 2 and key[0] == key[1]:
         return tidy(label)  # the genotypes AA, Aa and aa differ only in case
-    return key.rstrip(". ") or key
+    key = key.rstrip(". ") or key
+    return SHORT_FORMS.get(key, key)
 
 
 _BLANK_KEYS = {*map(label_key, BLANKS)}

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, replace
 
-import pyarrow as pa
-
 from logit_lab.features.columns import kinds
 from logit_lab.features.columns.doubts import doubts, spoiled_numbers
 from logit_lab.features.columns.formats import ColumnFormat
 from logit_lab.features.columns.parsing import cached, column_of, levels, quantities
 from logit_lab.findings import Finding, counted, quoted
+from logit_lab.memory import return_memory
 from logit_lab.reading import Column, Table, name_key
 from logit_lab.reading.arrow import LONG_COLUMN, map_threads
 
 # A column of labels with fewer cells filled than this share, or of under 5 numbers, is an overflow
 # or a margin note.
 _MIN_FILLED_SHARE = 0.02
+_ROWS_FOR_A_LEVEL = 10
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,7 @@ def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> d
         return _profile(table, column, asked.get(name_key(column.name)) if asked else None)
 
     profiles = map_threads(profile, table.columns.values(), table.n_rows > LONG_COLUMN)
-    # Training allocates through NumPy, which cannot reuse what pyarrow keeps after reading.
-    pa.default_memory_pool().release_unused()
+    return_memory()
     return dict(zip(table.columns, profiles, strict=True))
 
 
@@ -108,7 +107,7 @@ def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
         elif n_distinct > n_filled / 2:
             rows = "every row" if n_distinct == n_filled else "most rows"
             reason = f"different in {rows}, like an ID"
-    elif n_distinct > kinds.MAX_CATEGORIES:
+    elif n_distinct > max(kinds.MAX_CATEGORIES, n_filled / _ROWS_FOR_A_LEVEL):
         used, reason = chosen, reason if chosen else f"{reason} are too many to learn from"
     if format.kind == "category" and used:
         format = replace(format, na_is_label=levels(column, format).na_is_label)

@@ -11,7 +11,8 @@ from logit_lab.features.columns.clock import clock_readings
 from logit_lab.features.columns.dates import date_readings
 from logit_lab.features.columns.formats import ColumnFormat
 from logit_lab.features.columns.headings import names_birth
-from logit_lab.features.columns.numbers import number_readings, plain_numbers
+from logit_lab.features.columns.numbers import number_readings, plain_numbers, unit_of
+from logit_lab.findings import InputError, quoted
 from logit_lab.reading import Column, Table
 from logit_lab.reading.arrow import characters, is_among, matches, strings, where
 
@@ -91,6 +92,13 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
     if settled != asked:
         change: dict = {"date_order" if is_date else "decimal": settled}
         format = replace(format, inferred=True, **change)
+    if not is_date and example and (unit := unit_of(example)):
+        if format.unit not in (None, unit):
+            raise InputError(
+                f"{quoted(column.name)} holds {quoted(example)} in {quoted(table.name)}, but the "
+                f"model learned it in {quoted(format.unit)}. Convert the column first."
+            )
+        format = replace(format, unit=unit)
     guess = way not in known
     return Quantities(
         format, values, blank, unreadable, settled, rival, rival_values, guess, example
