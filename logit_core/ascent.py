@@ -69,9 +69,8 @@ def _drive(
             return step, Status.STOPPED
         if step.converged:
             return step, Status.CONVERGED
-        if step.epoch >= max_epochs:
+        if step.epoch >= max_epochs or (following := next(steps, None)) is None:
             return step, Status.OUT_OF_EPOCHS
-        following = next(steps)
         if not isfinite(following.value):
             return step, Status.DIVERGED
         step = following

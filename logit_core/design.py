@@ -1,13 +1,14 @@
 """The design matrix: blocks of dense, categorical and sparse columns, side by side."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 from typing import Any
 
 import numpy as np
 
 from logit_core.indicators import Categories, Indicators
-from logit_core.storage import Block, Dense, Ones, Rows, Sparse
+from logit_core.storage import Block, Dense, Ones, Respond, Rows, Sparse
 
 # A run of rows is read from memory once and then stays in cache for its second product. It is
 # still large enough for BLAS to share among threads, and for NumPy's overhead not to show.
@@ -24,7 +25,7 @@ class Design:
         if len({block.shape[0] for block in blocks}) != 1:
             raise ValueError("A design needs one or more blocks with the same number of rows.")
         self.n_rows: int = blocks[0].shape[0]
-        self._blocks = list(_stored(blocks)) or [Dense(np.empty((self.n_rows, 0)), np.empty(0))]
+        self._blocks = list(_stored(blocks)) or [_no_columns(self.n_rows)]
         edges = [0, *accumulate(block.shape[1] for block in self._blocks)]
         self.n_columns: int = edges[-1]
         self._placed = [
@@ -98,12 +99,13 @@ class Design:
 
     # What follows serves the solvers.
 
-    def runs(self) -> list[slice]:
-        """The runs of rows in which products are taken."""
+    def runs(self, for_sweep: bool = False) -> list[slice]:
+        """The runs of rows in which products are taken. A sweep splits its runs further itself."""
         if any(isinstance(block, Sparse) for block in self._blocks):
             return [slice(0, self.n_rows)]
         width = sum(block.shape[1] for block in self._blocks if isinstance(block, Dense))
-        return _split(self.n_rows, min(RUN_ROWS, RUN_VALUES // (width + 1) + 64))
+        most = RUN_ROWS if for_sweep else min(RUN_ROWS, RUN_VALUES // (width + 1) + 64)
+        return _split(self.n_rows, most)
 
     def run_times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
         """Coefficients (k, p) -> the scores (k, rows) of one run."""
@@ -117,6 +119,36 @@ class Design:
         """Add the values (k, rows) of one run, times its rows, to `totals` (k, p)."""
         for block, span in self._placed:
             totals[:, span] += block.transpose_times(values, rows)
+
+    def sweep(
+        self, theta: np.ndarray, rows: slice, respond: Respond, values: np.ndarray, sums: np.ndarray
+    ) -> np.ndarray:
+        """A run's scores for one class, with both products from one read of the widest dense block.
+
+        `respond` fills in `values` (1, rows), whose product with the rows is added to `sums`.
+        The last column must be the intercept's.
+        """
+        lead, columns, others = self._led
+        centre = lead.late_centre
+        scores = np.full(values.shape, theta[0, -1] - theta[0, columns] @ centre)
+        for block, span in others:
+            scores += block.times(theta[:, span], rows)
+        product = lead.there_and_back(theta[0, columns], rows, scores[0], respond)
+        for block, span in others:
+            sums[:, span] += block.transpose_times(values, rows)
+        total = values.sum()
+        sums[0, columns] += product - total * centre
+        sums[0, -1] += total
+        return scores
+
+    @cached_property
+    def _led(self) -> tuple[Dense, slice, list[tuple[Block, slice]]]:
+        """The widest dense block, its columns, and the other blocks but for the last."""
+        dense = [(block, span) for block, span in self._placed if isinstance(block, Dense)]
+        lead, columns = max(
+            dense or [(_no_columns(self.n_rows), slice(0))], key=lambda placed: placed[0].work
+        )
+        return lead, columns, [placed for placed in self._placed[:-1] if placed[0] is not lead]
 
     def tiles(
         self, rows: np.ndarray | None = None, dtype: type = np.float64
@@ -146,6 +178,17 @@ class Design:
 
     def squared(self) -> "Design":
         return Design(*(block.squared() for block in self._blocks))
+
+    def clipped(self, limits: np.ndarray) -> "Design":
+        """With a copy of the dense columns, each kept within its limit of zero."""
+        return Design(
+            *(
+                Design(block).to_dense().clip(-limits[span], limits[span])
+                if isinstance(block, Dense)
+                else block
+                for block, span in self._placed
+            )
+        )
 
     def largest(self) -> np.ndarray:
         """Each column's largest absolute value."""
@@ -179,6 +222,10 @@ def _stored(blocks: tuple[Any, ...]) -> Iterator[Block]:
                 yield Sparse(block.tocsr().astype(float, copy=False))
             else:
                 yield block
+
+
+def _no_columns(n_rows: int) -> Dense:
+    return Dense(np.empty((n_rows, 0)), np.empty(0))
 
 
 def _split(count: int, most: int) -> list[slice]:

@@ -28,8 +28,11 @@ class Categories:
 class _Joint:
     """Several categorical columns as one, so that one lookup and one count serve them all."""
 
-    codes: np.ndarray  # (rows,)
+    codes: np.ndarray  # (rows,), in few bytes
     columns: np.ndarray  # (members, combinations): the indicators that each code switches on
+
+    def indices(self, rows: slice) -> np.ndarray:
+        return self.codes[rows].astype(np.intp, copy=False)  # NumPy's own cast is slower
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +84,7 @@ class Indicators:
 
     def _join(self, members: list[int]) -> _Joint:
         sizes = self.sizes[members] + 1
-        codes: np.ndarray = np.zeros(self.shape[0], np.int16 if len(members) > 1 else np.intp)
+        codes: np.ndarray = np.zeros(self.shape[0], np.int16 if sizes.prod() < 2**15 else np.intp)
         for member, size in zip(members, sizes.tolist(), strict=True):
             codes *= size
             codes += self.codes[member]
@@ -89,13 +92,13 @@ class Indicators:
         levels = np.array(np.unravel_index(np.arange(sizes.prod()), sizes))
         # The code -1 points at a spare column past the end.
         columns = np.where(levels > 0, levels - 1 + self._starts[members, None], self.shape[1])
-        return _Joint(codes.astype(np.intp, copy=False), columns)
+        return _Joint(codes, columns)
 
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
         padded = np.zeros((len(coefficients), self.shape[1] + 1))
         padded[:, :-1] = coefficients
         parts = (
-            padded.take(joint.columns, axis=1).sum(axis=1).take(joint.codes[rows], axis=1)
+            padded.take(joint.columns, axis=1).sum(axis=1).take(joint.indices(rows), axis=1)
             for joint in self._joints
         )
         scores = next(parts)
@@ -104,15 +107,14 @@ class Indicators:
         return scores
 
     def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
-        totals = np.empty((len(values), self.shape[1]))
-        columns = np.concatenate([joint.columns.ravel() for joint in self._joints])
-        for total, weights in zip(totals, values, strict=True):
-            sums = []
-            for joint in self._joints:
-                members, combinations = joint.columns.shape
-                sums += members * [np.bincount(joint.codes[rows], weights, combinations)]
-            total[:] = np.bincount(columns, np.concatenate(sums))[:-1]
-        return totals
+        totals = np.zeros((len(values), self.shape[1] + 1))
+        for joint in self._joints:
+            indices, (members, combinations) = joint.indices(rows), joint.columns.shape
+            for total, weights in zip(totals, values, strict=True):
+                sums = np.zeros(combinations)
+                np.add.at(sums, indices, weights)
+                np.add.at(total, joint.columns.ravel(), np.concatenate(members * [sums]))
+        return totals[:, :-1]
 
     def fill(self, tile: np.ndarray, rows: Rows) -> None:
         codes = self.take_rows(rows).codes

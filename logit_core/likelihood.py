@@ -8,6 +8,8 @@ import numpy as np
 
 # Beyond this score the probability is 1 to float64's precision.
 CERTAIN = 40.0
+# Beyond this |p - y|, what is left of 1 has too few digits to give the loss.
+BADLY_WRONG = 0.999
 
 
 def log_probabilities(scores: np.ndarray) -> np.ndarray:
@@ -30,16 +32,26 @@ def as_targets(labels: np.ndarray, k: int) -> np.ndarray:
     return 1 - 2 * labels.astype(np.int8) if k == 1 else labels.astype(np.intp, copy=False)
 
 
-def losses_and_residuals(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's log-loss (n,) and its slope p - y (k, n). Overwrites `scores` (k, n)."""
-    if len(scores) == 1:
-        signs = targets.astype(float)
-        scores *= signs  # the log-odds of the wrong class
-        odds = np.exp(scores.clip(-2 * CERTAIN, CERTAIN))
-        losses = np.maximum(np.log1p(odds), scores, out=scores)
-        signs *= odds[0]
-        odds += 1
-        return losses[0], np.divide(signs, odds, out=odds)
+def binary_residuals(scores: np.ndarray, signs: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """p - y, with all its digits however small. `signs` are the targets, as floats."""
+    np.multiply(scores, signs, out)
+    np.exp(np.negative(out, out), out)
+    out += 1.0
+    return np.divide(signs, out, out)
+
+
+def binary_losses(scores: np.ndarray, signs: np.ndarray, misses: np.ndarray) -> np.ndarray:
+    """Each row's log-loss, given |p - y|."""
+    losses = np.negative(misses)
+    np.negative(np.log1p(losses, losses), losses)
+    if misses.max() > BADLY_WRONG:
+        wrong = np.flatnonzero(misses > BADLY_WRONG)
+        losses[wrong] = np.logaddexp(0, scores[wrong] * signs[wrong])
+    return losses
+
+
+def softmax_losses(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's log-loss (n,) and its slope p - y (K, n). Overwrites `scores` (K, n)."""
     own = targets * len(targets) + np.arange(len(targets))
     scores -= scores.max(axis=0)
     own_scores = scores.take(own)
@@ -54,7 +66,7 @@ def residuals(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """p - y alone, in the fewest operations, for loops of many small steps."""
     if len(scores) == 1:
         return 0.5 * (np.tanh(0.5 * scores) + targets)
-    return losses_and_residuals(scores, targets)[1]
+    return softmax_losses(scores, targets)[1]
 
 
 def variances(residuals: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from logit_core.design import Design
-from logit_core.likelihood import CERTAIN, losses_and_residuals
+from logit_core.likelihood import CERTAIN, binary_losses, binary_residuals, softmax_losses
 from logit_core.penalty import Strengths
 
 NOT_FINITE = "The columns hold NaN, infinity or numbers too large to square."
@@ -60,7 +60,7 @@ class Objective:
 
     @cached_property
     def _runs(self) -> list[slice]:
-        return self.design.runs()
+        return self.design.runs(for_sweep=self.k == 1)
 
     @cached_property
     def rarity(self) -> np.ndarray | None:
@@ -69,10 +69,11 @@ class Objective:
             return None
         self.count(1)
         squares = thin.squared()
-        weights = np.ones(thin.n_rows) if self.weights is None else self.weights
+        weights = np.broadcast_to(1.0, thin.n_rows) if self.weights is None else self.weights
         means = squares.transpose_times(weights) / self.total_weight
-        shares = squares.times(np.where(means > 0, 1 / means, 0))
-        return (shares / self.design.n_columns).astype(np.float32)
+        shares = np.where(means > 0, 1 / means / self.design.n_columns, 0)[None]
+        parts = [squares.run_times(shares, rows)[0].astype(np.float32) for rows in squares.runs()]
+        return np.concatenate(parts)
 
     def count(self, passes: float) -> None:
         self.tally.passes += passes * self.share
@@ -83,28 +84,65 @@ class Objective:
         loss = squared_error = absolute_error = 0.0
         gradient = theta * self.penalty.ridge
         kept = np.empty((self.k, self.design.n_rows), np.float32)
-        intercepts_only = not theta[:, :-1].any()
+        one_run = self._two_classes if self.k == 1 else self._many_classes
         for rows in self._runs:
-            if known_scores is not None:
-                scores = known_scores.copy()
-            elif intercepts_only:
+            scores = known_scores
+            if scores is None and not theta[:, :-1].any():
                 scores = theta[:, -1:].repeat(rows.stop - rows.start, axis=1)
-            else:
-                scores = self.design.run_times(theta, rows)
-            if known_scores is None and len(self._runs) == 1:
-                known_scores = scores.copy()
-            losses, residuals = losses_and_residuals(scores, self.targets[rows])
-            kept[:, rows] = weighted = residuals
-            if self.weights is not None:
-                losses *= self.weights[rows]
-                weighted = residuals * self.weights[rows]
-            loss += float(losses.sum())
-            squared_error += float(np.einsum("ij,ij->", weighted, residuals))
-            self.design.add_run_transpose_times(weighted, rows, gradient)
-            absolute_error += float(np.abs(weighted, out=weighted).sum())
+            weights = None if self.weights is None else self.weights[rows]
+            scores, losses, misses = one_run(theta, rows, scores, weights, kept[:, rows], gradient)
+            weighted = misses if weights is None else misses * weights
+            loss += float((losses if weights is None else losses * weights).sum())
+            squared_error += float(np.einsum("ij,ij->", weighted, misses))
+            absolute_error += float(weighted.sum())
+        scores = scores if len(self._runs) == 1 else None
         value = loss + self.penalty.value(theta)
         log_loss, curving = loss / self.total_weight, max(absolute_error - squared_error, 1e-300)
-        return Point(theta, value, gradient, log_loss, squared_error, kept, curving, known_scores)
+        return Point(theta, value, gradient, log_loss, squared_error, kept, curving, scores)
+
+    def _two_classes(
+        self,
+        theta: np.ndarray,
+        rows: slice,
+        scores: np.ndarray | None,
+        weights: np.ndarray | None,
+        kept: np.ndarray,
+        gradient: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A run's scores, losses and |p - y|. Writes p - y to `kept` and adds to `gradient`."""
+        signs, residuals = self.targets[rows].astype(float), np.empty(kept.shape)
+        weighted = residuals if weights is None else np.empty(kept.shape)
+        plain, pulls = residuals[0], weighted[0]
+
+        def respond(part: slice, scores: np.ndarray) -> np.ndarray:
+            found = binary_residuals(scores, signs[part], plain[part])
+            return found if weights is None else np.multiply(found, weights[part], pulls[part])
+
+        if scores is None:
+            scores = self.design.sweep(theta, rows, respond, weighted, gradient)
+        else:
+            respond(slice(None), scores[0])
+            self.design.add_run_transpose_times(weighted, rows, gradient)
+        kept[:] = residuals
+        misses = np.abs(residuals, residuals)
+        return scores, binary_losses(scores[0], signs, misses[0]), misses
+
+    def _many_classes(
+        self,
+        theta: np.ndarray,
+        rows: slice,
+        scores: np.ndarray | None,
+        weights: np.ndarray | None,
+        kept: np.ndarray,
+        gradient: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        scores = self.design.run_times(theta, rows) if scores is None else scores
+        spare = scores.copy() if len(self._runs) == 1 else scores
+        losses, residuals = softmax_losses(spare, self.targets[rows])
+        weighted = residuals if weights is None else residuals * weights
+        self.design.add_run_transpose_times(weighted, rows, gradient)
+        kept[:] = residuals
+        return scores, losses, np.abs(residuals, residuals)
 
     def foresee(self, point: Point, step: np.ndarray, gain: float) -> Point:
         """The point after a step so small that its value is known without a pass."""

@@ -4,6 +4,7 @@ Classes run along the first axis, so that work on one class is contiguous: `time
 coefficients (k, width) to scores (k, rows), and `transpose_times` maps back.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -11,6 +12,11 @@ from typing import Any, Protocol
 import numpy as np
 
 Rows = slice | np.ndarray
+# (a part of the rows, its scores) -> the values to multiply those rows by
+Respond = Callable[[slice, np.ndarray], np.ndarray]
+
+# So many values stay in a core's own cache between two products.
+CACHED_VALUES = 2**16
 
 # Subtracting a centre after the product loses log10(centre / spread) digits. Past this ratio it
 # is subtracted from each run of rows before the product, which is slower.
@@ -82,6 +88,28 @@ class Dense:
             return values @ self._read(rows)
         return values @ self.values[rows] - values.sum(axis=1, keepdims=True) * self.centre
 
+    def there_and_back(
+        self, coefficients: np.ndarray, rows: slice, scores: np.ndarray, respond: Respond
+    ) -> np.ndarray:
+        """Add to one class's `scores` and multiply by the response, from one read of memory.
+
+        Both products leave out the `late_centre`.
+        """
+        values, total = self.values[rows], np.zeros(len(coefficients))
+        by_rows = values.strides[0] > values.strides[1]
+        size = CACHED_VALUES // max(len(total), 1) + (64 if by_rows else 1024)
+        for start in range(0, len(values), size):
+            part = slice(start, start + size)
+            run, own = values[part], scores[part]
+            run = run - self.centre if self.centre_first else run.astype(float, copy=False)
+            own += run @ coefficients
+            total += respond(part, own) @ run
+        return total
+
+    @property
+    def late_centre(self) -> np.ndarray:
+        return self.centre * (not self.centre_first)
+
     def fill(self, tile: np.ndarray, rows: Rows) -> None:
         np.subtract(self._gather(rows), self.centre, out=tile, casting="same_kind")
 
@@ -98,8 +126,13 @@ class Dense:
 
     def take_columns(self, columns: np.ndarray) -> "Dense":
         first, last = columns[0], columns[-1]
-        chosen = slice(first, last + 1) if last - first + 1 == len(columns) else columns
-        return replace(self, values=self.values[:, chosen], centre=self.centre[chosen])
+        if last - first + 1 == len(columns):
+            values = self.values[:, first : last + 1]
+        elif self.values.flags.c_contiguous:
+            values = self.values.take(columns, axis=1)
+        else:
+            values = self.values[:, columns]
+        return replace(self, values=values, centre=self.centre[columns])
 
     def squared(self) -> "Dense":
         return replace(self, centre_first=True, square=True)

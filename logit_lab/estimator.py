@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_consistent_length, column_or_1d, compute_class_weight
+from sklearn.utils import column_or_1d, compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
@@ -79,7 +79,6 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("LogitClassifier requires y to be passed, but the target y is None.")
         design = self._design(X, fitting=True)
         classes, labels = _classes_and_labels(y)
-        check_consistent_length(range(design.n_rows), labels)
         start = None
         if self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes):
             start = (self.coef_.T, self.intercept_)
@@ -154,8 +153,14 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
     def _design(self, X: Any, fitting: bool) -> Design:
         # A fit finds NaN and infinity in its first pass, so it is spared a pass to look for them.
         checks = _ARRAYS | {"ensure_all_finite": not fitting}
+        columns = [column for _, column in X.items()] if _has_words(X) else []
         if fitting:
-            self.categories_ = _levels(X) if _is_frame(X) else {}
+            self.categories_: dict[int, Any] = _levels(columns)
+        if fitting and type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64:
+            # There is nothing to convert, and on small data the checks cost a fifth of the fit.
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+            return Design(X)
         if not self.categories_:
             return Design(validate_data(self, X, reset=fitting, **checks))
         if not _is_frame(X):
@@ -167,7 +172,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
             if start < position:
                 blocks.append(check_array(X.iloc[:, start:position], input_name="X", **checks))
             if position < X.shape[1]:
-                blocks.append(_coded(X.iloc[:, position], self.categories_[position]))
+                column = columns[position] if columns else X.iloc[:, position]
+                blocks.append(_coded(column, self.categories_[position]))
             start = position + 1
         return Design(*blocks)
 
@@ -176,12 +182,16 @@ def _is_frame(X: Any) -> bool:
     return "pandas" in sys.modules and isinstance(X, sys.modules["pandas"].DataFrame)
 
 
-def _levels(frame: Any) -> dict[int, Any]:
+def _has_words(X: Any) -> bool:
+    return _is_frame(X) and any(dtype.kind == "O" for dtype in X.dtypes)
+
+
+def _levels(columns: list[Any]) -> dict[int, Any]:
     return {
-        position: frame.iloc[:, position].astype("category").array.categories
-        for position, dtype in enumerate(frame.dtypes)
+        position: sys.modules["pandas"].Categorical(column.array).categories
+        for position, column in enumerate(columns)
         # An object column that holds only numbers is numeric, as it is to scikit-learn.
-        if dtype.kind == "O" and frame.iloc[:, position].infer_objects().dtype.kind == "O"
+        if (column.infer_objects() if column.dtype == object else column).dtype.kind == "O"
     }
 
 
@@ -201,6 +211,8 @@ def _classes_and_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
         whole = float(low).is_integer() and float(high).is_integer()
         if whole and np.count_nonzero(second) + np.count_nonzero(y == low) == len(y):
             return np.array([low, high]), second.view(np.int8)
+        if y.dtype == np.intp and low == 0 < high < len(y) and np.bincount(y).all():
+            return np.arange(high + 1), y
     if y.dtype.kind not in "biu":
         check_classification_targets(check_array(y, ensure_2d=False, dtype=None, input_name="y"))
     classes = np.unique(y)

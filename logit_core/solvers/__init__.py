@@ -1,4 +1,4 @@
-"""A solver is a generator of `Step`s: first its start, then on for as long as it is asked."""
+"""A solver is a generator of `Step`s: first its start, then on until it converges or gives up."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,5 +1,6 @@
 """Ascent scaled by curvature, which reaches the optimum with no settings."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -15,8 +16,9 @@ from logit_core.solvers.directions import LimitedMemory, Proximal
 from logit_core.solvers.line_search import search, search_scores
 from logit_core.solvers.planner import Planner
 from logit_core.solvers.sampling import sample_rows
+from logit_core.solvers.wild import tamed
 
-# Each point reached, and whether it is the optimum.
+# Each point reached, and whether it is the optimum. A path that gives up just ends.
 Path = Iterator[tuple[Point, bool]]
 
 Model = LimitedMemory | Proximal
@@ -24,6 +26,8 @@ Model = LimitedMemory | Proximal
 PILOT_SHARE = 6  # a pilot sample must be this many times smaller than the data
 PILOT_STEPS = 30
 WORKING_SET = 100
+GROWTH = 4  # of the working set, from round to round
+SUSPICIOUS_STEPS = 6  # a wild cell holds a fit up for at least so many
 
 
 def auto(objective: Objective, start: np.ndarray | None, tolerance: float) -> Steps:
@@ -36,7 +40,7 @@ def auto(objective: Objective, start: np.ndarray | None, tolerance: float) -> St
         yield Step.at(0, point)
         point = objective.rebalance(point)
         point = _no_worse_than_intercepts(objective, point)
-    path = _descend(objective, point, tolerance * objective.total_weight)
+    path = _checked(objective, point, tolerance * objective.total_weight)
     for epoch, (reached, converged) in enumerate(path, 1):
         yield Step.at(epoch, reached, converged)
 
@@ -63,24 +67,42 @@ def _no_worse_than_intercepts(objective: Objective, point: Point) -> Point:
 def _cold_start(objective: Objective) -> Point:
     """With many rows, the long first steps are taken on a sample."""
     theta, _ = objective.intercepts_only()
-    size = max(Costs(objective).sample_size(), 30 * theta.size)
+    size = max(Costs(objective).sample_size() * 3 // 4, 30 * theta.size)
     too_few = PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all()
     # With no penalty, a sample's rare levels separate the classes and their weights run away.
     if too_few or (objective.penalty.is_zero and objective.rarity is not None):
         return _first_point(objective, theta)
-    # Classes get equal shares of the sample. Targets of +1 and -1 pick the last two places.
-    shares = objective.class_weights.min() / objective.class_weights
-    by_target = shares if objective.k > 1 else shares[[0, 0, 1]]
-    importance = by_target.astype(np.float32)[objective.targets]
+    shares = (objective.class_weights.min() / objective.class_weights).astype(np.float32)
+    if objective.k > 1:  # classes get equal shares of the sample
+        importance = shares[objective.targets]
+    else:  # the same, without a slow lookup
+        importance = objective.targets * ((shares[0] - shares[1]) / 2)
+        importance += shares.mean()
     pilot = objective.on_rows(*sample_rows(objective, importance, size))
     point = _first_point(pilot, theta)
-    # The sample's optimum is about this far from the real one, so more would be wasted.
-    target = point.value * theta.size / size
-    for reached, converged in islice(_descend(pilot, point, target), PILOT_STEPS):
-        theta = reached.theta
-        if converged:
-            break
+    # The sample's optimum is a third this far from the real one, so more would be wasted.
+    target = 3 * point.value * theta.size / size
+    theta = _end_of(islice(_descend(pilot, point, target), PILOT_STEPS))[0].theta
     return _no_worse_than_intercepts(objective, _first_point(objective, theta))
+
+
+def _end_of(path: Path) -> tuple[Point, bool]:
+    return deque(path, maxlen=1)[0]
+
+
+def _checked(objective: Objective, point: Point, target: float) -> Path:
+    """A descent, and a second one from elsewhere if wild cells may have stopped it short."""
+    steps = 0
+    for reached, converged in _descend(objective, point, target):
+        steps += 1
+        if not converged:
+            yield reached, False
+    if steps > SUSPICIOUS_STEPS and (tame := tamed(objective, reached)):
+        near, _ = _end_of(_descend(tame, tame.evaluate(tame.intercepts_only()[0]), target))
+        other, settled = _end_of(_descend(objective, objective.evaluate(near.theta), target))
+        if other.value < reached.value - target:
+            reached, converged = other, settled
+    yield reached, converged
 
 
 def _descend(objective: Objective, point: Point, target: float) -> Path:
@@ -94,12 +116,12 @@ def _quasi_newton(objective: Objective, point: Point, target: float) -> Path:
     model = _model(objective, planner.measure(point), None)
     step, gain = model.step(point)
     stretch, fresh = _first_stretch(objective, point, gain, model), True
-    while True:
+    while not planner.is_lost():
         arrived = planner.arrived(point, gain)
         if arrived and planner.trusts_last_step():
             yield objective.foresee(point, step, gain), True
             return
-        rough = isinstance(model.curvature, Outline) and not model.stops_at_zero
+        rough = not (model.curvature.whole or model.stops_at_zero)
         if rough and point.scores is not None:
             new, share = search_scores(objective, point, step)
         else:
@@ -128,7 +150,7 @@ def _model(objective: Objective, curvature: Matrix | Outline, old: Model | None)
 
 def _first_stretch(objective: Objective, point: Point, gain: float, model: Model) -> float:
     """Newton's first step is least squares, which discriminant analysis stretches by 1/(1 - R²)."""
-    if point.theta[:, :-1].any() or not isinstance(model.curvature, Matrix):
+    if point.theta[:, :-1].any() or not model.curvature.whole:
         return 1.0
     explained = 2 * gain / objective.total_weight / max(objective.k - 1, 1)
     return 1 / max(1 - explained, 0.25)
@@ -138,30 +160,35 @@ def _working_sets(objective: Objective, point: Point, target: float) -> Path:
     """A lasso leaves most columns at zero: solve on the likely ones, then check them all."""
     lasso = objective.penalty.lasso
     used = np.zeros(len(lasso), bool)
-    goal = np.inf
+    exact = False
     while True:
         pull = np.abs(point.gradient).max(axis=0) / lasso
         needed = point.theta.any(axis=0) | (lasso == 0)
         missing = np.count_nonzero((pull > 1) & ~used & ~needed)
-        if goal <= target and not missing:
+        if exact and not missing:
             yield point, True
             return
         # Columns close to entering come along, to save a round later.
         pull[needed] = np.inf
-        size = min(2 * np.count_nonzero(needed) + WORKING_SET, np.count_nonzero(pull > 0.8))
+        size = min(GROWTH * np.count_nonzero(needed) + WORKING_SET, np.count_nonzero(pull > 0.8))
         if 2 * size > len(lasso):
             yield from _quasi_newton(objective, point, target)
             return
         columns = np.sort(np.argpartition(-pull, size - 1)[:size])
-        used = used & (goal <= target)  # near the end the set only grows, so it cannot cycle
+        used = used & exact  # near the end the set only grows, so it cannot cycle
         used[columns] = True
         columns = np.flatnonzero(used)
         # While many columns are still to enter, a rough answer is enough.
-        rough = missing > 0.05 * size
-        goal = max(target, min(goal / 10, 1e-3 * point.value)) if rough else target
+        exact = bool(missing <= 0.05 * size)
         start = replace(point, theta=point.theta[:, columns], gradient=point.gradient[:, columns])
-        for inner, _ in _quasi_newton(objective.on_columns(columns), start, goal):
+        last = point.value
+        for inner, solved in _quasi_newton(objective.on_columns(columns), start, target):
             theta = np.zeros(point.theta.shape)
             theta[:, columns] = inner.theta
             yield replace(inner, theta=theta), False
+            if solved or (not exact and last - inner.value < 0.01 * (point.value - inner.value)):
+                break
+            last = inner.value
+        else:
+            return
         point = objective.evaluate(theta)

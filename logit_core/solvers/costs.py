@@ -37,6 +37,10 @@ class Costs:
         summing = rows * _row(self._p, self._pairs)
         return (summing + factoring) / self._pass if side <= LARGEST_MATRIX else inf
 
+    def full_step(self) -> float:
+        """Of a step with that Hessian: a pass, and two reads of its factor."""
+        return 1 + 0.5 * (self._k * self._p) ** 2 / self._pass
+
     def head(self, rows: int, width: int) -> float:
         """Of a Hessian for each class, over `width` columns."""
         cost = rows * _row(width, self._k) + self._k * width**3 / 60

@@ -10,8 +10,10 @@ from logit_core.design import Design
 from logit_core.likelihood import pair_products, variances
 from logit_core.objective import NOT_FINITE, Objective, Point
 from logit_core.solvers.sampling import sample_rows
+from logit_core.storage import Rows
 
-# No row's curvature counts as less, which keeps float32 clear of its slow subnormal numbers.
+# In float32 no row's curvature counts as less, which keeps clear of slow subnormal numbers. Float64
+# must do without: times the square of a huge cell, it would outweigh all the other rows.
 FLAT = 1e-20
 # Added to a unit diagonal: above float64's rounding, so repeated columns can be factored.
 DAMPING = 1e-12
@@ -32,6 +34,7 @@ class Matrix:
     """A stack of Hessians (b, q, q), which together cover the weights in their flat order."""
 
     hessians: np.ndarray
+    whole = True
 
     @cached_property
     def _factored(self) -> tuple[np.ndarray, np.ndarray]:
@@ -43,7 +46,7 @@ class Matrix:
         while True:
             np.einsum("bii->bi", unit)[:] = 1 + damping
             try:
-                return _invert_lower(np.linalg.cholesky(unit)), scale
+                return invert_lower(np.linalg.cholesky(unit)), scale
             except np.linalg.LinAlgError:
                 damping *= 1000
 
@@ -75,6 +78,7 @@ class Outline:
     matrix: Matrix
     means: np.ndarray  # (k, p + 1), zero in the head
     inverse_diagonal: np.ndarray
+    whole: bool = False  # whether nothing that matters is left out
 
     def overlooks(self, gradient: np.ndarray) -> bool:
         return self.matrix.overlooks(gradient[:, self.head])
@@ -109,29 +113,33 @@ def full_hessian(objective: Objective, point: Point, effort: Effort) -> Matrix:
     return Matrix(hessian[None])
 
 
-def if_uncorrelated(objective: Objective, point: Point) -> Matrix | None:
+def if_uncorrelated(objective: Objective, point: Point) -> Outline | None:
     """For two classes: a Hessian with no correlations, if a small sample shows only noise.
 
     With hundreds of columns, the noise in any affordable sample would slow every step.
     """
-    p = objective.design.n_columns
-    sample = full_hessian(objective, point, Effort(4 * p, np.float32))
-    hessian = sample.hessians[0]
-    squares = np.diagonal(hessian)
-    if not (np.isfinite(squares).all() and squares.min() > FLAT):
+    design, p = objective.design, objective.design.n_columns
+    sample = full_hessian(objective, point, Effort(3 * p, np.float32)).hessians[0]
+    spreads = np.diagonal(sample) - sample[-1] ** 2 / sample[-1, -1]
+    if not (np.isfinite(spreads).all() and spreads[:-1].min() > FLAT):
         return None
-    spreads = squares - hessian[-1] ** 2 / hessian[-1, -1]
-    inflation = (sample.inflation() * spreads / squares)[:-1]
-    # Chance alone gives 4/3, from four rows a column.
-    if not (inflation.mean() < 1.42 and inflation.max() < 1.7):
+    try:  # from the intercept back, the share of each column that those after it leave unexplained
+        left = np.diagonal(np.linalg.cholesky(sample[::-1, ::-1]))[1:] ** 2 / spreads[-2::-1]
+    except np.linalg.LinAlgError:
         return None
-    weights = variances(point.residuals[0]) * (
-        1 if objective.weights is None else objective.weights
-    )
-    sums = objective.design.transpose_times(weights + FLAT)
-    objective.count(0.5)
-    spreads *= sums[-1] / hessian[-1, -1]
-    return Matrix((np.diag(spreads) + np.outer(sums, sums / sums[-1]))[None])
+    left /= 1 - np.arange(p - 1) / (3 * p)  # what chance alone leaves
+    if not (left.mean() > 0.97 and left.min() > 0.8):
+        return None
+    # An error in the means ties every column to the intercept, so they need far more rows.
+    rows = slice(None, None, stride := max(design.n_rows // (25 * p), 1))
+    weights = variances(point.residuals[0, rows]) + FLAT
+    weights = weights if objective.weights is None else weights * objective.weights[rows]
+    sums = design.take_rows(rows).transpose_times(weights)
+    objective.count(0.5 / stride)
+    means, inverse = sums / sums[-1], sample[-1, -1] / point.curving / spreads
+    means[-1] = inverse[-1] = 0
+    intercept = Matrix(np.full((1, 1, 1), point.curving))
+    return Outline(np.array([p - 1]), intercept, means[None], inverse[None], whole=True)
 
 
 def outline(objective: Objective, point: Point, effort: Effort, head: np.ndarray) -> Outline:
@@ -160,11 +168,12 @@ def _grams(
     objective: Objective, design: Design, point: Point, effort: Effort, by_pairs: bool
 ) -> np.ndarray:
     """X.T W X for each class, or each pair of classes, with W their curvature."""
-    size, dtype, floor = effort.rows, effort.dtype, effort.floor + FLAT
+    size, dtype = effort.rows, effort.dtype
+    floor = effort.floor + FLAT * (dtype is np.float32)
     rows, stands_for = None, objective.weights
     if size < design.n_rows:
         importance = variances(point.residuals)
-        importance += floor
+        importance += floor + FLAT
         if objective.k > 1:  # a rare class gets its share of the sample
             importance = (1 / importance.sum(axis=1))[None] @ importance
         rows, stands_for = sample_rows(objective, importance[0], size)
@@ -172,30 +181,36 @@ def _grams(
             stands_for *= objective.weights[rows]
     count = objective.k * (objective.k - 1) // 2 if by_pairs else objective.k
     grams = np.zeros((count, design.n_columns, design.n_columns))
+
+    def curvatures(these: Rows) -> np.ndarray:
+        residuals = point.residuals[:, these]
+        if by_pairs:
+            return pair_products(residuals, objective.targets[these]) + floor
+        return variances(residuals) + floor
+
+    # With intercepts alone every row curves alike, so one gram serves all the classes.
+    alike = count > 1 and not point.theta[:, :-1].any()
     for part, tile in design.tiles(rows, dtype):
         these = part if rows is None else rows[part]
-        residuals = point.residuals[:, these]
-        weights = (
-            pair_products(residuals, objective.targets[these]) if by_pairs else variances(residuals)
-        )
-        roots = np.sqrt(weights + floor).astype(dtype, copy=False)
+        weights = np.ones((1, len(tile)), dtype) if alike else curvatures(these)
+        roots = np.sqrt(weights).astype(dtype, copy=False)
         if stands_for is not None:
             roots *= np.sqrt(stands_for[part])
-        weighted = tile if count == 1 else np.empty_like(tile)
-        for gram, root in zip(grams, roots, strict=True):
+        weighted = tile if len(roots) == 1 else np.empty_like(tile)
+        for gram, root in zip(grams, roots, strict=False):
             np.multiply(tile, root[:, None], out=weighted)
             gram += weighted.T @ weighted
         objective.count(len(tile) / design.n_rows * design.n_columns / objective.design.n_columns)
-    return grams
+    return grams[0] * curvatures(slice(1))[:, :, None] if alike else grams
 
 
-def _invert_lower(lower: np.ndarray) -> np.ndarray:
+def invert_lower(lower: np.ndarray) -> np.ndarray:
     """NumPy has no triangular solve; by halves, nearly all the work is in matrix products."""
     half = lower.shape[-1] // 2
     if half < 24:
         return np.linalg.inv(lower)
     inverse = np.zeros_like(lower)
-    top = inverse[:, :half, :half] = _invert_lower(lower[:, :half, :half])
-    bottom = inverse[:, half:, half:] = _invert_lower(lower[:, half:, half:])
+    top = inverse[:, :half, :half] = invert_lower(lower[:, :half, :half])
+    bottom = inverse[:, half:, half:] = invert_lower(lower[:, half:, half:])
     inverse[:, half:, :half] = -(bottom @ lower[:, half:, :half]) @ top
     return inverse

@@ -10,6 +10,7 @@ from logit_core.solvers.curvature import Matrix, Outline
 from logit_core.solvers.lasso import minimise_quadratic
 
 MEMORY = 10
+SHORT_MEMORY = 3
 LONG_STEP = 1e-4
 
 
@@ -24,14 +25,17 @@ class LimitedMemory:
         self.objective, self.curvature = objective, curvature
         self.stops_at_zero = objective.penalty.has_lasso
         self._flattening = 1.0
-        self._pairs: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
+        # Where the weights outnumber the rows, going through old steps costs as much as a pass.
+        wide = objective.design.n_columns > objective.design.n_rows and not self.stops_at_zero
+        memory = SHORT_MEMORY if wide and not curvature.whole else MEMORY
+        self._pairs: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=memory)
 
     def learn(self, old: Point, new: Point) -> None:
         moved, turned = new.theta - old.theta, new.gradient - old.gradient
         self._flattening *= old.curving / new.curving
         if (bend := float(np.vdot(moved, turned))) > 0:
             fall = old.value - new.value
-            if isinstance(self.curvature, Matrix) and fall > LONG_STEP * old.value:
+            if self.curvature.whole and fall > LONG_STEP * old.value:
                 # The curvature where a long step ends, from the cubic through both its ends
                 # (Zhang, Deng and Chen, 1999).
                 cubic = 6 * fall + 3 * float(np.vdot(old.gradient + new.gradient, moved))
@@ -59,7 +63,7 @@ class LimitedMemory:
             amounts.append(np.vdot(moved, step) / bend)
             step -= amounts[-1] * turned
         step = self.curvature.solve(step * free) * free
-        if isinstance(self.curvature, Matrix):
+        if self.curvature.whole:
             # Most directions have flattened as the rows have, since the Hessian was measured.
             step *= min(max(self._flattening, 0.25), 4)
         elif self._pairs:

@@ -4,6 +4,7 @@ from math import log
 
 import numpy as np
 
+from logit_core.likelihood import variances
 from logit_core.objective import NOT_FINITE, Objective, Point
 from logit_core.solvers.costs import Costs
 from logit_core.solvers.curvature import (
@@ -20,8 +21,11 @@ AFFORDABLE = 30  # passes: about what a fit takes with an outline alone
 FRESH_RATE = 1e-3  # how the expected gain shrinks with each step on a fresh, exact Hessian
 SLIVER = 0.005  # of a step
 CAUTION = 1e-4  # the curvature then lent to every row, as a share of the expected gain
+DRIFT = 0.25  # the change in the rows' curvature that dates an outline
+NEAR = 1e-3  # of the value
 CRAWL = 1e-9  # of the value; R's glm stops at the first step ten times that
 MOST_CRAWLS = 8
+MOST_HESSIANS = 100  # Newton's method needs a few dozen at worst, unless rounding defeats it
 MANY_ROWS = 5_000
 MANY_COLUMNS = 200
 TINY_GAIN = 2.0  # in summed log-loss: too little for a step to turn a well-fitted row round
@@ -38,11 +42,11 @@ class Planner:
 
         self._gains: list[float] = []  # expected of each step so far
         self._share = 1.0  # of the last step, that was taken
-        self._crawls = 0
-        # The curvature in use: its kind, the steps since and before it, and the value then.
+        self._crawls = self._hessians = 0
+        # The curvature in use: its kind, the steps since and before it, and the point then.
         self._full = False
         self._age = self._measured_at = 0
-        self._value_then = np.inf
+        self._value_then, self._variances_then = np.inf, np.empty(0)
 
     def _rows(self) -> int:
         n = self.objective.design.n_rows
@@ -63,6 +67,8 @@ class Planner:
         """The curvature at `point`. Each call uses more rows than the one before."""
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._gains)
         self._value_then = point.value
+        self._variances_then = np.empty(0) if self._full else variances(point.residuals)
+        self._hessians += self._full
         plain = self._float32 and self.objective.k == 1 and self._rows() == self._size
         may_be_diagonal = plain and self._many_columns and self._full and not self._gains
         if may_be_diagonal and (matrix := if_uncorrelated(self.objective, point)):
@@ -116,6 +122,13 @@ class Planner:
         self._crawls += self.objective.penalty.is_zero and self._full and gain < CRAWL * point.value
         return min(left, point.value) <= self._target or self._crawls > MOST_CRAWLS
 
+    def _has_drifted(self, point: Point) -> bool:
+        now = variances(point.residuals)
+        return bool(np.abs(now - self._variances_then).sum() > DRIFT * now.sum())
+
+    def is_lost(self) -> bool:
+        return self._hessians > MOST_HESSIANS
+
     def trusts_last_step(self) -> bool:
         """Whether to spare the pass that would check a tiny step of a fast convergence."""
         if not (self._full and self._age and self._share == 1):
@@ -131,9 +144,12 @@ class Planner:
             return False
         if not self._full:
             # An outline is renewed ever more rarely, and gives way once the steps have cost more.
-            due = self._age >= 3 + 3 * self._measured_at or point.value < self._value_then / 4
+            due = self._age >= 3 + 3 * self._measured_at and self._has_drifted(point)
+            due = due or point.value < self._value_then / 4
             return due or self._wants_full()
         distance, cost = log(max(self._target, 1e-300) / gain), self._costs.full(self._rows())
+        if gain < NEAR * point.value:  # further out, a fresh Hessian soon goes stale again
+            cost /= self._costs.full_step()
         if self.objective.penalty.has_lasso:  # whose every step costs several solves already
             cost = min(cost, 4)
         going_on = distance / log(gain / self._gains[-1]) if gain < self._gains[-1] else np.inf

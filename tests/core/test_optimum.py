@@ -14,6 +14,7 @@ from logit_core import Categories, Design, Penalty, Settings, Status, fit
 from logit_core.likelihood import as_targets, log_probabilities, probabilities
 from logit_core.objective import Objective
 from logit_core.penalty import Strengths
+from logit_core.solvers import planner
 
 SOLVERS = ["auto", "batch", "stochastic", "mini-batch"]
 
@@ -165,3 +166,35 @@ def test_probabilities_keep_their_digits_at_any_score():
     with np.errstate(over="raise", invalid="raise"):
         assert_allclose(log_probabilities(scores), special.log_expit(np.hstack([-scores, scores])))
         assert_allclose(probabilities(scores * [1, 0, -1]), special.softmax(scores * [1, 0, -1], 1))
+
+
+@pytest.mark.parametrize("cell", [1e9, 1e12, 1e15, 1e30])
+@pytest.mark.parametrize("n", [30, 600])
+def test_one_huge_cell_neither_slows_the_fit_nor_hides_the_slope(n, cell):
+    random = np.random.default_rng(n)
+    y = np.arange(n) % 2
+    X = random.normal(size=(n, 1)) + y[:, None]
+    oracle = sm.Logit(y[2:], sm.add_constant(X[2:])).fit(disp=0, tol=1e-12)
+    X[1] = cell  # on its own class's side, so at the optimum this row costs nothing
+    result = fit(Design(X[1:]), y[1:], 2)
+    assert result.status is Status.CONVERGED
+    assert result.epochs < 60
+    assert_allclose([*result.intercepts, *result.coefficients[0]], oracle.params, atol=1e-6)
+
+
+def test_a_fit_that_rounding_defeats_gives_up_early_and_says_so(monkeypatch):
+    monkeypatch.setattr(planner, "MOST_HESSIANS", 1)
+    random = np.random.default_rng(4)
+    X = random.normal(size=(50, 3))
+    result = fit(Design(X), draw(random, X, 2, signal=3), 2)
+    assert result.status is Status.OUT_OF_EPOCHS
+    assert result.epochs < 5
+
+
+def test_a_weak_lasso_on_many_classes_and_collinear_columns_reaches_the_optimum():
+    random = np.random.default_rng(5)
+    X = random.normal(size=(400, 80)) * 0.3 + random.normal(size=(400, 5)) @ random.random((5, 80))
+    y = draw(random, X, 5, signal=3)
+    result = fit(Design(X), y, 5, penalty=Penalty(lasso=0.01))
+    assert result.status is Status.CONVERGED
+    assert steepest(X, y, result.coefficients, result.intercepts, lasso=0.01) < 1e-7
