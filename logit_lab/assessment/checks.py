@@ -7,9 +7,9 @@ import numpy as np
 from logit_core import Status
 from logit_lab.assessment.held_out import N_FOLDS, HeldOut
 from logit_lab.assessment.leaks import leak_findings
-from logit_lab.features.columns import ColumnFormat
 from logit_lab.features.inputs import NumberInput
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
+from logit_lab.modelling.fixes import EXACT_SOLVER, as_category
 from logit_lab.modelling.training import Trained
 from logit_lab.reading import Table
 
@@ -35,14 +35,13 @@ def check_model(trained: Trained, held_out: HeldOut, table: Table) -> Iterator[F
 
 def _unfinished(trained: Trained) -> Iterator[Finding]:
     if trained.fit.status is not Status.CONVERGED:
-        exact = {"solver": "auto", "epochs": None, "learning_rate": None}
         yield Finding(
             "unfinished",
             "warning",
             f"The ascent is unfinished: it ended after {counted(trained.fit.epochs, 'epoch')}, "
             "short of the best fit. The scores are those of this unfinished model, which has no "
             "intervals or p-values.",
-            Fix("Finish it with the exact solver", {"ascent": exact}),
+            Fix("Finish it with the exact solver", EXACT_SOLVER),
         )
 
 
@@ -57,13 +56,12 @@ def _coded_categories(trained: Trained) -> Iterator[Finding]:
     ]
     # Many such columns are a questionnaire's scales.
     for name in coded if trained.plan.recipe.goal == "explain" and len(coded) <= 3 else ():
-        as_category = {"formats": (ColumnFormat(name, "category"),)}
         yield Finding(
             "coded-category",
             "info",
             f"{quoted(name)} is read as a number, so each step up has the same effect. If its "
             "values are codes, each should have an effect of its own.",
-            Fix(f"Read {quoted(name)} as categories", as_category),
+            Fix(f"Read {quoted(name)} as categories", as_category(name)),
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_lab.features.columns import Labels, Numbers, parse, profile_column
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, NumberInput
-from logit_lab.features.values import Values
+from logit_lab.features.values import Values, tally
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.scoring import Scored
 
@@ -37,7 +37,7 @@ def label_findings(scored: Scored) -> list[Finding]:
     """For a file that tests the model: outcomes that are none of its classes, or all one class."""
     outcome, table = scored.model.outcome, scored.table
     codes, name = outcome.codes(table), f"{quoted(outcome.name)} of {quoted(table.name)}"
-    present = np.bincount(codes + 1, minlength=len(outcome.classes) + 1)[1:] > 0
+    present = tally(codes, len(outcome.classes)) > 0
     absent = [quoted(label) for label, has in zip(outcome.classes, present, strict=True) if not has]
     unknown = []
     if isinstance(values := parse(table, outcome.format), Labels):
@@ -80,8 +80,8 @@ def drift_findings(scored: Scored) -> list[Finding]:
     names = listed([quoted(name) for name in sorted(shifts, key=lambda name: -shifts[name])], 8)
     message = (
         f"{quoted(scored.table.name)} looks unlike the training data in {names}. Check that the "
-        "units and codes are the same; "
-        "if the rows really differ, trust the predictions less, or train on such rows."
+        "units and codes are the same; if the rows really differ, trust the predictions less, or "
+        "train on such rows."
     )
     return [Finding("unlike-training", "warning", message)]
 
@@ -95,9 +95,8 @@ def _shares_and_counts(
         bins = np.where(blank, len(input.shares), np.searchsorted(input.edges, values.values))
         shares = np.r_[np.array(input.shares) * (1 - input.blank_share), input.blank_share]
     elif isinstance(input, CategoryInput) and isinstance(values, Labels):
-        known = set(input.keys)
-        stood_in = [key not in known and OTHER not in input.levels for key in values.keys]
-        unknown = np.array([*stood_in, BLANK not in input.levels])[values.codes]
+        unknown = input.unknown(values) & (OTHER not in input.levels)
+        unknown |= (values.codes < 0) & (BLANK not in input.levels)
         bins, shares = np.where(unknown, len(input.shares), prepared), np.r_[input.shares, 0.0]
     else:
         bins, shares = (np.diff(prepared.indptr) == 0).astype(int), np.array([0.95, 0.05])

@@ -11,9 +11,10 @@ from logit_lab.assessment.metrics import Estimate, auc, log_loss
 from logit_lab.assessment.sweep import Sweep
 from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Numbers, parse
+from logit_lab.features.encoder import date_text
 from logit_lab.features.sample import sample_rows
 from logit_lab.findings import InputError, counted, listed, quoted
-from logit_lab.modelling.dataset import Dataset, weighed_and_grouped
+from logit_lab.modelling.dataset import Dataset, weighted_and_grouped
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plain_fit import OnProgress
@@ -108,10 +109,9 @@ class HeldOut:
 
 def cross_validate(trained: Trained, table: Table, watch: Watch) -> HeldOut:
     data, recipe = trained.data, trained.plan.recipe
-    n_units = data.n if data.groups is None else int(np.count_nonzero(np.bincount(data.groups)))
-    if n_units < 2:
+    if data.n_groups < 2:
         raise InputError(f"All rows share one {quoted(recipe.group)}, so none is left to test on.")
-    n_folds, rng = min(N_FOLDS, n_units), np.random.default_rng(recipe.seed)
+    n_folds, rng = min(N_FOLDS, data.n_groups), np.random.default_rng(recipe.seed)
     # On few rows it matters which ones fall together.
     is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
     repeats = 1 if data.n >= 1_500 or not is_quick else 3 if data.n >= 200 else 5
@@ -158,7 +158,7 @@ def hold_out_latest(trained: Trained, table: Table, watch: Watch) -> HeldOut:
         raise InputError(
             f"Too few rows{kept_apart} come before the latest {quoted(name)} to train on."
         )
-    first_day = np.datetime64(int(np.floor(days[latest].min())), "D")
+    first_day = date_text(days[latest].min())
     description = (
         f"the latest period ({quoted(name)} from {first_day}), with a model of the earlier "
         f"rows{kept_apart}"
@@ -179,7 +179,7 @@ def hold_out_file(scored: Scored, plan: Plan | None = None) -> HeldOut | None:
     if len(rows) < table.n_rows:
         description += f", less {counted(table.n_rows - len(rows), 'row')} of no known class"
     data = Dataset({}, labels, scored.probabilities.shape[1], np.arange(table.n_rows))
-    data = data.take(rows) if plan is None else weighed_and_grouped(table, plan, data, rows)
+    data = data.take(rows) if plan is None else weighted_and_grouped(table, plan, data, rows)
     cases, probabilities = scored.cases.take(data.rows), scored.probabilities[data.rows]
     return _held_out("test-file", description, table, data, cases, probabilities)
 

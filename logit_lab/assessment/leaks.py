@@ -9,7 +9,9 @@ from logit_lab.features.cases import Cases
 from logit_lab.features.columns import Labels
 from logit_lab.features.values import Items, Values, blanks
 from logit_lab.findings import Finding, Fix, quoted
+from logit_lab.modelling.copies import chance_of_differing
 from logit_lab.modelling.dataset import group_ids
+from logit_lab.modelling.fixes import leave_out
 from logit_lab.modelling.recipe import NO_GROUP
 from logit_lab.modelling.training import Trained
 from logit_lab.reading import Table
@@ -38,14 +40,13 @@ def _giveaways(trained: Trained) -> Iterator[Finding]:
         empty = keys == 0 if isinstance(values, Items) else blanks(values)[rows]
         sorts = _gives_away(keys, labels, isinstance(values, Labels))
         if name != trained.plan.recipe.group and (sorts or _filled_by_class(empty, labels)):
-            fix = Fix(f"Leave out {quoted(name)}", {"ignore": (name,)})
             yield Finding(
                 "outcome-leak",
                 "warning",
                 f"{quoted(name)} gives away {quoted(trained.model.outcome.name)}: on its own it "
                 "gets almost every row right (a possible leak). If it is only known once the "
                 "outcome is, these scores are too good to be true.",
-                fix if len(data.columns) > 1 else None,
+                leave_out(name) if len(data.columns) > 1 else None,
             )
 
 
@@ -73,7 +74,7 @@ def _gives_away(keys: np.ndarray, labels: np.ndarray, is_category: bool) -> bool
         changes, needed, ratio = changes[alike], 0, _CATEGORY_LEAK_RATIO
     else:
         needed, ratio = int(np.count_nonzero(counts)) - 1, _LEAK_RATIO
-    by_chance = len(changes) * (1 - ((counts / len(labels)) ** 2).sum())
+    by_chance = len(changes) * chance_of_differing(labels)
     return len(changes) > len(labels) / 2 and changes.sum() - needed <= ratio * by_chance
 
 

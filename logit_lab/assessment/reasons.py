@@ -116,13 +116,6 @@ def _item_fact(scored: Scored, name: str, items: np.ndarray) -> pa.Array:
     input = scored.model.encoder.inputs[name]
     assert isinstance(input, ItemsInput)
     used, codes = np.unique(items, return_inverse=True)
-    keys = [input.keys[item] for item in used]
-    if input.format.kind == "text":
-        facts = [f"{name} has {_word_text(word)}" for word in keys]
-    else:
-        facts = [f"has feature_{key}" for key in keys]
+    has = f"{name} has" if input.is_text else "has"
+    facts = [f"{has} {input.name_of(item)}" for item in used]
     return strings(facts).take(from_numpy(codes))
-
-
-def _word_text(word: str) -> str:
-    return f"a number of {len(word)} digits" if word.startswith("#") else f"“{word}”"

@@ -9,7 +9,7 @@ from logit_lab.analysis import Analysis
 from logit_lab.assessment import summary
 from logit_lab.assessment.cutoffs import Fixed
 from logit_lab.assessment.description import training_sentence
-from logit_lab.findings import listed, quoted
+from logit_lab.findings import listed
 from logit_lab.grid import Grid
 
 _MOST_ROWS = 40
@@ -19,10 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def as_text(analysis: Analysis) -> str:
     decision, outcome = analysis.decision, analysis.model.outcome
-    roles = analysis.trained.plan.roles
-    aside = [
-        f"{quoted(n)} ({r.reason})" for n, r in roles.items() if not r.used and n != outcome.name
-    ]
+    aside = analysis.trained.plan.set_aside
     sentences = [
         summary.verdict(decision, outcome),
         *(f"{finding.severity.capitalize()}: {finding.message}" for finding in analysis.findings),
@@ -72,10 +69,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "target": model.outcome.name,
         "classes": model.outcome.classes,
         "positive": model.outcome.positive,
-        "rows": {
-            "read": analysis.table.n_rows,
-            "used": len(set(analysis.trained.data.rows.tolist())),
-        },
+        "rows": {"read": analysis.table.n_rows, "used": analysis.trained.data.n_table_rows},
         "method": model.method,
         "converged": fit.status is Status.CONVERGED,
         "status": fit.status.value,

@@ -87,7 +87,7 @@ def report_of(analysis: Analysis) -> Report:
 
 def _data_sentence(analysis: Analysis) -> str:
     table, outcome = analysis.table, analysis.model.outcome
-    used = len(set(analysis.trained.data.rows.tolist()))
+    used = analysis.trained.data.n_table_rows
     share = "all of them" if used == table.n_rows else f"{used:,} of them"
     sentence = (
         f"{quoted(table.name)} has {counted(table.n_rows, 'row')}, and the model learned from "

@@ -89,9 +89,9 @@ class Encoder:
             others = (Slot(term, column, x, f"{column}: {x} vs {first}") for x in rest)
             return [Slot(term, column, first, f"{column}: {first}", is_reference=True), *others]
         if isinstance(input, ItemsInput):
-            if input.format.kind == "text":
+            if input.is_text:
                 return [Slot(term, column, word, f"{column}: “{word}”") for word in input.keys]
-            return [Slot(term, f"feature_{key}", None, f"feature_{key}") for key in input.keys]
+            return [Slot(term, name, None, name) for name in map(input.name_of, range(term.width))]
         if isinstance(term, Curve):
             knots = [shown(input, knot) for knot in term.knots]
             pieces = (f"{low} to {high}" for low, high in pairwise(knots))
@@ -119,6 +119,10 @@ def shown(input: Input, value: float) -> str:
     if isinstance(input, CategoryInput):
         return input.levels[int(value)]
     if input.format.kind == "date":
-        return str(np.datetime64(int(np.floor(value)), "D"))
+        return date_text(value)
     value += 0.0  # no "-0"
     return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.5g}"
+
+
+def date_text(days: float) -> str:
+    return str(np.datetime64(int(np.floor(days)), "D"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers
 from logit_lab.features.sample import sampled
-from logit_lab.features.values import Items
+from logit_lab.features.values import Items, tally
 from logit_lab.limits import MAX_MAGNITUDE
 
 OTHER = "(other)"
@@ -19,6 +19,8 @@ MIN_REFERENCE_SHARE = 0.02
 MAX_WORDS = 50_000
 # A column of more levels than this is likely to bring new ones.
 MANY_LEVELS = 10
+# A value is far outside when it passes the training range by this share of the range.
+FAR_OUTSIDE = 0.5
 
 
 class Pooling(Enum):
@@ -58,6 +60,12 @@ class NumberInput:
             blank_share=float(blank.mean()),
         )
 
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """The ends beyond which a new value is far outside the training range."""
+        margin = FAR_OUTSIDE * (self.high - self.low)
+        return self.low - margin, self.high + margin
+
     def prepare(self, numbers: Numbers) -> np.ndarray:
         if (np.abs(numbers.values) <= MAX_MAGNITUDE).all():
             return numbers.values
@@ -83,8 +91,7 @@ class CategoryInput:
         is_group: bool = False,
     ) -> "CategoryInput":
         """`reference` is a label key. See `Pooling` for the levels that share one coefficient."""
-        tally = np.bincount(labels.codes + 1, minlength=len(labels.keys) + 1)
-        n_blank, counts = int(tally[0]), tally[1:]
+        counts, n = tally(labels.codes, len(labels.keys)), len(labels.codes)
         kept = counts > 0
         rare = kept & (counts < pooling.value)
         # In a tiny table most levels are rare, and pooling them would erase the column.
@@ -94,7 +101,7 @@ class CategoryInput:
         if order:
             first = _reference_level(order, labels.keys, counts, reference)
             order = [first, *(level for level in order if level != first)]
-        extra = {OTHER: int(counts[~kept].sum()), BLANK: n_blank}
+        extra = {OTHER: int(counts[~kept].sum()), BLANK: n - int(counts.sum())}
         # With no rows of its own, OTHER is left by the penalty at the average level.
         spare = (
             OTHER if pooling is Pooling.SINGLES and (is_group or len(order) > MANY_LEVELS) else None
@@ -104,12 +111,22 @@ class CategoryInput:
             format,
             levels=(*(labels.labels[level] for level in order), *extra),
             keys=tuple(labels.keys[level] for level in order),
-            shares=tuple((np.r_[counts[order], list(extra.values())] / tally.sum()).tolist()),
+            shares=tuple((np.r_[counts[order], list(extra.values())] / n).tolist()),
         )
 
     @property
     def typical(self) -> int:
         return int(np.argmax(self.shares))
+
+    @property
+    def unknown_word(self) -> str:
+        """What notes call a label that has no level of its own."""
+        return "new or rare" if OTHER in self.levels else "new"
+
+    def unknown(self, labels: Labels) -> np.ndarray:
+        """Which rows hold such a label."""
+        known = set(self.keys)
+        return np.array([*(key not in known for key in labels.keys), False])[labels.codes]
 
     def stand_in(self, name: str) -> int:
         """The level that scores unknown labels (OTHER) or blanks (BLANK): else the commonest."""
@@ -152,6 +169,17 @@ class ItemsInput:
         kept = commonest[counts[commonest] > 1]
         rarity = 1 + np.log((1 + items.matrix.shape[0]) / (1 + counts[kept]))
         return cls(format, tuple(items.keys[kept].tolist()), tuple(rarity.tolist()))
+
+    @property
+    def is_text(self) -> bool:
+        return self.format.kind == "text"
+
+    def name_of(self, item: int) -> str:
+        """A word or feature as it stands in a sentence."""
+        key = self.keys[item]
+        if not self.is_text:
+            return f"feature_{key}"
+        return f"a number of {len(key)} digits" if key.startswith("#") else f"“{key}”"
 
     def prepare(self, items: Items) -> Any:
         from scipy import sparse

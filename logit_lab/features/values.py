@@ -51,6 +51,25 @@ def _read_column(table: Table, format: ColumnFormat) -> Values:
     return parsed
 
 
+def as_numbers(table: Table, format: ColumnFormat) -> Numbers:
+    """The column read as numbers, whatever its kind."""
+    numbers = parse(table, replace(format, kind="number"))
+    assert isinstance(numbers, Numbers)
+    return numbers
+
+
+def as_labels(table: Table, format: ColumnFormat) -> Labels:
+    """The column read as a category, whatever its kind."""
+    labels = parse(table, replace(format, kind="category"))
+    assert isinstance(labels, Labels)
+    return labels
+
+
+def tally(codes: np.ndarray, size: int) -> np.ndarray:
+    """The number of rows with each code from 0 to `size` − 1. Blanks, at −1, are not counted."""
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
 def take(values: Values, rows: np.ndarray) -> Values:
     match values:
         case Numbers():

@@ -40,10 +40,15 @@ def disagreement(labels: np.ndarray, groups: np.ndarray) -> float:
     """How often two rows of a group differ in class, as a share of how often any two rows do."""
     order = np.argsort(groups, kind="stable")
     together = np.diff(groups[order]) == 0
-    by_chance = 1 - ((np.bincount(labels) / len(labels)) ** 2).sum()
+    by_chance = chance_of_differing(labels)
     if not together.any() or not by_chance:
         return 1.0
     return float((np.diff(labels[order]) != 0)[together].mean() / by_chance)
+
+
+def chance_of_differing(labels: np.ndarray) -> float:
+    """How often two random rows differ in class."""
+    return float(1 - ((np.bincount(labels) / len(labels)) ** 2).sum())
 
 
 def _fingerprints(values: Values) -> np.ndarray:

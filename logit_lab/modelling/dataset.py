@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key, parse
-from logit_lab.features.values import Values, blanks, read_values, take
+from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.features.values import Values, as_labels, as_numbers, blanks, read_values, take
 from logit_lab.findings import Finding, Fix, InputError, Severity, counted, listed, quoted
 from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
 from logit_lab.modelling.copies import copy_groups
+from logit_lab.modelling.fixes import as_category
 from logit_lab.modelling.plan import Plan
 from logit_lab.reading import Table
 
@@ -31,6 +32,16 @@ class Dataset:
     @property
     def n(self) -> int:
         return len(self.labels)
+
+    @property
+    def n_table_rows(self) -> int:
+        """Fewer than `n` where rows stand for several cases."""
+        return int(np.count_nonzero(np.bincount(self.rows)))
+
+    @property
+    def n_groups(self) -> int:
+        """With no groups, each row is its own."""
+        return self.n if self.groups is None else int(np.count_nonzero(np.bincount(self.groups)))
 
     @property
     def row_weights(self) -> np.ndarray:
@@ -56,16 +67,15 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     )
     keep, findings = _usable_rows(table, plan, everything)
 
-    data = weighed_and_grouped(table, plan, everything, np.flatnonzero(keep))
+    data = weighted_and_grouped(table, plan, everything, np.flatnonzero(keep))
     _check_classes(data, plan)
     _check_magnitudes(table, data)
-    is_counted = recipe.weights and recipe.weight_kind == "counts"
-    if not recipe.group and not is_counted:
+    if not recipe.group and not recipe.has_counts:
         data = replace(data, groups=copy_groups(data.columns, data.labels))
     return data, findings
 
 
-def weighed_and_grouped(table: Table, plan: Plan, data: Dataset, rows: np.ndarray) -> Dataset:
+def weighted_and_grouped(table: Table, plan: Plan, data: Dataset, rows: np.ndarray) -> Dataset:
     """These rows of a whole table's `data`, with the recipe's weights and groups if it has them."""
     recipe = plan.recipe
     if ids := group_ids(table, plan):
@@ -73,7 +83,7 @@ def weighed_and_grouped(table: Table, plan: Plan, data: Dataset, rows: np.ndarra
         data = replace(data, groups=np.where(ids.codes < 0, alone, ids.codes))
     if recipe.weights and table.find(recipe.weights) is not None:
         weights = _read_weights(table, plan.roles[recipe.weights].format, plan, rows)
-        if recipe.weight_kind == "counts":
+        if recipe.has_counts:
             rows = np.repeat(rows, weights[rows].astype(int))
         else:
             rows = rows[weights[rows] > 0]
@@ -85,9 +95,7 @@ def group_ids(table: Table, plan: Plan) -> Labels | None:
     name = plan.recipe.group
     if not name or table.find(name) is None:
         return None
-    ids = parse(table, replace(plan.roles[name].format, kind="category"))
-    assert isinstance(ids, Labels)
-    return ids
+    return as_labels(table, plan.roles[name].format)
 
 
 def _check_magnitudes(table: Table, data: Dataset) -> None:
@@ -106,7 +114,7 @@ def _check_magnitudes(table: Table, data: Dataset) -> None:
 
 def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, list[Finding]]:
     keep, findings = data.labels >= 0, []
-    unlabelled = blanks(read_values(table, [plan.outcome.format])[plan.outcome.name])
+    unlabelled = plan.outcome.unlabelled(table)
     if unlabelled.any():
         rows = listed([str(number) for number in table.row_numbers[unlabelled]], 3)
         message = (
@@ -142,8 +150,7 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
 
 
 def _read_weights(table: Table, format: ColumnFormat, plan: Plan, rows: np.ndarray) -> np.ndarray:
-    numbers = parse(table, replace(format, kind="number"))
-    assert isinstance(numbers, Numbers)
+    numbers = as_numbers(table, format)
     weights = numbers.values[rows]
     if not (weights >= 0).all():
         row = table.row_numbers[rows[np.argmin(weights >= 0)]]
@@ -152,7 +159,7 @@ def _read_weights(table: Table, format: ColumnFormat, plan: Plan, rows: np.ndarr
         )
     if not weights.any():
         raise InputError(f"The weights in {quoted(format.name)} are all 0.")
-    if plan.recipe.weight_kind == "counts":
+    if plan.recipe.has_counts:
         sampling = Fix("Treat them as sampling weights", {"weight_kind": "sampling"})
         if (weights % 1).any():
             row = table.row_numbers[rows[np.argmax(weights % 1 > 0)]]
@@ -175,7 +182,7 @@ def _check_references(columns: Mapping[str, Values], plan: Plan) -> None:
         if isinstance(values, Numbers):
             raise InputError(
                 f"{quoted(name)} is read as numbers, and only a category has a reference level.",
-                Fix("Read it as a category", {"formats": (ColumnFormat(name, "category"),)}),
+                Fix("Read it as a category", as_category(name)),
             )
 
 

@@ -86,11 +86,10 @@ def save_model(model: Model) -> bytes:
 def load_model(data: bytes, name: str) -> Model:
     data = data.removeprefix(b"\xef\xbb\xbf")
     try:
-        if msgspec.json.decode(data, type=_Header) == _Header(FORMAT, VERSION):
+        header = msgspec.json.decode(data, type=_Header)
+        if header == _Header(FORMAT, VERSION):
             return _model(msgspec.json.decode(data, type=_File))
-        newer = (
-            FORMAT.encode() in data and msgspec.json.decode(data, type=_Header).version > VERSION
-        )
+        newer = header.format == FORMAT and header.version > VERSION
     except (msgspec.DecodeError, ValueError, KeyError, TypeError, RecursionError):
         newer = False
     if newer:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logit_lab.features.columns import ColumnFormat, Labels, Numbers, Profile, label_key, parse
+from logit_lab.features.values import as_labels, as_numbers, blanks, tally
 from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.recipe import Recipe
@@ -53,6 +54,12 @@ class Outcome:
         otherwise = 0 if self.against_rest else -1
         return np.array([*(known.get(key, otherwise) for key in values.keys), -1])[values.codes]
 
+    def unlabelled(self, table: Table) -> np.ndarray:
+        """Which rows have a blank outcome."""
+        values = parse(table, self.format)
+        assert isinstance(values, Numbers | Labels)
+        return blanks(values)
+
 
 def propose_target(profiles: Mapping[str, Profile]) -> str:
     """Outcomes tend to have few values, a telling name, and the last or first place."""
@@ -70,9 +77,8 @@ def propose_target(profiles: Mapping[str, Profile]) -> str:
 
 def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
     """The column read as labels, and the number of rows of each."""
-    labels = parse(table, replace(format, kind="category"))
-    assert isinstance(labels, Labels)
-    return labels, np.bincount(labels.codes + 1, minlength=len(labels.keys) + 1)[1:]
+    labels = as_labels(table, format)
+    return labels, tally(labels.codes, len(labels.keys))
 
 
 def define_outcome(
@@ -82,9 +88,7 @@ def define_outcome(
         at = f"{recipe.split_at:.10g}"
         classes = (f"{at} or less", f"above {at}")
         outcome = Outcome(replace(format, kind="number"), classes, split_at=recipe.split_at)
-        for label, count in zip(
-            classes, np.bincount(outcome.codes(table) + 1, minlength=3)[1:], strict=True
-        ):
+        for label, count in zip(classes, tally(outcome.codes(table), 2), strict=True):
             if not count:
                 raise InputError(
                     f"No row has {quoted(format.name)} {label}. Split at another value."
@@ -181,8 +185,7 @@ def _refuse_measurement(table: Table, format: ColumnFormat, labels: Labels, reci
         return
     rows_each = table.n_rows / n_values
     if format.kind == "number":
-        numbers = parse(table, format)
-        assert isinstance(numbers, Numbers)
+        numbers = as_numbers(table, format)
         values = numbers.values[~np.isnan(numbers.values)]
         class_codes = table.sparse is not None or (n_values <= 30 and rows_each >= 10)
         if not class_codes or (values % 1).any():

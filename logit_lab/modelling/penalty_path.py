@@ -33,12 +33,8 @@ def best_strength(
     labels, weights = data.labels, data.row_weights
     if data.n > _MOST_ROWS:
         rows = sample_rows(data.n, _MOST_ROWS)
-        design, labels, weights, folds = (
-            design.take_rows(rows),
-            labels[rows],
-            weights[rows],
-            folds[rows],
-        )
+        design = design.take_rows(rows)
+        labels, weights, folds = labels[rows], weights[rows], folds[rows]
     # Held rows get a weight of 0, since a wide design is too large to copy for each fold.
     splits = [folds == fold for fold in range(n_folds) if (folds != fold).any()] or [folds < 0]
     fits: dict[int, list[Fit]] = {}

@@ -52,7 +52,7 @@ def plain_fit(
 ) -> PlainFit:
     """`candidates` are the design's columns but for reference levels, the first to keep first."""
     estimated = np.sort(candidates)
-    columns = _take(design, estimated)
+    columns = kept_columns(design, estimated)
     if settings.solver != "auto":
         plain = PlainFit(_climb(columns, data, settings, on_progress), estimated)
         return _widened(plain, design.n_columns)
@@ -66,7 +66,7 @@ def plain_fit(
     redundant = {int(estimated[column]): estimated[sources] for column, sources in found.items()}
     if redundant:
         estimated = np.delete(estimated, list(found))
-        X = Regressors.of(columns := _take(design, estimated))
+        X = Regressors.of(columns := kept_columns(design, estimated))
     plain = PlainFit(_climb(columns, data, settings, on_progress), estimated, redundant)
     # A run that the user cut short stays as it is, and is reported as unfinished.
     cut_short = plain.fit.status is Status.STOPPED or (
@@ -94,7 +94,8 @@ def _too_wide(n_terms: int, n_classes: int) -> InputError:
     )
 
 
-def _take(design: Design, columns: np.ndarray) -> Design:
+def kept_columns(design: Design, columns: np.ndarray) -> Design:
+    """`columns` are sorted. With all of them, the design is not copied."""
     return design if len(columns) == design.n_columns else design.take_columns(columns)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 
-from logit_lab.features.columns import ColumnFormat, Numbers, Profile, parse, profile_columns
-from logit_lab.features.values import SPARSE_FEATURES, is_wide
+from logit_lab.features.columns import ColumnFormat, Profile, profile_columns
+from logit_lab.features.values import SPARSE_FEATURES, as_numbers, is_wide
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
 from logit_lab.modelling.recipe import NO_GROUP, Recipe
@@ -41,6 +41,15 @@ class Plan:
     def predictors(self) -> list[ColumnFormat]:
         return [role.format for role in self.roles.values() if role.used]
 
+    @property
+    def set_aside(self) -> list[str]:
+        """The unused columns but for the outcome, each with its reason."""
+        return [
+            f"{quoted(name)} ({role.reason})"
+            for name, role in self.roles.items()
+            if not role.used and name != self.outcome.name
+        ]
+
 
 def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
     """The recipe with its names matched to the table, and its outcome and group proposed."""
@@ -64,16 +73,17 @@ def make_plan(table: Table, recipe: Recipe) -> Plan:
     assert recipe.target is not None
     outcome, findings = define_outcome(table, profiles[recipe.target].format, recipe)
     roles = dict(column_roles(table, recipe, profiles))
-    if not any(role.used for role in roles.values()):
-        aside = [f"{quoted(n)} ({r.reason})" for n, r in roles.items() if n != recipe.target]
+    for name, profile in profiles.items():
+        if roles[name].used:
+            findings += profile.findings
+    plan = Plan(recipe, outcome, roles, findings, clustered)
+    if not plan.predictors:
+        aside = plan.set_aside
         raise InputError(
             f"No column is left to predict {quoted(recipe.target)} from. "
             + (f"Set aside: {listed(aside, 3)}." if aside else "The file has only that column.")
         )
-    for name, profile in profiles.items():
-        if roles[name].used:
-            findings += profile.findings
-    return Plan(recipe, outcome, roles, findings, clustered)
+    return plan
 
 
 def column_roles(
@@ -92,8 +102,7 @@ def column_roles(
 
 def _format_of_id(table: Table, profile: Profile) -> ColumnFormat:
     """How to read a column that looks like an ID but that the user wants used."""
-    numbers = parse(table, replace(profile.format, kind="number"))
-    assert isinstance(numbers, Numbers)
+    numbers = as_numbers(table, profile.format)
     is_quantity = not numbers.unreadable.any() and not profile.repeating_id
     return replace(profile.format, kind="number" if is_quantity else "category")
 

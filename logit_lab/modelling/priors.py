@@ -34,8 +34,8 @@ def prior_scales(encoder: Encoder, cases: Cases) -> np.ndarray:
     return np.concatenate([np.empty(0), *(prior_scale(term, cases) for term in encoder.terms)])
 
 
-def by_column(encoder: Encoder, strengths: Mapping[Term, float]) -> np.ndarray:
-    """Each term's strength, repeated for its columns."""
+def by_slot(encoder: Encoder, strengths: Mapping[Term, float]) -> np.ndarray:
+    """Each term's strength, repeated for its columns of the design."""
     widths = [term.width for term in encoder.terms]
     return np.repeat([strengths[term] for term in encoder.terms], widths)
 

@@ -54,6 +54,11 @@ class Recipe:
         return "ridge" if self.goal == "predict" else "none"
 
     @property
+    def has_counts(self) -> bool:
+        """Whether a column gives the number of cases in each row."""
+        return bool(self.weights) and self.weight_kind == "counts"
+
+    @property
     def searches_shape(self) -> bool:
         return self.goal == "predict" and self.shape != "straight"
 

@@ -14,7 +14,6 @@ from logit_lab.features.terms import Curve
 from logit_lab.features.values import (
     SPARSE_FEATURES,
     Values,
-    blanks,
     is_readable,
     read_values,
     take,
@@ -23,9 +22,6 @@ from logit_lab.findings import InputError, listed, quoted
 from logit_lab.modelling.model import Model, classify
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
-
-# A value is far outside when it passes the training range by this share of the range.
-FAR_OUTSIDE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +105,8 @@ def _rules_used(
         usual = f"scored as the usual value, {shown(input, input.typical)}"
         yield np.flatnonzero(np.isnan(values.values) & ~values.unreadable), f"blank, {usual}"
         yield np.flatnonzero(values.unreadable), f"not a {input.format.kind}, {usual}"
-        margin = FAR_OUTSIDE * (input.high - input.low)
-        far = (values.values < input.low - margin) | (values.values > input.high + margin)
+        low, high = input.plausible
+        far = (values.values < low) | (values.values > high)
         name = input.format.name
         curved = any(isinstance(t, Curve) and t.column == name for t in model.encoder.terms)
         rule = "scored as its nearer end" if curved else "scored by extending the trend"
@@ -118,16 +114,12 @@ def _rules_used(
         yield np.flatnonzero(far), f"far outside the training range ({span}), {rule}"
     elif isinstance(input, CategoryInput) and isinstance(values, Labels):
         yield np.flatnonzero(values.codes < 0), f"blank, scored {_stand_in(input, BLANK)}"
-        known, rule = set(input.keys), _stand_in(input, OTHER)
-        rows = np.flatnonzero(
-            np.array([*(key not in known for key in values.keys), False])[values.codes]
-        )
-        how = "new or rare" if OTHER in input.levels else "new"
-        texts = [f"{quoted(label)} is {how}, scored {rule}" for label in values.labels]
+        rows, rule = np.flatnonzero(input.unknown(values)), _stand_in(input, OTHER)
+        texts = [f"{quoted(x)} is {input.unknown_word}, scored {rule}" for x in values.labels]
         yield rows, np.array(texts, dtype=object)[values.codes[rows]]
     elif isinstance(input, ItemsInput):
         empty = np.diff(cases.values[input.format.name].indptr) == 0
-        what = "word" if input.format.kind == "text" else "feature"
+        what = "word" if input.is_text else "feature"
         yield np.flatnonzero(empty), f"no {what} known from training, scored without any"
 
 
@@ -141,4 +133,4 @@ def _stand_in(input: CategoryInput, kind: str) -> str:
 
 def unlabelled_rows(model: Model, table: Table) -> np.ndarray:
     """The positions of the training file's rows whose outcome is blank."""
-    return np.flatnonzero(blanks(read_values(table, [model.outcome.format])[model.outcome.name]))
+    return np.flatnonzero(model.outcome.unlabelled(table))

@@ -55,15 +55,14 @@ def train(
         method = "firth" if plain.firth else "ridge" if plain.steadied else "maximum-likelihood"
     else:
         method, from_start = recipe.method, watched or recipe.ascent.solver != "auto"
+        rough = replace(recipe.ascent, tolerance=_TEST_TOLERANCE)
         result = fit(
             design,
             data.labels,
             data.n_classes,
             weights=data.weights,
             penalty=tuned.penalty,
-            settings=recipe.ascent
-            if from_start
-            else replace(recipe.ascent, tolerance=_TEST_TOLERANCE),
+            settings=recipe.ascent if from_start else rough,
             warm_start=None if from_start else tuned.start,
             on_progress=on_progress,
         )

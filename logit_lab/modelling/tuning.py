@@ -13,7 +13,7 @@ from logit_lab.features.terms import Bag, Curve, Straight, Term
 from logit_lab.modelling.asked_terms import asked_terms, curve_pieces
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.penalty_path import best_strength
-from logit_lab.modelling.priors import by_column, prior_scale, prior_scales
+from logit_lab.modelling.priors import by_slot, prior_scale, prior_scales
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.shape import search_shape
 from logit_lab.modelling.workbench import Workbench
@@ -60,7 +60,7 @@ def tune(
 
     encoder = Encoder(inputs, terms)
     design, scales = encoder.design(cases), prior_scales(encoder, cases)
-    known = by_column(encoder, {term: strengths.get(term, np.nan) for term in terms})
+    known = by_slot(encoder, {term: strengths.get(term, np.nan) for term in terms})
     if recipe.method == "ridge" and draft and not np.isnan(known).any():
         return Tuned(encoder, design, Penalty(ridge=known * scales**2), draft.start(encoder))
 

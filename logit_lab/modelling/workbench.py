@@ -13,7 +13,7 @@ from logit_lab.features.inputs import Input
 from logit_lab.features.terms import Blank, Levels, Term, columns_of
 from logit_lab.modelling.copies import disagreement
 from logit_lab.modelling.dataset import Dataset
-from logit_lab.modelling.priors import by_column, prior_scale
+from logit_lab.modelling.priors import by_slot, prior_scale
 
 SAMPLE_ROWS = 20_000
 # Rows x columns² x classes: what one curvature matrix may cost before the sample shrinks.
@@ -34,11 +34,9 @@ class Draft:
 
     def gain_over(self, other: "Draft") -> float:
         """How much lower the summed leave-one-out log-loss is."""
-        return (
-            0.0
-            if other is self
-            else float((other.evidence.left_out_losses - self.evidence.left_out_losses).sum())
-        )
+        if other is self:
+            return 0.0
+        return float((other.evidence.left_out_losses - self.evidence.left_out_losses).sum())
 
     def start(self, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
         """A warm start for another set of terms."""
@@ -99,7 +97,7 @@ class Workbench:
         warm = start.start(encoder) if start else None
         drafts: list[Draft] = []
         for _ in range(_MOST_REFITS):
-            ridge = by_column(encoder, strengths)
+            ridge = by_slot(encoder, strengths)
             trial = fit(
                 design,
                 self.labels,

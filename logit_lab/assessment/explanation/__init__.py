@@ -21,6 +21,7 @@ from logit_lab.features.inputs import ItemsInput
 from logit_lab.features.terms import Bag
 from logit_lab.findings import Finding, Fix, listed, quoted
 from logit_lab.grid import Grid
+from logit_lab.modelling.fixes import EXACT_SOLVER
 from logit_lab.modelling.plain_fit import is_too_wide
 from logit_lab.modelling.training import Trained
 
@@ -87,9 +88,7 @@ class Explanation:
         )
         if self.fitted.estimates or not width or is_too_wide(width, len(self.fitted.classes)):
             return None
-        exact = {"solver": "auto", "epochs": None, "learning_rate": None}
-        changes = {"goal": "explain", "penalty": "auto", "ascent": exact}
-        return Fix("Get intervals", changes)
+        return Fix("Get intervals", {"goal": "explain", "penalty": "auto", **EXACT_SOLVER})
 
     def term_records(self) -> list[dict[str, Any]]:
         return list(term_records(self.fitted))

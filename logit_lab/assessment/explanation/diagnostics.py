@@ -13,6 +13,7 @@ from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.explanation.influence import influence_findings
 from logit_lab.features.terms import Bag
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
+from logit_lab.modelling.fixes import leave_out
 
 EVENTS_PER_TERM = 10
 MOST_VIF = 10
@@ -71,7 +72,7 @@ def _few_groups(fitted: Fitted, estimates: Estimates) -> Iterator[Finding]:
             "independent. If such rows resemble each other, the intervals may be too narrow.",
             Fix(f"Allow for {quoted(name)} (clustered errors)", {"group": name}),
         )
-    if groups is not None and (n := np.count_nonzero(np.bincount(groups))) < FEW_GROUPS:
+    if groups is not None and (n := estimates.data.n_groups) < FEW_GROUPS:
         yield Finding(
             "few-groups",
             "warning" if n < FEW_GROUPS / 2 else "info",
@@ -115,5 +116,5 @@ def _collinearity(fitted: Fitted) -> Iterator[Finding]:
             f"Other columns say nearly the same as {names}. The model cannot tell such columns "
             "apart (collinearity), so their separate odds ratios are unsteady, though predictions "
             "are not.",
-            Fix(f"Leave out {quoted(high[-1])}", {"ignore": (high[-1],)}),
+            leave_out(high[-1]),
         )

@@ -8,7 +8,8 @@ from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.features.encoder import shown
 from logit_lab.features.inputs import CategoryInput, NumberInput
 from logit_lab.features.terms import columns_of
-from logit_lab.findings import Finding, Fix, counted, listed, quoted
+from logit_lab.findings import Finding, counted, listed, quoted
+from logit_lab.modelling.fixes import leave_out
 from logit_lab.modelling.plain_fit import PlainFit
 
 
@@ -72,8 +73,7 @@ def _separation(fitted: Fitted, plain: PlainFit) -> Finding:
     fix = None
     # Firth's fit is already the remedy, and leaving out a strong column would bias the others.
     if alone and len(alone) == len(involved) < len(fitted.encoder.inputs) and plain.steadied:
-        first = next(iter(alone))
-        fix = Fix(f"Leave out {quoted(first)}", {"ignore": (first,)})
+        fix = leave_out(next(iter(alone)))
     return Finding("separation", "warning", message, fix)
 
 

@@ -19,7 +19,7 @@ from logit_core.inference import (
 )
 from logit_lab.assessment.metrics import Z_95
 from logit_lab.modelling.dataset import Dataset
-from logit_lab.modelling.plain_fit import PlainFit, weak_ridge
+from logit_lab.modelling.plain_fit import PlainFit, kept_columns, weak_ridge
 
 INTERCEPT = -1
 # In units of `profile_cost`: a few seconds for a table, and a blink for a sentence.
@@ -70,8 +70,7 @@ class Estimates:
 
     def design(self) -> Design:
         """The estimated columns."""
-        design, estimated = self.build(), self.plain.estimated
-        return design if len(estimated) == design.n_columns else design.take_columns(estimated)
+        return kept_columns(self.build(), self.plain.estimated)
 
     def regressors(self) -> Regressors:
         return Regressors.of(self.design())

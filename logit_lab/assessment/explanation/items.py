@@ -48,12 +48,8 @@ def telling_items(fitted: Fitted, term: Bag) -> list[Item]:
         most = min(MOST_ITEMS // len(labels), int((merits[:, label] > 0).sum()))
         best = np.argpartition(-merits[:, label], most - 1)[:most] if most else seen[:0]
         for i in sorted(best.tolist(), key=lambda i: -pushes[i, label]):
-            key, own = input.keys[seen[i]], int(seen[i])
-            name = _word(key) if input.format.kind == "text" else f"feature_{key}"
+            own = int(seen[i])
             step = float(f"{steps[own]:.2g}")
-            items.append(Item(name, span.start + own, step, label, slopes[i, label] * step))
+            push = slopes[i, label] * step
+            items.append(Item(input.name_of(own), span.start + own, step, label, push))
     return items
-
-
-def _word(key: str) -> str:
-    return f"a number of {len(key)} digits" if set(key) == {"#"} else f"“{key}”"

@@ -47,7 +47,7 @@ def interval_sentences(fitted: Fitted) -> Iterator[str]:
         return
     wald = "Intervals (95%) and p-values are Wald's"
     if estimates.data.groups is not None:
-        groups = counted(len(np.unique(estimates.data.groups)), "group")
+        groups = counted(estimates.data.n_groups, "group")
         yield f"{wald}, with robust errors clustered by {quoted(fitted.recipe.group)} ({groups})."
     elif estimates.robust:
         yield f"{wald}, with robust (sandwich) standard errors."
@@ -104,7 +104,7 @@ def _terms(fitted: Fitted) -> Iterator[str]:
 
 def _rows(fitted: Fitted, held_out: HeldOut) -> Iterator[str]:
     data, recipe, inputs = fitted.trained.data, fitted.recipe, fitted.encoder.inputs.values()
-    is_counted = bool(recipe.weights) and data.weights is None
+    is_counted = recipe.has_counts
     sizes = zip(fitted.model.class_counts, fitted.classes, strict=True)
     classes = listed([f"{n:,} {quoted(label)}" for n, label in sizes], 10)
     yield f"The analysis used {counted(data.n, 'case' if is_counted else 'row')} ({classes})."
@@ -113,7 +113,7 @@ def _rows(fitted: Fitted, held_out: HeldOut) -> Iterator[str]:
         yield f"{quoted(recipe.weights)} gave {role}."
     if held_out.method != "test-file":
         total = held_out.table.n_rows
-        if left_out := total - np.count_nonzero(np.bincount(data.rows)):
+        if left_out := total - data.n_table_rows:
             yield f"Of the file's {total:,} rows, {left_out:,} could not be used."
     if recipe.goal == "explain":
         yield "Only rows with no blank in these columns were used (complete cases)."

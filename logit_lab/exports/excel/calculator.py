@@ -40,7 +40,7 @@ def obstacle(model: Model) -> str | None:
     """Why the model cannot be written as formulas."""
     inputs = model.encoder.inputs
     for name, input in inputs.items():
-        if isinstance(input, ItemsInput) and input.format.kind == "text":
+        if isinstance(input, ItemsInput) and input.is_text:
             return (
                 f"The model reads the free text in {quoted(name)}, and spreadsheet formulas cannot "
                 "split a text into words as it does."

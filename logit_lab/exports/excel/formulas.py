@@ -12,13 +12,13 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from logit_lab.features.cases import Cases
-from logit_lab.features.columns import Labels, label_key, parse
+from logit_lab.features.columns import label_key
 from logit_lab.features.columns.labels import SHORT_FORMS
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
 from logit_lab.features.terms import Blank, Curve, DenseTerm, Factor, Levels, Season, Straight
+from logit_lab.features.values import as_labels
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model, classify
-from logit_lab.modelling.scoring import FAR_OUTSIDE
 from logit_lab.reading import table_from_cells
 from logit_lab.reading.header import BLANKS
 
@@ -123,8 +123,8 @@ class Workings:
         value = f"IF({known},{read},{_literal(input.typical)})"
         self._reads[name] = known
         self._values[name] = self._cell(self._add(f"{name}: as used", value, input.typical))
-        margin = FAR_OUTSIDE * (input.high - input.low)
-        far = f"OR({read}<{_literal(input.low - margin)},{read}>{_literal(input.high + margin)})"
+        low, high = map(_literal, input.plausible)
+        far = f"OR({read}<{low},{read}>{high})"
         blank = f'IFERROR(OR(ISNUMBER({read}),TRIM({cell})=""),TRUE)'
         return (
             f'IF({known},IF({far},@"far outside the training range",""),'
@@ -153,8 +153,7 @@ class Workings:
         is_blank = f"{found}={_blank_code(input)}"
         used = f"IF({found}=0,{other},IF({is_blank},{blank},{found}))"
         self._values[name] = self._cell(self._add(f"{name}: category used", used, level + 1))
-        new = "new or rare" if OTHER in input.levels else "new"
-        return f'IF({found}=0,@"{new}",IF({is_blank},@"blank",""))'
+        return f'IF({found}=0,@"{input.unknown_word}",IF({is_blank},@"blank",""))'
 
     def _term(self, term: DenseTerm) -> list[str]:
         if isinstance(term, Straight):
@@ -258,8 +257,7 @@ def _spellings(input: CategoryInput) -> list[tuple[str | float, int]]:
     ]
     simple = [_simplified(label) for label in named if label]
     texts = list(dict.fromkeys([*filter(None, named), *simple, *(f"{x}." for x in simple)]))
-    labels = parse(table_from_cells("", {input.format.name: texts}), input.format)
-    assert isinstance(labels, Labels)
+    labels = as_labels(table_from_cells("", {input.format.name: texts}), input.format)
     position = {key: i for i, key in enumerate(input.keys, 1)}
     spellings: dict[str | float, int] = {}
     for text, code in zip(texts, labels.codes, strict=True):
