@@ -47,7 +47,7 @@ def drawable_columns(model: Model, importance: Mapping[str, float]) -> list[str]
 
 
 def default_axes(model: Model, cases: Cases, drawable: Sequence[str]) -> list[str]:
-    """None where no two columns could stand for it: words, or very many columns or classes."""
+    """Empty where no two columns could stand for it: words, or very many columns or classes."""
     inputs = model.encoder.inputs
     is_large = len(inputs) > 100 or len(model.outcome.classes) > 16
     if is_large or not drawable or any(isinstance(input, ItemsInput) for input in inputs.values()):
@@ -78,7 +78,7 @@ def boundary_chart(
     caption += " Crosses are rows that the model got wrong in testing"
     inputs = model.encoder.inputs
     usual = {n: i.typical for n, i in inputs.items() if not isinstance(i, ItemsInput)}
-    values = {**held, **usual, **held}
+    values = {**held, **{name: value for name, value in usual.items() if name not in held}}
     others = [
         f"{quoted(name)} at {shown(inputs[name], values[name])}"
         for name in sorted(values, key=lambda name: values[name] == usual[name])

@@ -16,9 +16,11 @@ from logit_lab.figures.style import (
     Chart,
     axis,
     class_colour,
+    curve_colour,
     figure,
     input_axis,
     label_axis,
+    largest_classes,
     line,
     plain,
     positions,
@@ -59,7 +61,7 @@ def effect_chart(effect: Effect) -> Chart:
         return _items_chart(effect)
     fitted, profile, input = effect.fitted, effect.profile, effect.input
     counts = fitted.model.class_counts
-    largest = sorted(sorted(range(len(counts)), key=lambda i: -counts[i])[:_MOST_CLASSES])
+    largest = largest_classes(range(len(counts)), counts, _MOST_CLASSES)
     labels = [1] if len(counts) == 2 else largest
     event = plain(f"{fitted.model.outcome.name} = {fitted.classes[1]}", 28)
     top = profile.probabilities[:, labels].max() if profile.band is None else profile.band.max()
@@ -83,7 +85,7 @@ def effect_chart(effect: Effect) -> Chart:
             x["tickvals"] = profile.values
         chart = figure(_curves(effect, profile, labels), x, chance, _HEIGHT)
     chart.layout.showlegend = len(labels) > 1
-    n, total = fitted.sample[0].n, fitted.trained.data.n
+    n, total = fitted.sample.cases.n, fitted.trained.data.n
     caption = f"The predicted chance, averaged over {'all' if n == total else f'{n:,} random'} rows"
     caption += ", with its 95% interval." if profile.band is not None else "."
     if isinstance(input, CategoryInput) and len(profile.values) < len(input.levels):
@@ -93,7 +95,7 @@ def effect_chart(effect: Effect) -> Chart:
 
 def _look(effect: Effect, label: int) -> tuple[str, str]:
     classes = effect.fitted.classes
-    return plain(classes[label]), BLUE if len(classes) == 2 else class_colour(label)
+    return plain(classes[label]), curve_colour(label, len(classes))
 
 
 def _dots(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[str, Any]]:

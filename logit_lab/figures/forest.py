@@ -8,29 +8,27 @@ import numpy as np
 from logit_lab.assessment.explanation import Explanation
 from logit_lab.assessment.explanation.blocks import Block, Line
 from logit_lab.assessment.explanation.odds import odds_of
-from logit_lab.assessment.explanation.wording import ratio_cell
+from logit_lab.assessment.explanation.wording import WIDEST_LOG_ODDS, ratio_cell
 from logit_lab.figures.style import (
-    BLUE,
     GREY,
     GUIDE,
     SYMBOLS,
     Chart,
     axis,
-    class_colour,
+    curve_colour,
     figure,
+    largest_classes,
     plain,
 )
 
 _MOST_MARKS = 48
 _MOST_CLASSES = 6
-# Beyond a million either way, marks rest at the edge; their exact values show on hovering.
-_WIDEST = math.log(1e6)
 
 
 def forest_chart(explanation: Explanation) -> Chart:
     fitted = explanation.fitted
     counts = fitted.model.class_counts
-    labels = sorted(sorted(range(1, len(counts)), key=lambda i: -counts[i])[:_MOST_CLASSES])
+    labels = largest_classes(range(1, len(counts)), counts, _MOST_CLASSES)
     lines = _lines(explanation, max(_MOST_MARKS // len(labels), 12))
     traces, reach = [], [0.0]
     for place, label in enumerate(labels):
@@ -40,11 +38,12 @@ def forest_chart(explanation: Explanation) -> Chart:
             if not line.is_reference and (found := fitted.coefficient(line.slot, label - 1))
         ]
         ends = [[c.value if x is None else x for x in (c.low, c.value, c.high)] for _, c in marks]
-        logs = np.clip(np.reshape(ends, (-1, 3)), -_WIDEST, _WIDEST)
+        # Marks beyond these rest at the edge; their text shows on hovering.
+        logs = np.clip(np.reshape(ends, (-1, 3)), -WIDEST_LOG_ODDS, WIDEST_LOG_ODDS)
         low, middle, high = np.exp(logs).T
         reach += logs.ravel().tolist()
         shift = 0.7 * ((place + 0.5) / len(labels) - 0.5)
-        colour = BLUE if len(counts) == 2 else class_colour(label)
+        colour = curve_colour(label, len(counts))
         trace = _marks(middle, [row + shift for row, _ in marks], colour, SYMBOLS[place])
         trace |= {"name": plain(fitted.classes[label]), "showlegend": len(counts) > 2}
         trace["text"] = [plain(ratio_cell(found), 80) for _, found in marks]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from logit_core import probabilities
 from logit_lab.figures.style import BLUE, GREY, ORANGE, Chart, axis, figure, label_axis, plain
 from logit_lab.findings import quoted
 from logit_lab.modelling.scoring import Scored
@@ -46,19 +47,14 @@ def pushes_chart(scored: Scored) -> Chart:
     x = axis(
         f"Score for {plain(against, 60)} (log-odds)", range=[ends.min() - room, ends.max() + room]
     )
-    shown_chance = _chance if model.outcome.positive is not None else lambda _: ""
-    y = label_axis(
-        "",
-        [
-            f"Starting point{shown_chance(start)}",
-            *names,
-            f"This case{shown_chance(start + sum(steps))}",
-        ],
-        autorange="reversed",
-    )
+    first_bar, last_bar = "Starting point", "This case"
+    if model.outcome.positive is not None:
+        first_bar += _chance(start)
+        last_bar += _chance(start + sum(steps))
+    y = label_axis("", [first_bar, *names, last_bar], autorange="reversed")
     return Chart(
         "What pushes it up and down",
-        figure([trace], x, y, height=120 + 28 * len(trace["y"])),  # type: ignore[arg-type]
+        figure([trace], x, y, height=120 + 28 * (len(steps) + 2)),
         "From the score of a row that is average in every column, the bars add up to this case's.",
     )
 
@@ -69,4 +65,4 @@ def _with_value(scored: Scored, name: str) -> str:
 
 
 def _chance(log_odds: float) -> str:
-    return f" ({(1 + np.tanh(log_odds / 2)) / 2:.1%})"
+    return f" ({probabilities(np.array([[log_odds]]))[0, 1]:.1%})"

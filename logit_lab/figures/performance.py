@@ -16,6 +16,7 @@ from logit_lab.figures.style import (
     figure,
     guide,
     label_axis,
+    largest_classes,
     line,
     plain,
     share_axis,
@@ -56,7 +57,7 @@ def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
 def ranking_charts(held_out: HeldOut, outcome: Outcome) -> list[Chart]:
     if not held_out.sweeps:
         return []
-    labels = sorted(sorted(held_out.sweeps, key=lambda i: -held_out.totals[i])[:_MOST_CURVES])
+    labels = largest_classes(held_out.sweeps, held_out.totals, _MOST_CURVES)
     diagonal, found = guide([0, 1], [0, 1], "Guessing"), "True cases found (recall)"
 
     def curves(

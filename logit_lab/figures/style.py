@@ -1,6 +1,7 @@
 """What all charts share: axes, and colours for light, dark and colour-blind eyes."""
 
 import html
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +38,16 @@ def plain(text: object, most: int = 40) -> str:
 
 def class_colour(label: int) -> str:
     return COLOURS[label % len(COLOURS)]
+
+
+def curve_colour(label: int, n_classes: int) -> str:
+    """Two classes are drawn as one curve, which is blue."""
+    return BLUE if n_classes == 2 else class_colour(label)
+
+
+def largest_classes(labels: Iterable[int], sizes: Any, most: int) -> list[int]:
+    """Those that a chart has room for, in their own order."""
+    return sorted(sorted(labels, key=lambda label: -sizes[label])[:most])
 
 
 def translucent(colour: str, opacity: float) -> str:

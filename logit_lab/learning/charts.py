@@ -95,7 +95,7 @@ def loss_panel(trial: Trial) -> Panel:
     for trace, run in zip(chart.figure.data, trial.runs, strict=True):
         trace.update(
             mode="lines",
-            line={"color": translucent(SOLVER_COLOURS[run.settings.solver], 0.25), "width": 1.5},
+            line={"color": translucent(colour_of(run), 0.25), "width": 1.5},
             customdata=run.epochs,
             hovertemplate=f"{run.name}, epoch %{{customdata:,}}: {sign}%{{y:.5g}}<extra></extra>",
         )

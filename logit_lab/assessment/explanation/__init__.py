@@ -7,7 +7,8 @@ from typing import Any
 
 from logit_lab.assessment.explanation.blocks import Block, table_blocks
 from logit_lab.assessment.explanation.by_outcome import by_outcome_grid
-from logit_lab.assessment.explanation.diagnostics import checks_for, diagnose, inflation
+from logit_lab.assessment.explanation.collinearity import collinearity_grid
+from logit_lab.assessment.explanation.diagnostics import checks_for, diagnose
 from logit_lab.assessment.explanation.effects import Effect
 from logit_lab.assessment.explanation.equation import equation
 from logit_lab.assessment.explanation.estimability import estimability_findings
@@ -126,18 +127,7 @@ class Explanation:
 
     @cached_property
     def collinearity_grid(self) -> Grid | None:
-        factors = inflation(self.fitted) if self.fitted.estimates else {}
-        if len(factors) < 2:
-            return None
-        columns: dict[str, list] = {
-            "Column": list(factors),
-            "GVIF": [factor for factor, _ in factors.values()],
-            "Terms": [df for _, df in factors.values()],
-            "Interval widened by": [factor ** (0.5 / df) for factor, df in factors.values()],
-        }
-        formats = {"GVIF": ",.2f", "Terms": "d", "Interval widened by": ",.2f"}
-        note = "1 means no overlap with other columns. More overlap makes the interval wider."
-        return Grid("Overlap between columns (collinearity)", columns, formats, note)
+        return collinearity_grid(self.fitted)
 
     @property
     def grids(self) -> list[Grid]:

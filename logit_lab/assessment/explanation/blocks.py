@@ -45,17 +45,21 @@ def unit_of(fitted: Fitted, column: str) -> tuple[float, str]:
     is_date = fitted.encoder.inputs[column].format.kind == "date"
     step = dict(fitted.recipe.units).get(column, 0.0)
     if not 0 < step < math.inf:
-        size = spread(fitted.trained.cases.values[column])
-        if is_date:
-            step = next((days for days in _PERIODS if days <= 2 * size), 1.0)
-        else:
-            step = (
-                1.0 if 0.2 <= size < 50 else 10.0 ** math.floor(math.log10(size) + 0.3 * (size < 1))
-            )
-            values = fitted.sample[0].values[column] if step < 1 else None
-            step = 1.0 if values is not None and not (values % 1).any() else step
+        step = _readable_step(fitted, column, is_date)
     text = f"{step:,.10g}"
     return step, _PERIODS.get(step, f"{text} days") if is_date else text
+
+
+def _readable_step(fitted: Fitted, column: str, is_date: bool) -> float:
+    size = spread(fitted.trained.cases.values[column])
+    if is_date:
+        return next((days for days in _PERIODS if days <= 2 * size), 1.0)
+    if size >= 50:
+        return 10.0 ** math.floor(math.log10(size))
+    # A fraction of a step would mean nothing for whole numbers.
+    if size < 0.2 and (fitted.sample.cases.values[column] % 1).any():
+        return 10.0 ** math.floor(math.log10(size) + 0.3)
+    return 1.0
 
 
 def table_blocks(fitted: Fitted, items: dict[str, list[Item]]) -> list[Block]:
@@ -102,7 +106,7 @@ def _block(fitted: Fitted, columns: tuple[str, ...], terms: list[Term]) -> Block
 
 
 def _is_zero_or_one(fitted: Fitted, column: str) -> bool:
-    return bool(np.isin(fitted.sample[0].values[column], (0, 1)).all())
+    return bool(np.isin(fitted.sample.cases.values[column], (0, 1)).all())
 
 
 def _item_blocks(fitted: Fitted, term: Bag, items: list[Item]) -> list[Block]:

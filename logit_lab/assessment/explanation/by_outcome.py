@@ -78,7 +78,5 @@ def _describe(
         if not is_flag:
             yield "median (quartiles)", [quartiles(x) if len(x) else "" for x in known]
         if len(known[0]) < len(groups[0]):
-            yield (
-                "blank",
-                shares([len(rows) - len(x) for rows, x in zip(groups, known, strict=True)]),
-            )
+            n_blank = [len(rows) - len(x) for rows, x in zip(groups, known, strict=True)]
+            yield "blank", shares(n_blank)

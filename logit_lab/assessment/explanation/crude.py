@@ -53,7 +53,7 @@ def _from_summary(fitted: Fitted, block: Block, data: Dataset) -> Estimates | No
         return _estimates(design, summary, block)
 
     if block.is_category:
-        counts = np.bincount(values.astype(np.intp) * n_classes + data.labels)
+        counts = fitted.level_counts(block.name).ravel()
         cells = np.flatnonzero(counts)
         design = Design(Categories(cells // n_classes, len(block.slots)))
         return counted(design, cells, counts[cells])

@@ -4,19 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_core.inference import (
-    generalised_vif,
-)
 from logit_lab.assessment.explanation.bends import bend_findings
+from logit_lab.assessment.explanation.collinearity import collinearity_findings
 from logit_lab.assessment.explanation.estimates import Estimates
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.explanation.influence import influence_findings
-from logit_lab.features.terms import Bag
-from logit_lab.findings import Finding, Fix, counted, listed, quoted
-from logit_lab.modelling.fixes import leave_out
+from logit_lab.findings import Finding, Fix, counted, quoted
 
 EVENTS_PER_TERM = 10
-MOST_VIF = 10
 FEW_GROUPS = 30
 
 
@@ -42,7 +37,7 @@ def diagnose(fitted: Fitted, row_numbers: np.ndarray | None) -> Iterator[Finding
         return
     yield from _few_events(fitted, estimates)
     yield from _few_groups(fitted, estimates)
-    yield from _collinearity(fitted)
+    yield from collinearity_findings(fitted)
     if "not-straight" in checks:
         yield from bend_findings(fitted, estimates)
         yield from influence_findings(estimates, row_numbers)
@@ -78,43 +73,4 @@ def _few_groups(fitted: Fitted, estimates: Estimates) -> Iterator[Finding]:
             "warning" if n < FEW_GROUPS / 2 else "info",
             f"{quoted(fitted.recipe.group)} has only {n} groups. With fewer than about "
             f"{FEW_GROUPS}, clustered intervals tend to be too narrow.",
-        )
-
-
-def inflation(fitted: Fitted) -> dict[str, tuple[float, int]]:
-    """Each column's GVIF and its number of terms. For two classes, as R's car::vif gives it."""
-    estimates = fitted.estimates
-    assert estimates is not None
-    blocks = {}
-    for columns, terms in fitted.terms_by_columns.items():
-        indices = estimates.indices(fitted.slots_of(terms))
-        if len(indices) and not isinstance(terms[0], Bag):
-            blocks[" × ".join(columns)] = indices[indices < estimates.width] - 1
-    if estimates.n_logits == 1 and not estimates.plain.separation:
-        matrix = (estimates.optimum.root @ estimates.optimum.root.T)[1:, 1:]
-    else:
-        # No one set of weights serves many classes, and separation distorts them.
-        gram = estimates.regressors().design.gram(estimates.data.row_weights)
-        matrix = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:]) / gram[0, 0]
-    factors = generalised_vif(matrix, list(blocks.values()))
-    return {name: (x, len(blocks[name])) for name, x in zip(blocks, factors, strict=True)}
-
-
-def _collinearity(fitted: Fitted) -> Iterator[Finding]:
-    # A product always resembles its own columns, which does no harm.
-    factors = {
-        name: factor ** (1 / df)
-        for name, (factor, df) in inflation(fitted).items()
-        if name in fitted.encoder.inputs and not fitted.partners(name)
-    }
-    high = sorted((name for name in factors if factors[name] > MOST_VIF), key=factors.__getitem__)
-    if high:
-        names = listed([f"{quoted(name)} (VIF {factors[name]:,.0f})" for name in reversed(high)])
-        yield Finding(
-            "collinearity",
-            "warning",
-            f"Other columns say nearly the same as {names}. The model cannot tell such columns "
-            "apart (collinearity), so their separate odds ratios are unsteady, though predictions "
-            "are not.",
-            leave_out(high[-1]),
         )

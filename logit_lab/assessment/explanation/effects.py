@@ -44,7 +44,7 @@ class Effect:
         if not self.size > 1e-12:
             return f"{name} adds nothing to this model beyond the other columns."
         if isinstance(self.input, ItemsInput):
-            return self._items_sentence()
+            return self._items_sentence(self.input)
         ends = profile(self.fitted, self.column, self._compared())
         change = ends.probabilities[1] - ends.probabilities[0]
         label = 1 + int(np.abs(change[1:]).argmax())
@@ -58,9 +58,9 @@ class Effect:
             f"and {chances[1]} where it is {second}: {gap}.",
             self._odds_sentence(ends, label),
         ]
-        if any(isinstance(term, Curve) for term in self.fitted.terms_by_columns[self.column,]):
+        if any(isinstance(term, Curve) for term in self.fitted.own_terms(self.column)):
             sentences.append("The link is a curve, so equal steps do not give equal changes.")
-        for term in self.fitted.terms_by_columns[self.column,]:
+        for term in self.fitted.own_terms(self.column):
             if isinstance(term, Season):
                 own = self.fitted.values[self.fitted.encoder.spans[term], label - 1]
                 high, low = term.names[own.argmax()], term.names[own.argmin()]
@@ -77,8 +77,8 @@ class Effect:
             gaps = np.abs(levels.probabilities - levels.probabilities[0]).sum(axis=1)
             merits = gaps * np.sqrt(np.array(self.input.shares)[levels.values])
             return levels.values[[0, int(merits.argmax())]]
-        values = np.sort(fitted.sample[0].values[column])
-        if any(isinstance(term, Curve) for term in fitted.terms_by_columns[column,]):
+        values = np.sort(fitted.sample.cases.values[column])
+        if any(isinstance(term, Curve) for term in fitted.own_terms(column)):
             usual = np.unique(values[np.arange(1, 20) * len(values) // 20])
             chances = profile(fitted, column, usual).probabilities[:, 1:]
             chance = chances[:, np.ptp(chances, axis=0).argmax()]
@@ -106,13 +106,14 @@ class Effect:
 
     def _odds_sentence(self, ends: Profile, label: int) -> str:
         fitted, slot, step, per = self.fitted, straight_slot(self.fitted, self.column), 1.0, ""
-        term = fitted.terms_by_columns[self.column,][0]
+        term = fitted.own_terms(self.column)[0]
         has_twin = any((self.column, level) in fitted.twins.values() for level in ends.values)
         if slot is not None:
             step, unit = unit_of(fitted, self.column)
             later = self.input.format.kind == "date"
             per = f" for each {unit} later" if later else f" for each rise of {unit}"
-            per *= bool(np.ptp(ends.values) != step)
+            if np.ptp(ends.values) == step:
+                per = ""
         elif (
             isinstance(term, Levels)
             and not fitted.partners(self.column)
@@ -142,20 +143,20 @@ class Effect:
         doubt = " This is uncertain: the data also allow no difference at all."
         return f"{sentence} (95% interval {interval}).{doubt * (found.low <= 0 <= found.high)}"
 
-    def _items_sentence(self) -> str:
+    def _items_sentence(self, input: ItemsInput) -> str:
         fitted, items = self.fitted, self.items
         if not items:
             return f"Nothing in {quoted(self.column)} stands out."
         by_class: dict[int, list[str]] = {}
         for item in items:
             by_class.setdefault(item.label, []).append(item.name)
-        kind = f"words of {quoted(self.column)}" if self.input.format.kind == "text" else "features"
+        kind = f"words of {quoted(self.column)}" if input.is_text else "features"
         sentences = [
             f"Pointing most to {quoted(fitted.classes[label])}: {listed(names[:4])}."
             for label, names in list(by_class.items())[:4]
         ]
         best, labels = items[0], fitted.trained.data.labels
-        own = best.slot - fitted.slots_of(fitted.terms_by_columns[self.column,])[0]
+        own = best.slot - fitted.slots_of(fitted.own_terms(self.column))[0]
         has = fitted.trained.cases.values[self.column][:, [own]].toarray()[:, 0] != 0
         if not has.all():
             inside, outside = (percent(np.mean(labels[rows] == best.label)) for rows in (has, ~has))
@@ -163,25 +164,24 @@ class Effect:
                 f"Of the {counted(int(has.sum()), 'row')} with {best.name}, {inside} are "
                 f"{quoted(fitted.classes[best.label])}, against {outside} of the rest."
             )
-        return " ".join([f"The model weighs {len(self.input.keys):,} {kind}.", *sentences])  # type: ignore[union-attr]
+        return " ".join([f"The model weighs {len(input.keys):,} {kind}.", *sentences])
 
 
 def _chances(before: float, after: float) -> tuple[list[str], str]:
     """Both as percentages, and the gap between them as they are printed."""
     near_edge = min(before, after, 1 - before, 1 - after)
     digits = 1 if near_edge < 0.02 or max(before, after) < 0.1 or abs(after - before) < 0.02 else 0
-    if min(max(before, after), 1 - min(before, after)) < 0.01:
-        digits = 2 if min(max(before, after), 1 - min(before, after)) >= 0.001 else 3
+    further_from_edge = min(max(before, after), 1 - min(before, after))
+    if further_from_edge < 0.01:
+        digits = 2 if further_from_edge >= 0.001 else 3
     low, high = (round(100 * float(chance), digits) for chance in (before, after))
     least = 10.0**-digits
-    texts = [
-        f"under {least:g}%"
-        if x <= 0
-        else f"over {100 - least:g}%"
-        if x >= 100
-        else f"{x:.{digits}f}%"
-        for x in (low, high)
-    ]
+
+    def text(x: float) -> str:
+        if x <= 0:
+            return f"under {least:g}%"
+        return f"over {100 - least:g}%" if x >= 100 else f"{x:.{digits}f}%"
+
     gap = f"{abs(high - low):.{digits}f}"
     points = f"{gap} percentage point{'s' * (gap != '1')} {'higher' if high > low else 'lower'}"
-    return texts, points if high != low else "next to no difference"
+    return [text(low), text(high)], points if high != low else "next to no difference"

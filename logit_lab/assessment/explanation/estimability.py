@@ -52,10 +52,9 @@ def _separation(fitted: Fitted, plain: PlainFit) -> Finding:
     alone = {name: how for name in ranked if (how := _how_alone(fitted, name))}
     kind = "complete" if plain.separation.is_complete else "partial"
     if alone:
-        cause = f"{'; '.join(list(alone.values())[:4])}"
+        cause = "; ".join(list(alone.values())[:4])
         if more := list(alone)[4:]:
             cause += f"; likewise {listed([*map(quoted, more)])}"
-        cause = cause[0].upper() + cause[1:]
     else:
         rows = counted(int(plain.separation.ruled_out.any(axis=1).sum()), "row")
         settle = "settle" if kind == "complete" or plain.firth else "rule out a class of"
@@ -83,8 +82,7 @@ def _how_alone(fitted: Fitted, column: str) -> str | None:
     labels, classes = fitted.trained.data.labels, fitted.classes
     name, outcome = quoted(column), quoted(fitted.model.outcome.name)
     if isinstance(input, CategoryInput):
-        counts = np.zeros((len(input.levels), len(classes)), dtype=int)
-        np.add.at(counts, (values, labels), 1)
+        counts = fitted.level_counts(column)
         levels = sorted(np.flatnonzero(~counts.all(axis=1)), key=lambda i: -counts[i].sum())
         if not levels:
             return None

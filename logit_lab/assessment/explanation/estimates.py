@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -38,8 +38,10 @@ class Coefficient:
     p: float | None = None
 
     def per(self, step: float) -> "Coefficient":
-        parts = (None if x is None else x * step for x in (self.error, self.low, self.high))
-        return Coefficient(self.value * step, *parts, p=self.p)  # type: ignore[misc]
+        error, low, high = (
+            None if x is None else x * step for x in (self.error, self.low, self.high)
+        )
+        return Coefficient(self.value * step, error, low, high, self.p)
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Estimates:
     data: Dataset
     plain: PlainFit
     robust: bool = False
+    _profiles: dict[int, Coefficient] = field(default_factory=dict, init=False, repr=False)
 
     def design(self) -> Design:
         """The estimated columns."""
@@ -129,12 +132,8 @@ class Estimates:
     @property
     def profile_cost(self) -> float:
         """Roughly, the work of one profile interval. Complete separation takes many more steps."""
-        return (
-            (self.data.n + 5 * self.width + 500)
-            * self.width
-            * (self.width + 30)
-            * 4**self._is_complete
-        )
+        cost = (self.data.n + 5 * self.width + 500) * self.width * (self.width + 30)
+        return 4 * cost if self._is_complete else cost
 
     @cached_property
     def profiled(self) -> set[int]:
@@ -183,13 +182,12 @@ class Estimates:
         statistic: float | None
         if not len(rows):
             return None
-        if self.profiled.issuperset(rows.tolist()) or self.profiled & set(
-            rows[self.unbounded[rows]]
-        ):
+        separating = set(rows[self.unbounded[rows]].tolist())
+        if self.profiled.issuperset(rows.tolist()) or self.profiled & separating:
             likelihood, best = self._peak
             name = "penalised likelihood-ratio"
             statistic = likelihood.ratio_statistic(best, optimum.to_own[rows])
-        elif self.unbounded[rows].any():
+        elif separating:
             return None
         elif self.robust or self.plain.separation:
             name, covariance = "Wald", optimum.covariance[np.ix_(indices, indices)]
@@ -214,10 +212,6 @@ class Estimates:
             warm_start=(coefficients[kept], intercepts),
         )
         return max(2 * (optimum.log_likelihood + reduced.log_loss * data.row_weights.sum()), 0.0)
-
-    @cached_property
-    def _profiles(self) -> dict[int, Coefficient]:
-        return {}
 
     @cached_property
     def _peak(self) -> tuple[Likelihood, Point]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,14 @@ from logit_lab.modelling.training import Trained
 
 # Rows times classes over which probabilities are averaged.
 _SAMPLE_CELLS = 10_000
+
+
+class Sample(NamedTuple):
+    """Some of the training rows, their weights as shares, and the model's scores for them."""
+
+    cases: Cases
+    weights: np.ndarray
+    scores: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +57,7 @@ class Fitted:
     @cached_property
     def values(self) -> np.ndarray:
         """The coefficients that predict (slots + 1, classes − 1), with the intercept last."""
-        values = np.vstack([self.model.coefficients, self.model.intercepts])
-        return values if values.shape[1] == 1 else values[:, 1:] - values[:, :1]
+        return against_reference(np.vstack([self.model.coefficients, self.model.intercepts]))
 
     @cached_property
     def importance(self) -> dict[str, float]:
@@ -62,6 +70,18 @@ class Fitted:
         for term in self.encoder.terms:
             found.setdefault(columns_of(term), []).append(term)
         return found
+
+    def own_terms(self, column: str) -> list[Term]:
+        """The column's terms, without its interactions."""
+        return self.terms_by_columns[column,]
+
+    def level_counts(self, column: str) -> np.ndarray:
+        """A category's training rows, by level and class."""
+        input, data = self.encoder.inputs[column], self.trained.data
+        assert isinstance(input, CategoryInput)
+        cells = self.trained.cases.values[column].astype(np.intp) * data.n_classes + data.labels
+        counts = np.bincount(cells, minlength=len(input.levels) * data.n_classes)
+        return counts.reshape(-1, data.n_classes)
 
     def slots_of(self, terms: list[Term]) -> np.ndarray:
         return np.r_[tuple(self.encoder.spans[term] for term in terms)]
@@ -79,7 +99,7 @@ class Fitted:
     def twins(self) -> dict[tuple[str, int], tuple[str, int]]:
         """Levels that hold the very rows of an earlier column's level, as "no internet" can."""
         first: dict[bytes, tuple[str, int]] = {}
-        twins, sample = {}, self.sample[0]
+        twins, sample = {}, self.sample.cases
         for name, input in self.encoder.inputs.items():
             if isinstance(input, CategoryInput) and len(input.levels) > 1:
                 for level in np.flatnonzero(np.array(input.shares) * sample.n >= 20).tolist():
@@ -94,12 +114,11 @@ class Fitted:
         return self.trained.plain is not None and slot in self.trained.plain.redundant
 
     @cached_property
-    def sample(self) -> tuple[Cases, np.ndarray, np.ndarray]:
-        """Some of the training rows, their weights as shares, and the model's scores for them."""
+    def sample(self) -> Sample:
         data = self.trained.data
         rows = sample_rows(data.n, max(_SAMPLE_CELLS // data.n_classes, 500))
         cases, weights = self.trained.cases.sample(len(rows)), data.row_weights[rows]
-        return cases, weights / weights.sum(), self.model.scores(cases)
+        return Sample(cases, weights / weights.sum(), self.model.scores(cases))
 
     @cached_property
     def why_no_intervals(self) -> str | None:
@@ -157,3 +176,8 @@ class Fitted:
         plain = self.trained.plain
         shift = plain.intercept_shift if plain and slot == INTERCEPT else 0.0
         return None if self.is_redundant(slot) else Coefficient(float(self.values[slot, k] - shift))
+
+
+def against_reference(scores: np.ndarray) -> np.ndarray:
+    """One column for each class after the first, as two classes have already."""
+    return scores if scores.shape[1] == 1 else scores[:, 1:] - scores[:, :1]

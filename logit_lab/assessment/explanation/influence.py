@@ -4,10 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_core.inference import (
-    quadratic_forms,
-    residuals,
-)
+from logit_core.inference import quadratic_forms, residuals
 from logit_lab.assessment.explanation.estimates import Estimates
 from logit_lab.findings import Finding, listed
 
@@ -44,13 +41,13 @@ def influence_findings(estimates: Estimates, row_numbers: np.ndarray | None) -> 
     if not places:
         return
     numbers = [f"{place + 1 if row_numbers is None else row_numbers[place]}" for place in places]
-    named = f"{'Rows' if places[1:] else 'Row'} {listed(numbers)}" + " of the data" * (
-        row_numbers is None
-    )
+    named = f"{'Rows' if places[1:] else 'Row'} {listed(numbers)}"
+    if row_numbers is None:
+        named += " of the data"
     yield Finding(
         "influential-rows",
         "warning" if distances.max() > 2 * MOST_COOK else "info",
         f"{named} {'each move' if places[1:] else 'alone moves'} the odds ratios markedly (Cook's "
-        f"distance {'up to ' * len(places[1:2])}{distances.max():,.1f}). Check for a mistake in "
+        f"distance {'up to ' if places[1:] else ''}{distances.max():,.1f}). Check for a mistake in "
         "the file; if there is none, see whether your conclusions hold without such rows.",
     )

@@ -1,11 +1,11 @@
 """A paragraph for a paper, which states what was done."""
 
 from collections.abc import Iterator
-from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
 
 from logit_core import Status
+from logit_lab import __version__
 from logit_lab.assessment.description import METHOD_NAMES
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.held_out import HeldOut
@@ -23,19 +23,14 @@ def methods(fitted: Fitted, held_out: HeldOut) -> str:
         parts.append(f"No intervals or p-values are given because {fitted.why_no_intervals}.")
     elif fitted.has_intervals:
         parts.append("Tests are two-sided and not adjusted for multiple comparisons.")
-    parts.append(
-        "Differences in percentage points compare predicted probabilities averaged over "
-        + (
-            "the rows."
-            if (n := fitted.sample[0].n) == fitted.trained.data.n
-            else f"{n:,} random rows."
-        )
-    )
-    parts.append(f"Predictive performance was assessed with {held_out.description}.")
-    try:
-        return " ".join([*parts, f"The analysis was done in Logit Lab {version('logit-lab')}."])
-    except PackageNotFoundError:
-        return " ".join([*parts, "The analysis was done in Logit Lab."])
+    n = fitted.sample.cases.n
+    rows = "the rows" if n == fitted.trained.data.n else f"{n:,} random rows"
+    parts += [
+        f"Differences in percentage points compare predicted probabilities averaged over {rows}.",
+        f"Predictive performance was assessed with {held_out.description}.",
+        f"The analysis was done in Logit Lab {__version__}.",
+    ]
+    return " ".join(parts)
 
 
 def interval_sentences(fitted: Fitted) -> Iterator[str]:

@@ -47,7 +47,7 @@ def overall_test(fitted: Fitted, block: Block) -> Test | None:
 def odds_grid(fitted: Fitted, blocks: list[Block]) -> Grid:
     crude = {key: c for block in blocks for key, c in crude_coefficients(fitted, block).items()}
     tests = {block: test for block in blocks if (test := overall_test(fitted, block))}
-    counts = {block: _level_counts(fitted, block) for block in blocks if block.is_category}
+    counts = {block: fitted.level_counts(block.name) for block in blocks if block.is_category}
     rows = []
     for k, block, line, row in _lines(fitted, blocks):
         if block in counts:
@@ -131,14 +131,6 @@ def _cell(line: Line, coefficient: Coefficient | None) -> str:
     if line.is_reference:
         return "1 (reference)"
     return "redundant" if coefficient is None else ratio_cell(coefficient.per(line.step))
-
-
-def _level_counts(fitted: Fitted, block: Block) -> np.ndarray:
-    levels, data = fitted.trained.cases.values[block.columns[0]], fitted.trained.data
-    cells = levels.astype(np.intp) * data.n_classes + data.labels
-    return np.bincount(cells, minlength=len(block.slots) * data.n_classes).reshape(
-        -1, data.n_classes
-    )
 
 
 def odds_of(fitted: Fitted) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from logit_core import probabilities
-from logit_lab.assessment.explanation.fitted import Fitted
+from logit_lab.assessment.explanation.fitted import Fitted, against_reference
 from logit_lab.assessment.metrics import Z_95
 from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.inputs import CategoryInput
+from logit_lab.features.inputs import CategoryInput, NumberInput
 from logit_lab.features.terms import Curve, Season, columns_of
 
 MOST_LEVELS = 20
@@ -30,7 +30,7 @@ class Profile:
 
 def values_to_show(fitted: Fitted, column: str) -> np.ndarray:
     """The reference and the commonest levels, or the middle 98% of a number's range."""
-    input, terms = fitted.encoder.inputs[column], fitted.terms_by_columns[column,]
+    input, terms = fitted.encoder.inputs[column], fitted.own_terms(column)
     if isinstance(input, CategoryInput):
         start = fitted.encoder.spans[terms[0]].start
         ranked = np.argsort(-np.r_[np.inf, input.shares[1:]], kind="stable")[:MOST_LEVELS]
@@ -41,10 +41,11 @@ def values_to_show(fitted: Fitted, column: str) -> np.ndarray:
             if not fitted.is_redundant(start + x) and (column, x) not in fitted.twins
         ]
         return np.sort(own or ranked)
-    values = np.sort(fitted.sample[0].values[column])
+    assert isinstance(input, NumberInput)
+    values = np.sort(fitted.sample.cases.values[column])
     low, high = values[len(values) // 100], values[-1 - len(values) // 100]
     if low == high:
-        low, high = input.low, input.high  # type: ignore[union-attr]
+        low, high = input.low, input.high
     distinct = np.unique(np.r_[low, high, values.clip(low, high)])
     if len(distinct) <= FEW_VALUES:
         return distinct
@@ -73,7 +74,7 @@ def profile(fitted: Fitted, column: str, values: np.ndarray, banded: bool = Fals
         moved = rest + design.times(coefficients)
         chances = probabilities(moved)
         means.append(weights @ chances)
-        log_odds.append(weights @ (moved if moved.shape[1] == 1 else moved[:, 1:] - moved[:, :1]))
+        log_odds.append(weights @ against_reference(moved))
         if banded:
             slopes.append(slope := weights * chances[:, 0] * chances[:, 1])
             pooled = slope if cases is sample else slope.sum(keepdims=True)
@@ -89,7 +90,7 @@ def _following(fitted: Fitted, twins: dict[tuple[str, int], int], value: int) ->
     """Other columns go to their twin of this level, and leave their twins of the other levels."""
     changes: dict[str, Any] = {}
     for (name, own), level in sorted(twins.items(), key=lambda twin: twin[1] == value):
-        values = changes.get(name, fitted.sample[0].values[name])
+        values = changes.get(name, fitted.sample.cases.values[name])
         rest = values[values != own]
         elsewhere = np.resize(rest, len(values)) if len(rest) else values
         changes[name] = own if level == value else np.where(values == own, elsewhere, values)
@@ -104,7 +105,7 @@ def _band(
     assert estimates is not None
     if estimates.unbounded[estimates.indices(slots)].any() or not (means > 1e-12).all():
         return None
-    gradients = fitted.encoder.design(fitted.sample[0]).transpose_times(slopes)
+    gradients = fitted.encoder.design(fitted.sample.cases).transpose_times(slopes)
     gradients[slots] = own
     gradients = np.vstack([slopes.sum(axis=0), gradients[estimates.plain.estimated]])
     gradients = estimates.optimum.to_own.T @ gradients

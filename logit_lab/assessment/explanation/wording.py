@@ -5,6 +5,9 @@ import math
 from logit_lab.assessment.explanation.estimates import Coefficient, Test
 from logit_lab.grid import P_VALUE, cell_text
 
+# An odds ratio beyond a million either way is not written out.
+WIDEST_LOG_ODDS = math.log(1e6)
+
 
 def odds_ratio(log_odds: float | None) -> float | None:
     """None for one too large to hold."""
@@ -12,7 +15,7 @@ def odds_ratio(log_odds: float | None) -> float | None:
 
 
 def ratio_text(log_odds: float, decimals: int | None = None) -> str:
-    if abs(log_odds) > math.log(1e6):
+    if abs(log_odds) > WIDEST_LOG_ODDS:
         return ">1,000,000" if log_odds > 0 else "<0.000001"
     ratio, decimals = math.exp(log_odds), decimals or _decimals(Coefficient(log_odds))
     if ratio < 0.1:
