@@ -10,6 +10,7 @@ from typing import Any, get_args
 from logit_core import Gradient, Scaling, Settings, Solver, Start
 from logit_lab import __version__
 from logit_lab.assessment import cutoffs
+from logit_lab.exports.reports import REPORTS
 from logit_lab.features.columns import ColumnFormat
 from logit_lab.modelling.recipe import Goal, PenaltyKind, Recipe, Shape, WeightKind
 
@@ -36,11 +37,7 @@ def parser() -> ArgumentParser:
     _cutoff_flags(fit)
     flag = fit.add_argument_group("output").add_argument
     flag("--model", type=Path, default=None, metavar="FILE.json", help="save the model")
-    reports: dict[str, Any] = {
-        "type": _file(".html", ".docx", ".xlsx"),
-        "action": "append",
-        "default": [],
-    }
+    reports: dict[str, Any] = {"type": _file(*REPORTS), "action": "append", "default": []}
     flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")
     flag("--json", action="store_true", default=False, help="print the results as JSON")
 

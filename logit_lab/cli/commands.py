@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -15,6 +16,7 @@ from logit_lab.assessment.cutoffs import Fixed
 from logit_lab.assessment.file_checks import file_findings
 from logit_lab.cli.arguments import given, recipe_of, rule_of
 from logit_lab.cli.printout import as_json, as_text
+from logit_lab.exports.reports import REPORTS
 from logit_lab.features.columns import ColumnFormat, profile_columns
 from logit_lab.findings import InputError, quoted
 from logit_lab.limits import MAX_FILE_BYTES
@@ -37,8 +39,6 @@ def fit(options: Namespace) -> None:
     if options.model:
         options.model.write_bytes(save_model(analysis.model))
     for path in options.report:
-        from logit_lab.exports.reports import REPORTS
-
         path.write_bytes(REPORTS[path.suffix.lower()].build(analysis))
     text = (
         json.dumps(as_json(analysis), indent=1, allow_nan=False)
@@ -85,7 +85,8 @@ def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> Non
 
 def _bytes_of(path: Path) -> bytes:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{quoted(path.name)} is larger than the limit of 2 GB.")
+        limit = f"{MAX_FILE_BYTES / 2**30:g} GB"
+        raise InputError(f"{quoted(path.name)} is larger than the limit of {limit}.")
     return path.read_bytes()
 
 
@@ -100,8 +101,8 @@ def _formats(table: Table, options: Namespace) -> tuple[ColumnFormat, ...]:
         name = exact_name(table, name)
         return formats.get(name) or profile_columns(table)[name].format
 
-    def change(name: str, **changes: object) -> None:
-        format = replace(format_of(name), inferred=False, **changes)  # type: ignore[arg-type]
+    def change(name: str, **changes: Any) -> None:
+        format = replace(format_of(name), inferred=False, **changes)
         formats[format.name] = format
 
     for name in getattr(options, "categorical", ()):

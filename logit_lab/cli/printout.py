@@ -45,14 +45,10 @@ def _wrapped(text: str) -> str:
 def _grid_text(grid: Grid) -> str:
     columns, n_rows = [], 0
     for name, cells in grid.texts().items():
-        n_rows, shown = (
-            len(cells),
-            [name, *(" ".join(cell.splitlines()) for cell in cells[:_MOST_ROWS])],
-        )
-        width = max(map(len, shown))
-        columns.append(
-            [(str.rjust if name in grid.formats else str.ljust)(c, width) for c in shown]
-        )
+        n_rows = len(cells)
+        shown = [name, *(" ".join(cell.splitlines()) for cell in cells[:_MOST_ROWS])]
+        align, width = str.rjust if name in grid.formats else str.ljust, max(map(len, shown))
+        columns.append([align(cell, width) for cell in shown])
     lines = [grid.title, *("  " + "  ".join(row).rstrip() for row in zip(*columns, strict=True))]
     if n_rows > _MOST_ROWS:
         lines.append(f"  ... and {n_rows - _MOST_ROWS:,} more rows: see --json or --report.")

@@ -39,6 +39,11 @@ class Section:
     grids: list[Grid] = field(default_factory=list)
     equation: str = ""
 
+    @property
+    def prose(self) -> list[str]:
+        """The paragraphs and warnings, for formats that have no box for a warning."""
+        return [*self.paragraphs, *(f"Warning: {text}" for text in self.warnings)]
+
 
 @dataclass(frozen=True)
 class Report:

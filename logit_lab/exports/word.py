@@ -37,7 +37,7 @@ def build(analysis: Analysis) -> bytes:
     for section in report.sections:
         _orient(document, landscape=False)
         add(section.title, "Heading 1")
-        for text in [*section.paragraphs, *(f"Warning: {text}" for text in section.warnings)]:
+        for text in section.prose:
             add(text)
         for text in section.points:
             add(text, "List Bullet")

@@ -11,16 +11,12 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
+from logit_lab.exports.excel.spellings import as_number, blank_code, simplified, spellings_of
 from logit_lab.features.cases import Cases
-from logit_lab.features.columns import label_key
-from logit_lab.features.columns.labels import SHORT_FORMS
 from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, NumberInput
 from logit_lab.features.terms import Blank, Curve, DenseTerm, Factor, Levels, Season, Straight
-from logit_lab.features.values import as_labels
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model, classify
-from logit_lab.reading import table_from_cells
-from logit_lab.reading.header import BLANKS
 
 SERIAL_OF_1970 = 25_569
 # Stands for the row number in a formula.
@@ -54,13 +50,6 @@ def _range(sheet: str, column: int, start: int, stop: int) -> str:
 
 def _literal(number: float) -> str:
     return repr(float(number)).upper().removesuffix(".0")
-
-
-def _number(text: str) -> float | None:
-    """The value of a label that a spreadsheet can hold as a number."""
-    key = label_key(text)
-    digits = key.removeprefix("-").replace(".", "", 1)
-    return float(key) if digits.isascii() and digits.isdigit() and len(digits) <= 15 else None
 
 
 def example_level(input: CategoryInput) -> int:
@@ -117,7 +106,7 @@ class Workings:
         read = self._cell(
             self._add(f"{name}: as read", f'IFERROR({number}{shift},"")', input.typical)
         )
-        codes = [code for code in map(_number, input.format.missing) if code is not None]
+        codes = [code for code in map(as_number, input.format.missing) if code is not None]
         tests = [f"{read}<>{_literal(code)}" for code in codes if kind == "number"]
         known = f"AND(ISNUMBER({read}),{','.join(tests)})" if tests else f"ISNUMBER({read})"
         value = f"IF({known},{read},{_literal(input.typical)})"
@@ -133,7 +122,7 @@ class Workings:
 
     def _read_category(self, name: str, input: CategoryInput, cell: str) -> str:
         start = len(self.spellings)
-        self.spellings += _spellings(input)
+        self.spellings += spellings_of(input)
         known, levels = (_range("Spellings", i, start, len(self.spellings)) for i in (0, 1))
         level = example_level(input)
         typed = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'
@@ -145,12 +134,12 @@ class Workings:
         key = f"IF({doubled},{text},LOWER({text}))"
         if any(not isinstance(spelling, str) for spelling, _ in self.spellings[start:]):
             key = f'IFERROR(_xlfn.NUMBERVALUE({text},".","_")&"",{key})'
-        key = self._cell(self._add(f"{name}: simplified", key, _simplified(input.levels[level])))
+        key = self._cell(self._add(f"{name}: simplified", key, simplified(input.levels[level])))
         exact, loose = (f"SUMPRODUCT(MAX(EXACT({known},{x})*{levels}))" for x in (text, key))
-        lookup = f'IF({text}="",{_blank_code(input)},IF({exact}>0,{exact},{loose}))'
+        lookup = f'IF({text}="",{blank_code(input)},IF({exact}>0,{exact},{loose}))'
         found = self._cell(self._add(f"{name}: found", lookup, (level + 1) * bool(input.keys)))
         blank, other = (input.stand_in(kind) + 1 for kind in (BLANK, OTHER))
-        is_blank = f"{found}={_blank_code(input)}"
+        is_blank = f"{found}={blank_code(input)}"
         used = f"IF({found}=0,{other},IF({is_blank},{blank},{found}))"
         self._values[name] = self._cell(self._add(f"{name}: category used", used, level + 1))
         return f'IF({found}=0,@"{input.unknown_word}",IF({is_blank},@"blank",""))'
@@ -238,36 +227,3 @@ class Workings:
 def scored_classes(model: Model) -> tuple[str, ...]:
     """The classes that have a column of coefficients."""
     return model.outcome.classes[-len(model.intercepts) :]
-
-
-def _simplified(label: str) -> str:
-    if (number := _number(label)) is not None:
-        return f"{number:.15g}"
-    return label if len(label) == 2 and len(set(label.lower())) == 1 else label.lower()
-
-
-def _spellings(input: CategoryInput) -> list[tuple[str | float, int]]:
-    """Ways to write each level, with its number from 1, as the app's own reader judges them."""
-    named = [
-        *input.levels[: len(input.keys)],
-        *input.keys,
-        *sorted(BLANKS),
-        *SHORT_FORMS,
-        *input.format.missing,
-    ]
-    simple = [_simplified(label) for label in named if label]
-    texts = list(dict.fromkeys([*filter(None, named), *simple, *(f"{x}." for x in simple)]))
-    labels = as_labels(table_from_cells("", {input.format.name: texts}), input.format)
-    position = {key: i for i, key in enumerate(input.keys, 1)}
-    spellings: dict[str | float, int] = {}
-    for text, code in zip(texts, labels.codes, strict=True):
-        if level := _blank_code(input) if code < 0 else position.get(labels.keys[code]):
-            spellings[text] = level
-            # Held as a number too, 1.5 also matches where the decimal mark is a comma.
-            if (number := _number(text)) is not None:
-                spellings[number] = level
-    return list(spellings.items())
-
-
-def _blank_code(input: CategoryInput) -> int:
-    return len(input.levels) + 1

@@ -44,7 +44,7 @@ def _write_summary(sheet: Worksheet, styles: Styles, report: Report) -> None:
     sheet.set_column(0, 0, _SUMMARY_WIDTH)
     lines = [(report.title, "title"), (report.subtitle, "note")]
     for section in report.sections:
-        texts = [*section.paragraphs, *(f"Warning: {w}" for w in section.warnings), *section.points]
+        texts = [*section.prose, *section.points]
         if texts:
             lines += [("", "plain"), (section.title, "heading")]
             lines += [(text, "paragraph") for text in texts]
