@@ -10,7 +10,9 @@ import numpy as np
 from logit_lab.features.columns import ColumnFormat, Numbers, parse
 from logit_lab.reading import read_table
 
-_FOLDER = Path(__file__).parents[2] / "data"
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the data inside the package; a checkout has it alongside.
+_FOLDER = (_PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent) / "data"
 _GENERATED_ROWS = 120
 
 

@@ -1,5 +1,9 @@
 """Both tutorials' tables, from real runs of the presets."""
 
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -57,3 +61,12 @@ def test_true_iris_is_run_in_full_only_when_asked_and_can_be_stopped(run):
         misses = hill.points.labels - 1 / (1 + np.exp(-hill.terms @ theta))
         theta += 0.0001 * misses @ hill.terms / 100
     assert stopped.end == approx(theta, rel=1e-9)
+
+
+def test_the_tutorials_find_their_data_where_the_wheel_puts_it(samples, tmp_path):
+    shutil.copytree(samples.parent / "logit_lab", tmp_path / "logit_lab")
+    shutil.copytree(samples.parent / "logit_core", tmp_path / "logit_core")
+    shutil.copytree(samples, tmp_path / "logit_lab/app/data")
+    code = "from logit_lab.learning.points import *; print(len(tutorial().xy), len(iris().xy))"
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert printed.split() == ["80", "100"]
