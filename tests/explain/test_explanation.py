@@ -183,3 +183,27 @@ def test_awkward_files_are_explained_in_full(explain, corpus, name, choices):
     for term in found.term_records():
         if term["ci_low"] is not None and term["ci_high"] is not None:
             assert term["ci_low"] <= term["odds_ratio"] <= term["ci_high"]
+
+
+def test_a_level_with_and_in_its_name_is_quoted_as_it_is(explain, generate):
+    frame = generate()
+    frame.loc[:19, ["city", "y"]] = "Trinidad and Tobago", 0
+    frame.loc[20:29, ["city", "y"]] = "Lima", 0
+    message = finding(explain(frame), "separation").message
+    assert "where “city” is “Trinidad and Tobago” or “Lima” (30 rows)" in message
+
+
+def test_pooling_is_reported_only_when_levels_were_pooled(explain, generate):
+    frame = generate().assign(city=[f"city {'abcdefghijkl'[i % 12]}" for i in range(600)])
+    choices = {"goal": "predict", "shape": "straight", "target": "y"}
+    assert "pooled" not in explain(frame, **choices).methods
+    frame.loc[:1, "city"] = ["Lima", "Riga"]
+    assert "Rare levels were pooled." in explain(frame, **choices).methods
+
+
+def test_the_note_on_interactions_says_where_the_own_lines_hold(explain, generate):
+    asked = explain(generate(), goal="predict", interactions=(("age", "dose"),))
+    assert "other column is at 0 or" in asked.odds_grid.note
+    frame = generate()
+    frame["y"] = ((frame.age - 50) * (frame.dose - 5.5) + frame.index % 21 - 10 > 0).astype(int)
+    assert "other column is at its centre or" in explain(frame, goal="predict").odds_grid.note

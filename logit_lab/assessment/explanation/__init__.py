@@ -17,6 +17,7 @@ from logit_lab.assessment.explanation.goodness import Goodness
 from logit_lab.assessment.explanation.items import Item, telling_items
 from logit_lab.assessment.explanation.methods import methods
 from logit_lab.assessment.explanation.odds import coefficients_grid, odds_grid, term_records
+from logit_lab.assessment.explanation.wording import any_of
 from logit_lab.assessment.held_out import HeldOut
 from logit_lab.features.inputs import ItemsInput
 from logit_lab.features.terms import Bag
@@ -54,11 +55,7 @@ class Explanation:
         codes = {finding.code for finding in self.findings}
         ran = checks_for(self.fitted) if self.fitted.recipe.goal == "explain" else {}
         passed = [name for code, name in ran.items() if code not in codes]
-        return (
-            f"The checks found no sign of {listed(passed, 6).replace(' and ', ' or ')}."
-            if passed
-            else ""
-        )
+        return f"The checks found no sign of {any_of(passed, 6)}." if passed else ""
 
     @property
     def headline(self) -> str:

@@ -114,7 +114,14 @@ def _rows(fitted: Fitted, held_out: HeldOut) -> Iterator[str]:
         yield "Only rows with no blank in these columns were used (complete cases)."
     if any(isinstance(input, NumberInput) and input.blank_share for input in inputs):
         yield "Blank numbers were filled with the median, and marked by a term where common."
-    extra = {x for i in inputs if isinstance(i, CategoryInput) for x in i.levels[len(i.keys) :]}
+    # A penalised model may keep an empty OTHER, for the new levels of later files.
+    extra = {
+        level
+        for input in inputs
+        if isinstance(input, CategoryInput)
+        for i, level in enumerate(input.levels)
+        if i >= len(input.keys) and input.shares[i]
+    }
     if BLANK in extra:
         yield "A blank category counted as a level."
     if OTHER in extra:

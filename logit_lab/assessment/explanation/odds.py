@@ -11,7 +11,7 @@ from logit_lab.assessment.explanation.estimates import INTERCEPT, PROFILE_BUDGET
 from logit_lab.assessment.explanation.fitted import Fitted
 from logit_lab.assessment.explanation.methods import interval_sentences
 from logit_lab.assessment.explanation.wording import odds_ratio, ratio_cell
-from logit_lab.features.terms import Bag, Curve
+from logit_lab.features.terms import Bag, Curve, Product
 from logit_lab.findings import quoted
 from logit_lab.grid import P_VALUE, Grid
 
@@ -153,8 +153,8 @@ def _odds_note(fitted: Fitted, blocks: list[Block], tests: list[str]) -> str:
         notes.append(f"Overall p is the {' or '.join(tests)} test of the whole column.")
     if any(isinstance(term, Curve) for term in terms):
         notes.append("A curve has an odds ratio for each stretch of its values.")
-    if any(len(block.columns) > 1 for block in blocks):
-        where = "its centre" if fitted.recipe.searches_shape else "0"
+    if products := [term for term in terms if isinstance(term, Product)]:
+        where = _origin(products)
         notes.append(
             "An interaction's line is a ratio of odds ratios. Its columns' own lines hold where "
             f"the other column is at {where} or at its reference level."
@@ -164,3 +164,12 @@ def _odds_note(fitted: Fitted, blocks: list[Block], tests: list[str]) -> str:
     if any(isinstance(term, Bag) for term in terms):
         notes.append("A word or sparse feature is given at its typical value against being absent.")
     return " ".join(notes)
+
+
+def _origin(products: list[Product]) -> str:
+    """Numbers are centred in the search's interactions, and not in those that were asked for."""
+    sides = [side for product in products for side in (product.left, product.right)]
+    centred = {side.bounds is not None for side in sides if side.level is None}
+    if len(centred) > 1:
+        return "0 (its centre, in an interaction that the search added)"
+    return "its centre" if any(centred) else "0"
