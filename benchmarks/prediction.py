@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from logit_lab.assessment.held_out import predict_held
+from logit_lab.assessment.validation import predict_held
 from logit_lab.features.columns import Labels, Numbers
 from logit_lab.modelling.dataset import Dataset, training_set
 from logit_lab.modelling.folds import assign_folds

@@ -10,7 +10,7 @@ from logit_lab.assessment.cutoffs import Fixed, Rule
 from logit_lab.assessment.decision import Decision, decide
 from logit_lab.assessment.explanation import Explanation
 from logit_lab.assessment.file_checks import file_findings, label_findings
-from logit_lab.assessment.held_out import cross_validate, hold_out_latest, hold_out_test
+from logit_lab.assessment.validation import cross_validate, hold_out_latest, hold_out_test
 from logit_lab.findings import Finding
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.model import Model
@@ -96,7 +96,7 @@ def analyze(
         held_out = hold_out_latest(trained, table, watch_test)
     else:
         held_out = cross_validate(trained, table, watch_test)
-    explanation = Explanation(trained, held_out)
+    explanation = Explanation(trained, held_out, table.row_numbers)
     findings = [
         *check_model(trained, held_out, table),
         *about_test,

@@ -39,10 +39,10 @@ def quoted(name: object) -> str:
     return f"“{text if len(text) <= 60 else text[:57] + '…'}”"
 
 
-def listed(items: Sequence[str], most: int = 5) -> str:
+def listed(items: Sequence[str], most: int = 5, joiner: str = "and") -> str:
     """Items as English: "a, b and c", or "a, b and 7 more"."""
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {joiner} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

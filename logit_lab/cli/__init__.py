@@ -3,8 +3,8 @@
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
+from logit_lab import folders
 from logit_lab.findings import InputError
 
 BAD_INPUT = 2
@@ -46,9 +46,7 @@ def _refuse(message: str) -> int:
 
 def _run_app(flags: list[str]) -> int:
     """Streamlit's own command, on this computer alone unless a later flag says otherwise."""
-    package = Path(__file__).parent.parent
-    folder = package / "app" if (package / "app").is_dir() else package.parent
-    script = str(folder / "streamlit_app.py")
+    script = str(folders.APP / "streamlit_app.py")
     command = [sys.executable, "-m", "streamlit", "run", script, "--server.address", "127.0.0.1"]
     if os.name == "posix":
         os.execv(sys.executable, [*command, *flags])

@@ -3,16 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 
+from logit_lab import folders
 from logit_lab.features.columns import ColumnFormat, Numbers, parse
 from logit_lab.reading import read_table
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the data inside the package; a checkout has it alongside.
-_FOLDER = (_PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent) / "data"
 _GENERATED_ROWS = 120
 
 
@@ -26,7 +23,7 @@ class Points:
 
 
 def _read(file: str, *names: str) -> np.ndarray:
-    table = read_table((_FOLDER / file).read_bytes(), file)
+    table = read_table((folders.SAMPLES / file).read_bytes(), file)
     columns = [parse(table, ColumnFormat(name, "number", ".")) for name in names]
     return np.column_stack([column.values for column in columns if isinstance(column, Numbers)])
 

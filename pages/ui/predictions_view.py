@@ -11,10 +11,10 @@ import streamlit as st
 from logit_lab.assessment.cutoffs import Capacity, Fixed, tuned_cutoff
 from logit_lab.assessment.decision import decide
 from logit_lab.assessment.file_checks import file_findings, label_findings
-from logit_lab.assessment.held_out import hold_out_file
 from logit_lab.assessment.leaks import training_overlap
 from logit_lab.assessment.summary import classification_report, verdict
 from logit_lab.assessment.sweep import Sweep
+from logit_lab.assessment.validation import hold_out_file
 from logit_lab.exports import predictions
 from logit_lab.exports.rows_xlsx import MAX_ROWS
 from logit_lab.findings import InputError, counted, listed, quoted

@@ -1,11 +1,9 @@
 """The sample files that ship with the app."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
+from logit_lab import folders
 from pages.ui.state import Upload, work
-
-_FOLDER = Path(__file__).parents[2] / "data"
 
 
 @dataclass(frozen=True)
@@ -44,4 +42,4 @@ SAMPLES = (
 
 
 def sample_file(name: str) -> Upload:
-    return Upload(name, (_FOLDER / name).read_bytes())
+    return Upload(name, (folders.SAMPLES / name).read_bytes())

@@ -8,7 +8,7 @@ import venv
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import ROOT, open_page, serving, train
+from benchmarks.browser import ROOT, serving, train
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="installs every dependency; set CI to run it")
@@ -41,5 +41,5 @@ def test_the_wheel_fits_predicts_and_serves_the_app(browser, samples, tmp_path, 
         page.get_by_role("button", name="Iris flowers").click()
         train(page)
         expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(253, 253, 252)")
-        open_page(page, "Learn")
+        page.goto(f"{server.url}/learn?data=tutorial")
         expect(page.locator(".player .js-plotly-plot")).to_have_count(3)

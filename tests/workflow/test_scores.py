@@ -12,7 +12,8 @@ from logit_lab.analysis import analyze
 from logit_lab.assessment import cutoffs, summary
 from logit_lab.assessment.calibration import calibration_bins
 from logit_lab.assessment.decision import decide, overlooked_class
-from logit_lab.assessment.held_out import HeldOut, hold_out_file
+from logit_lab.assessment.held_out import HeldOut
+from logit_lab.assessment.validation import hold_out_file
 from logit_lab.features.columns import ColumnFormat
 from logit_lab.findings import InputError
 from logit_lab.modelling.outcome import Outcome

@@ -5,6 +5,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from logit_lab.assessment.explanation.blocks import Block, table_blocks
 from logit_lab.assessment.explanation.by_outcome import by_outcome_grid
 from logit_lab.assessment.explanation.collinearity import collinearity_grid
@@ -17,7 +19,6 @@ from logit_lab.assessment.explanation.goodness import Goodness
 from logit_lab.assessment.explanation.items import Item, telling_items
 from logit_lab.assessment.explanation.methods import methods
 from logit_lab.assessment.explanation.odds import coefficients_grid, odds_grid, term_records
-from logit_lab.assessment.explanation.wording import any_of
 from logit_lab.assessment.held_out import HeldOut
 from logit_lab.features.inputs import ItemsInput
 from logit_lab.features.terms import Bag
@@ -36,6 +37,7 @@ class Explanation:
 
     trained: Trained
     held_out: HeldOut
+    row_numbers: np.ndarray  # of the training file
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -45,8 +47,7 @@ class Explanation:
     def findings(self) -> list[Finding]:
         found = list(estimability_findings(self.fitted))
         if self.fitted.recipe.goal == "explain":
-            own_file = self.held_out.method != "test-file"
-            found += diagnose(self.fitted, self.held_out.table.row_numbers if own_file else None)
+            found += diagnose(self.fitted, self.row_numbers)
         return found
 
     @property
@@ -55,7 +56,7 @@ class Explanation:
         codes = {finding.code for finding in self.findings}
         ran = checks_for(self.fitted) if self.fitted.recipe.goal == "explain" else {}
         passed = [name for code, name in ran.items() if code not in codes]
-        return f"The checks found no sign of {any_of(passed, 6)}." if passed else ""
+        return f"The checks found no sign of {listed(passed, 6, 'or')}." if passed else ""
 
     @property
     def headline(self) -> str:

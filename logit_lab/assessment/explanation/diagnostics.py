@@ -30,8 +30,7 @@ def checks_for(fitted: Fitted) -> dict[str, str]:
     return checks
 
 
-def diagnose(fitted: Fitted, row_numbers: np.ndarray | None) -> Iterator[Finding]:
-    """`row_numbers` are the file's own, if they are known."""
+def diagnose(fitted: Fitted, row_numbers: np.ndarray) -> Iterator[Finding]:
     estimates, checks = fitted.estimates, checks_for(fitted)
     if estimates is None or not checks:
         return

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_lab.assessment.explanation.fitted import Fitted
-from logit_lab.assessment.explanation.wording import any_of
 from logit_lab.features.encoder import shown
 from logit_lab.features.inputs import CategoryInput, NumberInput
 from logit_lab.features.terms import columns_of
@@ -89,7 +88,7 @@ def _how_alone(fitted: Fitted, column: str) -> str | None:
             return None
         label = int(counts[levels[0]].argmin())
         levels = [level for level in levels if not counts[level, label]]
-        where = any_of([quoted(input.levels[level]) for level in levels], 3)
+        where = listed([quoted(input.levels[level]) for level in levels], 3, "or")
         rows = counted(int(counts[levels].sum()), "row")
         return f"{outcome} is never {quoted(classes[label])} where {name} is {where} ({rows})"
     if not isinstance(input, NumberInput) or input.low == input.high:

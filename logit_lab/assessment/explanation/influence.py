@@ -34,16 +34,14 @@ def cook_distances(estimates: Estimates) -> tuple[np.ndarray, np.ndarray]:
     return rows, (pulls.transpose(0, 2, 1) @ forms @ pulls)[:, 0, 0] / optimum.theta.size
 
 
-def influence_findings(estimates: Estimates, row_numbers: np.ndarray | None) -> Iterator[Finding]:
+def influence_findings(estimates: Estimates, row_numbers: np.ndarray) -> Iterator[Finding]:
     rows, distances = cook_distances(estimates)
     order = np.argsort(-distances)[: int((distances > MOST_COOK).sum())]
     places = list(dict.fromkeys(estimates.data.rows[rows[order]].tolist()))
     if not places:
         return
-    numbers = [f"{place + 1 if row_numbers is None else row_numbers[place]}" for place in places]
+    numbers = [str(row_numbers[place]) for place in places]
     named = f"{'Rows' if places[1:] else 'Row'} {listed(numbers)}"
-    if row_numbers is None:
-        named += " of the data"
     yield Finding(
         "influential-rows",
         "warning" if distances.max() > 2 * MOST_COOK else "info",

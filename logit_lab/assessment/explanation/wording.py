@@ -3,7 +3,6 @@
 import math
 
 from logit_lab.assessment.explanation.estimates import Coefficient, Test
-from logit_lab.findings import listed
 from logit_lab.grid import P_VALUE, cell_text
 
 # An odds ratio beyond a million either way is not written out.
@@ -54,8 +53,3 @@ def number_text(value: float, digits: int = 3) -> str:
 def result_text(test: Test) -> str:
     p = cell_text(test.p, P_VALUE)
     return f"χ² = {test.statistic:,.2f} on {test.df} df, p {'< ' + p[1:] if '<' in p else '= ' + p}"
-
-
-def any_of(items: list[str], most: int) -> str:
-    """As `listed`, with "or". The items go in last, as one may hold an "and" of its own."""
-    return listed(["{}"] * len(items), most).replace(" and ", " or ").format(*items)
