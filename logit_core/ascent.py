@@ -1,6 +1,7 @@
 """The one outer loop: set the problem up, drive a solver, and report how it ended."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from math import isfinite
 
@@ -18,6 +19,7 @@ from logit_core.solvers import Step, Steps
 from logit_core.solvers.auto import auto
 from logit_core.solvers.batch import batch
 from logit_core.solvers.stochastic import stochastic
+from logit_core.team import Team
 
 WarmStart = Fit | tuple[np.ndarray, np.ndarray]
 OnProgress = Callable[[Progress], bool | None]
@@ -41,8 +43,8 @@ def fit(
     `on_progress` hears of each step, and stops the fit by returning True.
     """
     # Overflow is met by the line search, or reported as a status.
-    with np.errstate(all="ignore"):
-        objective, centre = _pose(design, np.asarray(labels), n_classes, weights, penalty)
+    with np.errstate(all="ignore"), closing(Team(settings.threads)) as team:
+        objective, centre = _pose(design, np.asarray(labels), n_classes, weights, penalty, team)
         max_epochs = settings.max_epochs(design.n_rows)
         in_own_units = partial(_in_own_units, objective, centre)
         recorder = Recorder(max_epochs, in_own_units)
@@ -77,7 +79,12 @@ def _drive(
 
 
 def _pose(
-    design: Design, labels: np.ndarray, n_classes: int, weights: np.ndarray | None, penalty: Penalty
+    design: Design,
+    labels: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray | None,
+    penalty: Penalty,
+    team: Team,
 ) -> tuple[Objective, np.ndarray]:
     n = design.n_rows
     if n == 0 or labels.shape != (n,):
@@ -95,7 +102,9 @@ def _pose(
     k = 1 if n_classes == 2 else n_classes
     centred, centre = design.centred_with_intercept(probe)
     strengths = Strengths.of(penalty, design.n_columns)
-    return Objective(centred, as_targets(labels, k), k, weights, strengths), centre
+    return Objective(
+        centred.shared_by(team), as_targets(labels, k), k, weights, strengths, team
+    ), centre
 
 
 def _solver(

@@ -9,6 +9,7 @@ import numpy as np
 
 from logit_core.indicators import Categories, Indicators
 from logit_core.storage import Block, Dense, Ones, Respond, Rows, Sparse
+from logit_core.team import Team
 
 # A run of rows is read from memory once and then stays in cache for its second product. It is
 # still large enough for BLAS to share among threads, and for NumPy's overhead not to show.
@@ -95,17 +96,23 @@ class Design:
         return Design(np.empty((self.n_rows, 0)), *blocks)
 
     def to_dense(self) -> np.ndarray:
-        return self._tile(slice(None), self.n_rows, np.float64)
+        return self.tile(slice(None), self.n_rows, np.float64)
 
     # What follows serves the solvers.
 
-    def runs(self, for_sweep: bool = False) -> list[slice]:
-        """The runs of rows in which products are taken. A sweep splits its runs further itself."""
+    def runs(self) -> list[slice]:
+        """The runs of rows in which products are taken."""
+        return self.shares(1, for_sweep=False)[0]
+
+    def shares(self, hands: int, for_sweep: bool) -> list[list[slice]]:
+        """The runs for each of so many threads. A sweep splits its runs further itself."""
         if any(isinstance(block, Sparse) for block in self._blocks):
-            return [slice(0, self.n_rows)]
+            return [[slice(0, self.n_rows)]]
         width = sum(block.shape[1] for block in self._blocks if isinstance(block, Dense))
-        most = RUN_ROWS if for_sweep else min(RUN_ROWS, RUN_VALUES // (width + 1) + 64)
-        return _split(self.n_rows, most)
+        most = RUN_ROWS * min(hands, 2)
+        most = most if for_sweep else min(most, RUN_VALUES // (width + 1) + 64)
+        edges = [self.n_rows * hand // hands for hand in range(hands + 1)]
+        return [_split(stop, most, start) for start, stop in pairwise(edges)]
 
     def run_times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
         """Coefficients (k, p) -> the scores (k, rows) of one run."""
@@ -121,7 +128,13 @@ class Design:
             totals[:, span] += block.transpose_times(values, rows)
 
     def sweep(
-        self, theta: np.ndarray, rows: slice, respond: Respond, values: np.ndarray, sums: np.ndarray
+        self,
+        theta: np.ndarray,
+        rows: slice,
+        respond: Respond,
+        values: np.ndarray,
+        sums: np.ndarray,
+        shared: bool,
     ) -> np.ndarray:
         """A run's scores for one class, with both products from one read of the widest dense block.
 
@@ -132,8 +145,9 @@ class Design:
         centre = lead.late_centre
         scores = np.full(values.shape, theta[0, -1] - theta[0, columns] @ centre)
         for block, span in others:
-            scores += block.times(theta[:, span], rows)
-        product = lead.there_and_back(theta[0, columns], rows, scores[0], respond)
+            if theta[:, span].any():
+                scores += block.times(theta[:, span], rows)
+        product = lead.there_and_back(theta[0, columns], rows, scores[0], respond, shared)
         for block, span in others:
             sums[:, span] += block.transpose_times(values, rows)
         total = values.sum()
@@ -155,13 +169,16 @@ class Design:
     ) -> Iterator[tuple[slice, np.ndarray]]:
         """Small dense copies of the rows, each with its place among them."""
         count = self.n_rows if rows is None else len(rows)
-        for part in _split(count, max(TILE_ROWS, TILE_VALUES // (self.n_columns + 1))):
+        for part in self.tile_places(count):
             yield (
                 part,
-                self._tile(part if rows is None else rows[part], part.stop - part.start, dtype),
+                self.tile(part if rows is None else rows[part], part.stop - part.start, dtype),
             )
 
-    def _tile(self, rows: Rows, count: int, dtype: type) -> np.ndarray:
+    def tile_places(self, count: int) -> list[slice]:
+        return _split(count, max(TILE_ROWS, TILE_VALUES // (self.n_columns + 1)))
+
+    def tile(self, rows: Rows, count: int, dtype: type) -> np.ndarray:
         widest = max(self._blocks, key=lambda block: block.shape[1])
         by_rows = isinstance(widest, Sparse) or (
             isinstance(widest, Dense) and widest.values.strides[0] > widest.values.strides[1]
@@ -175,6 +192,12 @@ class Design:
         """[X - centre, 1] and the centre, a typical one of the rows `probe`."""
         blocks, centres = zip(*(block.centred(probe) for block in self._blocks), strict=True)
         return Design(*blocks, Ones(self.n_rows)), np.concatenate(centres)
+
+    def shared_by(self, team: Team) -> "Design":
+        """Sparse blocks share their own rows among threads; for the others, see `shares`."""
+        return Design(
+            *(Sparse(b.matrix, team) if isinstance(b, Sparse) else b for b in self._blocks)
+        )
 
     def squared(self) -> "Design":
         return Design(*(block.squared() for block in self._blocks))
@@ -228,5 +251,5 @@ def _no_columns(n_rows: int) -> Dense:
     return Dense(np.empty((n_rows, 0)), np.empty(0))
 
 
-def _split(count: int, most: int) -> list[slice]:
-    return [slice(start, min(start + most, count)) for start in range(0, count, most)]
+def _split(stop: int, most: int, first: int = 0) -> list[slice]:
+    return [slice(start, min(start + most, stop)) for start in range(first, stop, most)]

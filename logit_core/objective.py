@@ -11,7 +11,9 @@ import numpy as np
 from logit_core.design import Design
 from logit_core.likelihood import CERTAIN, binary_losses, binary_residuals, softmax_losses
 from logit_core.penalty import Strengths
+from logit_core.team import Team
 
+ROW_WORK = 15  # a loss and a residual cost as much as so many dense columns
 NOT_FINITE = "The columns hold NaN, infinity or numbers too large to square."
 
 
@@ -41,6 +43,7 @@ class Objective:
     k: int
     weights: np.ndarray | None
     penalty: Strengths
+    team: Team = field(default_factory=Team)
     tally: Tally = field(default_factory=Tally)
     share: float = 1.0  # of the whole data
 
@@ -59,8 +62,15 @@ class Objective:
         return np.array([self.weights @ ~second, self.weights @ second])
 
     @cached_property
-    def _runs(self) -> list[slice]:
-        return self.design.runs(for_sweep=self.k == 1)
+    def _shares(self) -> list[list[slice]]:
+        """The runs of rows for each thread."""
+        work = self.design.n_rows * (self.design.work() + ROW_WORK) * (self.k + 1) / 2
+        hands = min(self.team.hands_for(work), self.design.n_rows)
+        return self.design.shares(hands, for_sweep=self.k == 1)
+
+    @cached_property
+    def _one_run(self) -> bool:
+        return sum(map(len, self._shares)) == 1
 
     @cached_property
     def rarity(self) -> np.ndarray | None:
@@ -81,21 +91,26 @@ class Objective:
     def evaluate(self, theta: np.ndarray, known_scores: np.ndarray | None = None) -> Point:
         """One pass over the rows."""
         self.count(1)
-        loss = squared_error = absolute_error = 0.0
-        gradient = theta * self.penalty.ridge
         kept = np.empty((self.k, self.design.n_rows), np.float32)
         one_run = self._two_classes if self.k == 1 else self._many_classes
-        for rows in self._runs:
-            scores = known_scores
-            if scores is None and not theta[:, :-1].any():
-                scores = theta[:, -1:].repeat(rows.stop - rows.start, axis=1)
-            weights = None if self.weights is None else self.weights[rows]
-            scores, losses, misses = one_run(theta, rows, scores, weights, kept[:, rows], gradient)
-            weighted = misses if weights is None else misses * weights
-            loss += float((losses if weights is None else losses * weights).sum())
-            squared_error += float(np.einsum("ij,ij->", weighted, misses))
-            absolute_error += float(weighted.sum())
-        scores = scores if len(self._runs) == 1 else None
+
+        def add_up(runs: list[slice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            gradient, sums = np.zeros(theta.shape), np.zeros(3)
+            for rows in runs:
+                weights = None if self.weights is None else self.weights[rows]
+                scores, losses, misses = one_run(
+                    theta, rows, known_scores, weights, kept[:, rows], gradient
+                )
+                weighted = misses if weights is None else misses * weights
+                sums[0] += (losses if weights is None else losses * weights).sum()
+                sums[1] += np.einsum("ij,ij->", weighted, misses)
+                sums[2] += weighted.sum()
+            return gradient, sums, scores
+
+        gradients, sums, last_scores = zip(*self.team.map(add_up, self._shares), strict=True)
+        gradient = sum(gradients, theta * self.penalty.ridge)
+        loss, squared_error, absolute_error = sum(sums[1:], sums[0]).tolist()
+        scores = last_scores[0] if self._one_run else None
         value = loss + self.penalty.value(theta)
         log_loss, curving = loss / self.total_weight, max(absolute_error - squared_error, 1e-300)
         return Point(theta, value, gradient, log_loss, squared_error, kept, curving, scores)
@@ -119,7 +134,9 @@ class Objective:
             return found if weights is None else np.multiply(found, weights[part], pulls[part])
 
         if scores is None:
-            scores = self.design.sweep(theta, rows, respond, weighted, gradient)
+            scores = self.design.sweep(
+                theta, rows, respond, weighted, gradient, len(self._shares) > 1
+            )
         else:
             respond(slice(None), scores[0])
             self.design.add_run_transpose_times(weighted, rows, gradient)
@@ -136,8 +153,11 @@ class Objective:
         kept: np.ndarray,
         gradient: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        scores = self.design.run_times(theta, rows) if scores is None else scores
-        spare = scores.copy() if len(self._runs) == 1 else scores
+        if scores is None and theta[:, :-1].any():
+            scores = self.design.run_times(theta, rows)
+        elif scores is None:
+            scores = theta[:, -1:].repeat(kept.shape[1], axis=1)
+        spare = scores.copy() if self._one_run else scores
         losses, residuals = softmax_losses(spare, self.targets[rows])
         weighted = residuals if weights is None else residuals * weights
         self.design.add_run_transpose_times(weighted, rows, gradient)

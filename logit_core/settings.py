@@ -30,6 +30,7 @@ class Settings:
     seed: int = 0
     # A fit has converged once its mean penalised log-loss seems this near to the lowest.
     tolerance: float = 1e-14
+    threads: int = 1  # the most that may share a pass over the rows
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -41,6 +42,8 @@ class Settings:
             raise ValueError("The number of epochs must be at least 1.")
         if self.batch_size < 1:
             raise ValueError("The batch size must be at least 1.")
+        if self.threads < 1:
+            raise ValueError("The number of threads must be at least 1.")
         if not self.tolerance >= 0:
             raise ValueError("The tolerance must not be negative.")
 

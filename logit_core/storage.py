@@ -5,11 +5,14 @@ coefficients (k, width) to scores (k, rows), and `transpose_times` maps back.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
+
+from logit_core.team import Team
 
 Rows = slice | np.ndarray
 # (a part of the rows, its scores) -> the values to multiply those rows by
@@ -17,6 +20,8 @@ Respond = Callable[[slice, np.ndarray], np.ndarray]
 
 # So many values stay in a core's own cache between two products.
 CACHED_VALUES = 2**16
+# Threads take turns at the interpreter between products, so theirs must be longer.
+SHARED_VALUES = 3 * 2**17
 
 # Subtracting a centre after the product loses log10(centre / spread) digits. Past this ratio it
 # is subtracted from each run of rows before the product, which is slower.
@@ -89,20 +94,28 @@ class Dense:
         return values @ self.values[rows] - values.sum(axis=1, keepdims=True) * self.centre
 
     def there_and_back(
-        self, coefficients: np.ndarray, rows: slice, scores: np.ndarray, respond: Respond
+        self,
+        coefficients: np.ndarray,
+        rows: slice,
+        scores: np.ndarray,
+        respond: Respond,
+        shared: bool,
     ) -> np.ndarray:
         """Add to one class's `scores` and multiply by the response, from one read of memory.
 
         Both products leave out the `late_centre`.
         """
         values, total = self.values[rows], np.zeros(len(coefficients))
-        by_rows = values.strides[0] > values.strides[1]
-        size = CACHED_VALUES // max(len(total), 1) + (64 if by_rows else 1024)
+        by_rows, in_use = values.strides[0] > values.strides[1], coefficients.any()
+        size = (SHARED_VALUES if shared else CACHED_VALUES) // max(len(total), 1) + (
+            64 if by_rows else 1024
+        )
         for start in range(0, len(values), size):
             part = slice(start, start + size)
             run, own = values[part], scores[part]
             run = run - self.centre if self.centre_first else run.astype(float, copy=False)
-            own += run @ coefficients
+            if in_use:
+                own += run @ coefficients
             total += respond(part, own) @ run
         return total
 
@@ -152,6 +165,7 @@ class Sparse:
     """A SciPy matrix in CSR form."""
 
     matrix: Any
+    team: Team = field(default_factory=Team)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -162,28 +176,49 @@ class Sparse:
         return 4 * self.matrix.nnz / max(self.shape[0], 1)
 
     @cached_property
-    def _transpose(self) -> Any:
-        return self.matrix.T
+    def _parts(self) -> list[tuple[slice, Any, Any]]:
+        """For each thread: its rows, their matrix and its transpose."""
+        matrix, (n_rows, width) = self.matrix, self.shape
+        hands, whole = self.team.hands_for(self.work * n_rows), (slice(None), matrix, matrix.T)
+        if hands == 1:
+            return [whole]
+        parts = []
+        for start, stop in pairwise(n_rows * hand // hands for hand in range(hands + 1)):
+            part, turned = (
+                type(matrix)((stop - start, width)),
+                type(whole[2])((width, stop - start)),
+            )
+            starts = matrix.indptr[start : stop + 1]
+            held = slice(starts[0], starts[-1])
+            for view in (part, turned):  # SciPy's slices and constructors would copy the values
+                view.data, view.indices = matrix.data[held], matrix.indices[held]
+                view.indptr = starts - starts[0]
+            parts.append((slice(start, stop), part, turned))
+        return parts
 
     def _with_values(self, values: np.ndarray) -> "Sparse":
         matrix = self.matrix
-        return Sparse(type(matrix)((values, matrix.indices, matrix.indptr), shape=self.shape))
+        matrix = type(matrix)((values, matrix.indices, matrix.indptr), shape=self.shape)
+        return replace(self, matrix=matrix)
 
     # Slicing a sparse matrix copies it, so a design that holds one multiplies all rows at once.
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
-        return np.ascontiguousarray((self.matrix @ coefficients.T).T)
+        by_column = np.ascontiguousarray(coefficients.T)
+        parts = self.team.map(lambda part: part[1] @ by_column, self._parts)
+        return np.ascontiguousarray(np.concatenate(parts).T)
 
     def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
-        return (self._transpose @ values.T).T
+        first, *others = self.team.map(lambda part: part[2] @ values.T[part[0]], self._parts)
+        return sum(others, first).T
 
     def fill(self, tile: np.ndarray, rows: Rows) -> None:
         tile[:] = self.matrix[rows].toarray()
 
     def take_rows(self, rows: Rows) -> "Sparse":
-        return Sparse(self.matrix[rows])
+        return replace(self, matrix=self.matrix[rows])
 
     def take_columns(self, columns: np.ndarray) -> "Sparse":
-        return Sparse(self.matrix[:, columns])
+        return replace(self, matrix=self.matrix[:, columns])
 
     def squared(self) -> "Sparse":
         return self._with_values(self.matrix.data**2)

@@ -2,6 +2,9 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
 from numbers import Real
 from typing import Any, Self
 
@@ -11,10 +14,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import column_or_1d, compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 import logit_core as core
 from logit_core import Categories, Design, Penalty, Settings, Status
 
+_MANY_ROWS = 15_000
 _ARRAYS: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
 
@@ -82,15 +87,16 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         start = None
         if self.warm_start and np.array_equal(getattr(self, "classes_", ()), classes):
             start = (self.coef_.T, self.intercept_)
-        result = core.fit(
-            design,
-            labels,
-            len(classes),
-            weights=self._weights(sample_weight, classes, labels),
-            penalty=penalty,
-            settings=self._settings(design.n_rows),
-            warm_start=start,
-        )
+        with _borrowed_threads(design) as threads:
+            result = core.fit(
+                design,
+                labels,
+                len(classes),
+                weights=self._weights(sample_weight, classes, labels),
+                penalty=penalty,
+                settings=self._settings(design.n_rows, threads),
+                warm_start=start,
+            )
         if result.status is not Status.CONVERGED:
             warnings.warn(result.status.message, ConvergenceWarning, stacklevel=2)
         self.classes_: np.ndarray = classes
@@ -124,7 +130,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"l1_ratio must be from 0 to 1, not {self.l1_ratio!r}.")
         return Penalty(ridge=(1 - self.l1_ratio) / self.C, lasso=self.l1_ratio / self.C)
 
-    def _settings(self, n_rows: int) -> Settings:
+    def _settings(self, n_rows: int, threads: int) -> Settings:
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = int(np.random.default_rng(seed).integers(2**32))
@@ -137,6 +143,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
             batch_size=self.batch_size,
             seed=seed,
             tolerance=usual if self.tol is None else self.tol,
+            threads=threads,
         )
 
     def _weights(self, given: Any, classes: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
@@ -176,6 +183,22 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
                 blocks.append(_coded(column, self.categories_[position]))
             start = position + 1
         return Design(*blocks)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def _borrowed_threads(design: Design) -> Iterator[int]:
+    """As many threads as BLAS is allowed. It keeps to one meanwhile, or the two would compete."""
+    # Wide dense data is left to BLAS, which shares the factoring of its Hessians too.
+    tall = design.n_rows >= max(_MANY_ROWS, 10 * design.work())
+    allowed = [library.num_threads for library in _blas().lib_controllers] if tall else []
+    threads = min(allowed, default=1)
+    with _blas().limit(limits=1) if threads > 1 else nullcontext():
+        yield threads
 
 
 def _is_frame(X: Any) -> bool:

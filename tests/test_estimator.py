@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from logit_lab import LogitClassifier
 
@@ -101,3 +102,17 @@ def test_one_bad_value_among_many_rows_is_found(bad, solver):
 def test_bad_settings_are_refused(settings):
     with pytest.raises(ValueError, match="must"):
         LogitClassifier(**settings).fit(X, SPECIES)
+
+
+def test_a_large_fit_hands_back_the_threads_that_it_borrows():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60_000, 20))
+    y = X[:, 0] + random.logistic(size=len(X)) > 0
+    alone = LogitClassifier(tol=1e-14).fit(X, y)
+    with threadpool_limits(2):
+        before = threadpool_info()
+        shared = LogitClassifier(tol=1e-14).fit(X, y)
+        with pytest.raises(ValueError, match="NaN"):
+            LogitClassifier().fit(np.where(X > 4, np.nan, X), y)
+        assert threadpool_info() == before
+    np.testing.assert_allclose(shared.coef_, alone.coef_, atol=1e-7)

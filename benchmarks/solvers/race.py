@@ -84,7 +84,8 @@ class Race:
             return seconds(lambda: self._fit(model, form), budget)
 
     def _arrived(self, model: Any) -> bool:
-        gap = self.value(model) - self.best
+        with threadpool_limits(1):  # or BLAS's threads would still be spinning in the next timing
+            gap = self.value(model) - self.best
         if gap < -GAP / 100:
             raise AssertionError(f"{model} went lower than Logit Lab's optimum, by {-gap:.1e}")
         return gap <= GAP

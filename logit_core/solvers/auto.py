@@ -67,7 +67,7 @@ def _no_worse_than_intercepts(objective: Objective, point: Point) -> Point:
 def _cold_start(objective: Objective) -> Point:
     """With many rows, the long first steps are taken on a sample."""
     theta, _ = objective.intercepts_only()
-    size = max(Costs(objective).sample_size() * 3 // 4, 30 * theta.size)
+    size = max(Costs(objective).sample_size(), 30 * theta.size)
     too_few = PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all()
     # With no penalty, a sample's rare levels separate the classes and their weights run away.
     if too_few or (objective.penalty.is_zero and objective.rarity is not None):

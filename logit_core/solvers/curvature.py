@@ -180,7 +180,7 @@ def _grams(
         if objective.weights is not None:
             stands_for *= objective.weights[rows]
     count = objective.k * (objective.k - 1) // 2 if by_pairs else objective.k
-    grams = np.zeros((count, design.n_columns, design.n_columns))
+    n_rows, width = design.n_rows if rows is None else len(rows), design.n_columns
 
     def curvatures(these: Rows) -> np.ndarray:
         residuals = point.residuals[:, these]
@@ -190,17 +190,27 @@ def _grams(
 
     # With intercepts alone every row curves alike, so one gram serves all the classes.
     alike = count > 1 and not point.theta[:, :-1].any()
-    for part, tile in design.tiles(rows, dtype):
-        these = part if rows is None else rows[part]
-        weights = np.ones((1, len(tile)), dtype) if alike else curvatures(these)
-        roots = np.sqrt(weights).astype(dtype, copy=False)
-        if stands_for is not None:
-            roots *= np.sqrt(stands_for[part])
-        weighted = tile if len(roots) == 1 else np.empty_like(tile)
-        for gram, root in zip(grams, roots, strict=False):
-            np.multiply(tile, root[:, None], out=weighted)
-            gram += weighted.T @ weighted
-        objective.count(len(tile) / design.n_rows * design.n_columns / objective.design.n_columns)
+
+    def add_up(parts: list[slice]) -> np.ndarray:
+        grams = np.zeros((1 if alike else count, width, width))
+        for part in parts:
+            these = part if rows is None else rows[part]
+            tile = design.tile(these, part.stop - part.start, dtype)
+            weights = np.ones((1, len(tile)), dtype) if alike else curvatures(these)
+            roots = np.sqrt(weights).astype(dtype, copy=False)
+            if stands_for is not None:
+                roots *= np.sqrt(stands_for[part])
+            weighted = tile if len(grams) == 1 else np.empty_like(tile)
+            for gram, root in zip(grams, roots, strict=True):
+                np.multiply(tile, root[:, None], out=weighted)
+                gram += weighted.T @ weighted
+        return grams
+
+    parts = design.tile_places(n_rows)
+    hands = min(objective.team.hands_for(n_rows * count * width * (2 + width / 20)), len(parts))
+    grams, *others = objective.team.map(add_up, [parts[hand::hands] for hand in range(hands)])
+    grams = sum(others, grams)
+    objective.count(n_rows / design.n_rows * width / objective.design.n_columns)
     return grams[0] * curvatures(slice(1))[:, :, None] if alike else grams
 
 

@@ -1,5 +1,7 @@
 """Every solver ends where independent software, or the conditions for an optimum, say it should."""
 
+import threading
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -198,3 +200,25 @@ def test_a_weak_lasso_on_many_classes_and_collinear_columns_reaches_the_optimum(
     result = fit(Design(X), y, 5, penalty=Penalty(lasso=0.01))
     assert result.status is Status.CONVERGED
     assert steepest(X, y, result.coefficients, result.intercepts, lasso=0.01) < 1e-7
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("form", [np.array, np.asfortranarray, np.float32, sparse.csr_array])
+def test_threads_share_the_rows_and_reach_the_same_optimum(n_classes, form):
+    random = np.random.default_rng(6)
+    numbers, codes = form(random.normal(3, 1, (70_001, 30))), random.integers(4, size=70_001)
+    X = np.hstack([np.eye(4)[codes], numbers @ np.eye(30)])
+    y, weights = draw(random, X, n_classes), random.integers(0, 3, len(X))
+    design, running = Design(Categories(codes, 4), numbers), set()
+    before = threading.active_count()
+    result = fit(
+        design,
+        y,
+        n_classes,
+        weights=weights,
+        penalty=Penalty(1.0),
+        settings=Settings(threads=3),
+        on_progress=lambda _: running.add(threading.active_count()),
+    )
+    assert steepest(X, y, result.coefficients, result.intercepts, weights, ridge=1) < 1e-7
+    assert max(running) > before == threading.active_count()
