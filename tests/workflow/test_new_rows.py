@@ -178,7 +178,9 @@ def test_any_edit_of_a_model_file_is_refused_or_still_scores(churn, read, new, d
 
 def test_a_model_remembers_its_unit_and_matches_short_answers(read):
     kilos = np.arange(60) % 37 + 50
-    rows = pd.DataFrame({"mass": [f"{x} kg" for x in kilos], "smokes": ["Yes", "No", "Y", "Yes"] * 15})
+    rows = pd.DataFrame(
+        {"mass": [f"{x} kg" for x in kilos], "smokes": ["Yes", "No", "Y", "Yes"] * 15}
+    )
     model = analyze(read(rows.assign(y=(kilos + np.arange(60) % 9 > 70) * 1)), Recipe()).model
     assert model.encoder.inputs["smokes"].levels == ("No", "Yes")
     assert score(model, read(rows.assign(smokes="N"))).notes.tolist() == [""] * 60
