@@ -2,7 +2,8 @@ import csv
 import gzip
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from functools import partial
 from io import BytesIO, StringIO
 from typing import get_args
 
@@ -50,6 +51,8 @@ def saved_files(draw):
     if in_workbook:
         buffer = BytesIO()
         with xlsxwriter.Workbook(buffer, {"default_date_format": "mm/dd/yy"}) as book:
+            # A time stamp would make each run damage different bytes.
+            book.set_properties({"created": datetime(2020, 1, 1)})
             sheet, margin = book.add_worksheet(), pick(0, 2)
             for i, row in enumerate(rows):
                 sheet.write_row(i + margin, margin, row)
@@ -62,7 +65,7 @@ def saved_files(draw):
         quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
     ).writerows(row + trailing for row in rows)
     data = text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))
-    return pick(bytes, gzip.compress)(data)
+    return pick(bytes, partial(gzip.compress, mtime=0))(data)
 
 
 def coefficients(table):
@@ -91,7 +94,7 @@ JUMBLES = st.lists(st.sampled_from(PIECES), max_size=60).map(lambda p: "".join(p
 @st.composite
 def damaged_files(draw):
     data = bytearray(draw(saved_files()))
-    start = draw(st.integers(0, len(data)))
+    start = draw(st.integers(0, 20_000)) % len(data)
     data[start : start + draw(st.integers(0, 3000))] = draw(st.binary(max_size=5))
     return bytes(data)
 
