@@ -21,6 +21,7 @@ EXTRAS = {"growth": growth, "ascent": ascent}
 HEADER = [
     "Workload",
     "Ours (ms)",
+    "Our threads",
     "Fastest peer",
     "Its time (ms)",
     "Speed-up",
@@ -58,6 +59,7 @@ def race_rows(
         yield [
             name,
             milliseconds(own.seconds),
+            str(own.threads),
             f"{peer.entrant.name} ({peer.tol:.0e}, {peer.form}, {peer.threads})",
             milliseconds(peer.seconds),
             *(f"{ratio:.1f}x" for ratio in speed_ups[-1]),
@@ -65,7 +67,7 @@ def race_rows(
         ]
     if speed_ups:
         means = (f"**{geometric_mean(ratios):.1f}x**" for ratios in zip(*speed_ups, strict=True))
-        yield ["**Geometric mean**", "", "", "", *means, "", "", ""]
+        yield ["**Geometric mean**", "", "", "", "", *means, "", "", ""]
 
 
 def compile_skglm() -> None:

@@ -141,17 +141,31 @@ class Race:
             (rival, rival.entrant.build(tol=rival.tol)),
             (own, own.entrant.build()),
         ]
-        rounds = [[self._time(m, e.form, e.threads, 0.2) for e, m in finalists] for _ in range(3)]
-        own_time, rival_time, default_time = np.min(rounds, axis=0)
-        rival = entries[rival.entrant.name] = replace(rival, seconds=min(rival_time, rival.seconds))
+        # The thread count is chosen again, as one short timing of it is easily upset.
+        rounds = [
+            [
+                [self._time(m, e.form, threads, 0.15) for threads in self.threads]
+                for e, m in finalists
+            ]
+            for _ in range(3)
+        ]
+        own, rival, default = (
+            replace(entry, seconds=times.min(), threads=self.threads[times.argmin()])
+            for (entry, _), times in zip(finalists, np.min(rounds, axis=0), strict=True)
+        )
+        own, rival = (
+            min(final, heat, key=lambda entry: entry.seconds)
+            for final, (heat, _) in zip((own, rival), finalists, strict=False)
+        )
+        entries[rival.entrant.name] = rival
         own_peak, rival_peak = (
             peak_megabytes(lambda e=e, m=m: self._fit(m, e.form))  # type: ignore[misc]
             for e, m in finalists[:2]
         )
         return Result(
-            replace(own, seconds=min(own_time, own.seconds)),
+            own,
             rival,
-            default_time,
+            default.seconds,
             finalists[0][1].n_passes_,
             (own_peak, rival_peak),
             {name: entry and entry.seconds for name, entry in entries.items()},

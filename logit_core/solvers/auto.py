@@ -25,7 +25,8 @@ Model = LimitedMemory | Proximal
 
 PILOT_SHARE = 6  # a pilot sample must be this many times smaller than the data
 PILOT_STEPS = 30
-WORKING_SET = 100
+WIDE = 200  # columns, beyond which a lasso uses working sets
+WORKING_SET = 300
 GROWTH = 4  # of the working set, from round to round
 SUSPICIOUS_STEPS = 6  # a wild cell holds a fit up for at least so many
 
@@ -106,7 +107,7 @@ def _checked(objective: Objective, point: Point, target: float) -> Path:
 
 
 def _descend(objective: Objective, point: Point, target: float) -> Path:
-    wide_lasso = objective.penalty.has_lasso and objective.design.n_columns > 2 * WORKING_SET
+    wide_lasso = objective.penalty.has_lasso and objective.design.n_columns > WIDE
     return (_working_sets if wide_lasso else _quasi_newton)(objective, point, target)
 
 
@@ -170,7 +171,7 @@ def _working_sets(objective: Objective, point: Point, target: float) -> Path:
             return
         # Columns close to entering come along, to save a round later.
         pull[needed] = np.inf
-        size = min(GROWTH * np.count_nonzero(needed) + WORKING_SET, np.count_nonzero(pull > 0.8))
+        size = min(GROWTH * np.count_nonzero(needed) + WORKING_SET, np.count_nonzero(pull > 0.9))
         if 2 * size > len(lasso):
             yield from _quasi_newton(objective, point, target)
             return
