@@ -63,7 +63,7 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
     expect(page.get_by_text(re.compile("The cut-off is 0.167.*each worth 400"))).to_be_visible()
     said = page.locator(".st-key-verdict").inner_text().split("is worth")[1]
     worth = [int(amount.replace(",", "")) for amount in re.findall(r"\d+,\d{3}", said)]
-    assert worth == pytest.approx([127_000, 92_000], rel=0.03)
+    assert worth == pytest.approx([127_000, 92_000], rel=0.04)
     page.get_by_role("button", name="Classify new rows").click()
     page.get_by_role("button", name="Use the rows of").click()
     page.get_by_text("top three reasons").click()

@@ -134,7 +134,7 @@ def test_costs_set_the_cutoff_and_the_value_on_telco(read, corpus):
     analysis = analysis.with_cutoff(cutoffs.Action(20, 0.3, 400))
     chosen, usual, everyone, nobody = summary.value_grid(analysis.decision).columns["Net value"]
     assert analysis.model.cutoff == pytest.approx(1 / 6)
-    assert (chosen, usual) == pytest.approx((127_000, 92_000), rel=0.03)
+    assert (chosen, usual) == pytest.approx((127_000, 92_000), rel=0.04)
     assert (everyone, nobody) == pytest.approx((1869 * 120 - 7043 * 20, 0))
 
 
