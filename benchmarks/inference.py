@@ -12,16 +12,16 @@ import pandas as pd
 import statsmodels.api as sm
 from threadpoolctl import threadpool_limits
 
-from logit_core.inference import Regressors
-from logit_core.separation import find_separation
-from logit_lab.assessment.explanation.blocks import table_blocks
-from logit_lab.assessment.explanation.fitted import Fitted
-from logit_lab.assessment.explanation.odds import odds_grid, term_records
+from logit_core.inference.information import CentredDesign
+from logit_core.inference.separation import find_separation
+from logit_lab.inference.blocks import table_blocks
+from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.training import train
 from logit_lab.reading import read_table
+from logit_lab.reporting.explanation.odds import odds_grid, term_records
 
 # Rows, columns, and the standard deviation of the true log-odds. At 6, many rows are near certain,
 # which is the hard case for the separation check.
@@ -63,17 +63,17 @@ def compare(n: int, p: int, strength: float) -> str:
     data, _ = training_set(table, plan)
 
     def adjusted() -> list:
-        return list(term_records(Fitted(train(data, plan))))
+        return list(term_records(Interpretation(train(data, plan))))
 
     def with_crude() -> object:
-        fitted = Fitted(train(data, plan))
+        fitted = Interpretation(train(data, plan))
         return odds_grid(fitted, table_blocks(fitted, {}))
 
     ours = [[term[key] for key in ("odds_ratio", "ci_low", "ci_high")] for term in adjusted()]
     gap = np.abs(np.array(ours) / statsmodels_table(X, labels)[:, :3] - 1).max()
-    trained = train(data, plan)
-    regressors = Regressors.of(trained.model.encoder.design(trained.cases))
-    theta = regressors.centred(trained.model.coefficients, trained.model.intercepts)
+    training = train(data, plan)
+    regressors = CentredDesign.of(training.model.encoder.design(training.encoded))
+    theta = regressors.centred(training.model.coefficients, training.model.intercepts)
     t = fastest(
         {
             "ours": adjusted,

@@ -22,8 +22,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from logit_lab.assessment.validation import predict_held
-from logit_lab.features.columns import Labels, Numbers
+from logit_lab.columns import Labels, Numbers
+from logit_lab.evaluation.splitters import predict_held
 from logit_lab.modelling.dataset import Dataset, training_set
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.plan import make_plan

@@ -30,7 +30,7 @@ print(seconds, status.read_text().split("VmHWM:")[1].split()[0] if status.exists
 """
 OURS = {
     "imports": "from logit_lab.reading import read_table\n"
-    "from logit_lab.features.columns import parse, profile_columns\n"
+    "from logit_lab.columns import parse, profile_columns\n"
     "read_table(b'1,2', 'loads the encoding tables')",
     "work": "table = read_table(Path({path!r}).read_bytes(), 'file')\n"
     "[parse(table, p.format) for p in profile_columns(table).values() if p.used]",

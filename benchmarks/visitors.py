@@ -48,9 +48,9 @@ def crowd(browser: Browser, url: str, folder: Path, n_visitors: int, n_rows: int
         app.open_page(page, "Predict")
         app.upload(page, file, "New rows")
         scored = pd.read_csv(io.BytesIO(app.download(page, "Download CSV")))
-        alone = analyze(read_table(file.read_bytes(), file.name), Recipe()).trained
+        alone = analyze(read_table(file.read_bytes(), file.name), Recipe()).training
         assert np.allclose(
-            scored.probability, alone.model.probabilities(alone.cases)[:, 1], atol=1e-5
+            scored.probability, alone.model.probabilities(alone.encoded)[:, 1], atol=1e-5
         )
         assert scored.predicted.str.endswith(f"visitor {number}").all()
     for page in pages:

@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from logit_core import Progress
-from logit_lab.assessment.checks import check_model
-from logit_lab.assessment.cutoffs import Fixed, Rule
-from logit_lab.assessment.decision import Decision, decide
-from logit_lab.assessment.explanation import Explanation
-from logit_lab.assessment.file_checks import file_findings, label_findings
-from logit_lab.assessment.validation import cross_validate, hold_out_latest, hold_out_test
+from logit_lab.evaluation.checks import check_model
+from logit_lab.evaluation.cutoffs import CutoffRule, Fixed
+from logit_lab.evaluation.decision import Decision, decide
+from logit_lab.evaluation.file_checks import file_findings, label_findings
+from logit_lab.evaluation.splitters import cross_validate, hold_out_latest, hold_out_test
 from logit_lab.findings import Finding
+from logit_lab.inference.diagnostics import inference_findings
+from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.model import Model
-from logit_lab.modelling.plain_fit import OnProgress
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score
-from logit_lab.modelling.training import Trained, train
+from logit_lab.modelling.training import TrainingRun, train
+from logit_lab.modelling.unpenalised import OnProgress
 from logit_lab.reading import Table
 
 
@@ -27,7 +28,7 @@ class Stopped(Exception):
 
 
 @dataclass(frozen=True)
-class Step:
+class Stage:
     """`done` runs from 0 to 1. `ascent` is set while the final model is being fitted."""
 
     stage: str
@@ -37,30 +38,31 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """`recipe` is as it was given; `trained.plan.recipe` has its proposals filled in."""
+    """`recipe` is as it was given; `training.plan.recipe` has its proposals filled in."""
 
     table: Table
     test: Table | None
     recipe: Recipe
-    trained: Trained
+    training: TrainingRun
     decision: Decision
-    explanation: Explanation
+    interpretation: Interpretation
     findings: tuple[Finding, ...]
+    diagnostics: tuple[Finding, ...]  # those of the findings that are about the coefficients
 
     @cached_property
     def model(self) -> Model:
-        return replace(self.trained.model, cutoff=self.decision.cutoff)
+        return replace(self.training.model, cutoff=self.decision.cutoff)
 
-    def with_cutoff(self, rule: Rule) -> "Analysis":
+    def with_cutoff(self, rule: CutoffRule) -> "Analysis":
         """The same model at another cut-off, with no training."""
-        return replace(self, decision=decide(self.decision.held_out, rule))
+        return replace(self, decision=decide(self.decision.evaluation, rule))
 
 
 def analyze(
     table: Table,
     recipe: Recipe,
     test: Table | None = None,
-    on_step: Callable[[Step], object] = lambda _: False,
+    on_step: Callable[[Stage], object] = lambda _: False,
 ) -> Analysis:
     """Raises InputError for input that cannot be used, and Stopped once `on_step` returns True."""
     final_share = 0.2 if test is None else 1.0
@@ -68,7 +70,7 @@ def analyze(
     def watch(stage: str, start: float, share: float, final: bool) -> OnProgress:
         def on_progress(progress: Progress | None) -> bool:
             part = progress.epoch / progress.max_epochs if progress else 0.0
-            if on_step(Step(stage, start + share * part, progress if final else None)) is True:
+            if on_step(Stage(stage, start + share * part, progress if final else None)) is True:
                 raise Stopped
             return False
 
@@ -83,27 +85,30 @@ def analyze(
     on_progress = watch("Fitting the model", 0.0, final_share, final=True)
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
-    trained = train(data, plan, on_progress)
+    training = train(data, plan, on_progress)
     about_test = []
     if test is not None:
-        scored = score(trained.model, test)
-        held_out = hold_out_test(trained, scored)
+        scored = score(training.model, test)
+        evaluation = hold_out_test(training, scored)
         about_test = [
             *label_findings(scored),
             *(f for f in file_findings(scored) if f.severity == "warning"),
         ]
     elif recipe.test_latest:
-        held_out = hold_out_latest(trained, table, watch_test)
+        evaluation = hold_out_latest(training, table, watch_test)
     else:
-        held_out = cross_validate(trained, table, watch_test)
-    explanation = Explanation(trained, held_out, table.row_numbers)
+        evaluation = cross_validate(training, table, watch_test)
+    interpretation = Interpretation(training)
+    diagnostics = tuple(inference_findings(interpretation, table.row_numbers))
     findings = [
-        *check_model(trained, held_out, table),
+        *check_model(training, evaluation, table),
         *about_test,
-        *explanation.findings,
+        *diagnostics,
         *left_out,
     ]
     findings += [*plan.findings, *table.notes]
     findings.sort(key=lambda finding: finding.severity != "warning")
-    decision = decide(held_out, Fixed())
-    return Analysis(table, test, recipe, trained, decision, explanation, tuple(findings))
+    decision = decide(evaluation, Fixed())
+    return Analysis(
+        table, test, recipe, training, decision, interpretation, tuple(findings), diagnostics
+    )

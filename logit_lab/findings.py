@@ -48,3 +48,10 @@ def listed(items: Sequence[str], most: int = 5, joiner: str = "and") -> str:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """A count with its noun: "1 row", "2,400 rows"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """A share for a sentence: 81%, but 0.4% and 99.6% where whole numbers would mislead."""
+    near_edge = min(share, 1 - share)
+    digits = 0 if near_edge >= 0.1 or near_edge == 0 else 1 if near_edge >= 0.001 else 3
+    return f"{share:.{digits}%}"

@@ -5,6 +5,7 @@ import streamlit as st
 from pages.ui.guards import need_analysis
 from pages.ui.shell import go_to, run_page
 from pages.ui.show import show_findings
+from pages.ui.state import remember
 
 # Findings from elsewhere that bear on the odds ratios.
 _RELATED = (
@@ -22,12 +23,13 @@ def draw() -> None:
     if analysis is None:
         return
     # Imported here, so that the page opens quickly before there is a model.
+    from logit_lab.reporting.explanation import Explanation
     from pages.ui.explain_effects import headline, show_effects
     from pages.ui.explain_tables import show_by_outcome, show_fit, show_methods, show_odds
     from pages.ui.report_menu import report_menu
 
-    explanation = analysis.explanation
-    findings = [f for f in analysis.findings if f in explanation.findings or f.code in _RELATED]
+    explanation = remember("explanation", analysis.interpretation, lambda: Explanation(analysis))
+    findings = [f for f in analysis.findings if f in analysis.diagnostics or f.code in _RELATED]
     headline(explanation)
     show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)
     notes = [f for f in findings if f.severity == "info" and not f.fix]

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from logit_lab.findings import InputError
-from logit_lab.learning.animation import animation
-from logit_lab.learning.narration import narrate
-from logit_lab.learning.published import published_grid
+from logit_lab.tutorial.animation import animation
+from logit_lab.tutorial.narration import narrate
+from logit_lab.tutorial.published import published_grid
 from pages.ui.learn.controls import lesson_picker, settings
 from pages.ui.learn.derivation import show_mathematics
 from pages.ui.learn.player import load_plotly, show_player

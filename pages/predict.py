@@ -7,7 +7,7 @@ import streamlit as st
 from logit_core import Status
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.model import Model
-from logit_lab.modelling.model_file import load_model, save_model
+from logit_lab.storage.model_file import load_model, save_model
 from pages.ui.case_form import show_case_form
 from pages.ui.file_scoring import score_file
 from pages.ui.guards import need_analysis

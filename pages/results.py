@@ -3,10 +3,10 @@
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.assessment.description import training_sentence
-from logit_lab.assessment.summary import classification_report, verdict
-from logit_lab.figures.loss import fit_chart
-from logit_lab.figures.performance import confusion_chart, ranking_charts
+from logit_lab.reporting.description import training_sentence
+from logit_lab.reporting.figures.loss import fit_chart
+from logit_lab.reporting.figures.performance import confusion_chart, ranking_charts
+from logit_lab.reporting.performance import classification_report, verdict
 from pages.ui.boundary_controls import show_boundary
 from pages.ui.cutoff_controls import choose_cutoff, offer_better_cutoff
 from pages.ui.guards import need_analysis
@@ -39,11 +39,15 @@ def draw() -> None:
             with right:
                 show_chart(confusion_chart(decision, outcome))
             show_boundary(analysis)
-            show_chart(remember("loss", analysis.trained, lambda: fit_chart(analysis.trained.fit)))
+            show_chart(
+                remember("loss", analysis.training, lambda: fit_chart(analysis.training.fit))
+            )
     if ranking.open:
         with ranking:
-            held_out = decision.held_out
-            show_charts(remember("ranking", held_out, lambda: ranking_charts(held_out, outcome)))
+            evaluation = decision.evaluation
+            show_charts(
+                remember("ranking", evaluation, lambda: ranking_charts(evaluation, outcome))
+            )
     if training.open:
         with training:
             _show_training(analysis)
@@ -60,7 +64,7 @@ def _next_steps(analysis: Analysis) -> None:
 
 def _show_training(analysis: Analysis) -> None:
     st.write(md(training_sentence(analysis.model)))
-    st.write(md(f"Its scores come from {analysis.decision.held_out.description}."))
+    st.write(md(f"Its scores come from {analysis.decision.evaluation.description}."))
     show_findings(
         (f for f in analysis.findings if f.severity == "info" and not f.fix), retrain=True
     )

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from logit_lab.figures.loss import loss_chart
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.plan import make_plan
+from logit_lab.reporting.figures.loss import loss_chart
 from pages.ui.errors import guarded
 from pages.ui.guards import follow_training, need_table
 from pages.ui.model_settings import model_settings, testing_settings

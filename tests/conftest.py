@@ -1,6 +1,8 @@
 import os
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
@@ -46,3 +48,20 @@ def read():
 def churn(read, samples):
     """The default analysis of the churn sample."""
     return analyze(read(samples / "churn.csv"), Recipe())
+
+
+@pytest.fixture(scope="session")
+def generate():
+    """Generated rows: two numbers, a category, and an outcome `y` that follows a logistic model."""
+
+    def make(n=600, n_classes=2, seed=0):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame({"age": rng.normal(50, 10, n).round(2)})
+        frame["dose"] = (rng.gamma(4, 1, n) + frame.age / 30).round(3)
+        frame["city"] = rng.choice(["Bern", "Oslo", "Rome"], n)
+        score = 0.05 * (frame.age - 50) - 0.3 * (frame.dose - 6) + 0.8 * (frame.city == "Rome")
+        scores = np.outer(score, [0, 1, -0.6, 0.4][:n_classes]) + rng.gumbel(size=(n, n_classes))
+        frame["y"] = scores.argmax(axis=1)
+        return frame
+
+    return make

@@ -9,14 +9,14 @@ from typing import Any, get_args
 
 from logit_core import Gradient, Scaling, Settings, Solver, Start
 from logit_lab import __version__
-from logit_lab.assessment import cutoffs
-from logit_lab.exports.reports import REPORTS
-from logit_lab.features.columns import ColumnFormat
+from logit_lab.columns import ColumnFormat
+from logit_lab.evaluation import cutoffs
 from logit_lab.modelling.recipe import Goal, PenaltyKind, Recipe, Shape, WeightKind
+from logit_lab.reporting.exports.reports import REPORTS
 
 _RULES: dict[str, type] = {
     "cutoff": cutoffs.Fixed,
-    "costs": cutoffs.Mistakes,
+    "costs": cutoffs.ErrorCosts,
     "action": cutoffs.Action,
     "recall": cutoffs.Recall,
     "precision": cutoffs.Precision,
@@ -132,7 +132,7 @@ def recipe_of(options: Namespace, formats: tuple[ColumnFormat, ...]) -> Recipe:
     return Recipe(**given(Recipe, options), formats=formats, ascent=ascent)
 
 
-def rule_of(options: Namespace) -> Callable[[int], cutoffs.Rule]:
+def rule_of(options: Namespace) -> Callable[[int], cutoffs.CutoffRule]:
     """From the number of tested rows to the rule. Amounts are checked now, before any training."""
     if "capacity" in options:
         cutoffs.Capacity(options.capacity, 1)

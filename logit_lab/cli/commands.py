@@ -11,19 +11,19 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from logit_lab.analysis import Step, analyze
-from logit_lab.assessment.cutoffs import Fixed
-from logit_lab.assessment.file_checks import file_findings
+from logit_lab.analysis import Stage, analyze
 from logit_lab.cli.arguments import given, recipe_of, rule_of
 from logit_lab.cli.printout import as_json, as_text
-from logit_lab.exports.reports import REPORTS
-from logit_lab.features.columns import ColumnFormat, profile_columns
+from logit_lab.columns import ColumnFormat, profile_columns
+from logit_lab.evaluation.cutoffs import Fixed
+from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.findings import InputError, quoted
 from logit_lab.limits import MAX_FILE_BYTES
-from logit_lab.modelling.model_file import load_model, save_model
 from logit_lab.modelling.plan import exact_name
 from logit_lab.modelling.scoring import needed_columns, score
 from logit_lab.reading import ReadOptions, Table, read_table
+from logit_lab.reporting.exports.reports import REPORTS
+from logit_lab.storage.model_file import load_model, save_model
 
 
 def fit(options: Namespace) -> None:
@@ -35,7 +35,7 @@ def fit(options: Namespace) -> None:
         test = _read(options.test, ReadOptions(sheet=options.sheet), tuple(table.columns))
     with _progress_bar() as on_step, threadpool_limits(1):
         analysis = analyze(table, recipe_of(options, _formats(table, options)), test, on_step)
-    analysis = analysis.with_cutoff(rule(analysis.decision.held_out.n))
+    analysis = analysis.with_cutoff(rule(analysis.decision.evaluation.n))
     if options.model:
         options.model.write_bytes(save_model(analysis.model))
     for path in options.report:
@@ -49,7 +49,11 @@ def fit(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    from logit_lab.exports.predictions import prediction_table, predictions_csv, predictions_xlsx
+    from logit_lab.reporting.exports.predictions import (
+        prediction_table,
+        predictions_csv,
+        predictions_xlsx,
+    )
 
     _check_outputs([options.output], [options.model, options.data])
     model = load_model(_bytes_of(options.model), options.model.name)
@@ -117,7 +121,7 @@ def _formats(table: Table, options: Namespace) -> tuple[ColumnFormat, ...]:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[Step], None]]:
+def _progress_bar() -> Iterator[Callable[[Stage], None]]:
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -125,7 +129,7 @@ def _progress_bar() -> Iterator[Callable[[Step], None]]:
 
     with tqdm(total=1.0, leave=False, bar_format="{desc} {bar} {percentage:3.0f}%") as bar:
 
-        def show(step: Step) -> None:
+        def show(step: Stage) -> None:
             bar.set_description_str(step.stage, refresh=False)
             bar.update(min(step.done, 1.0) - bar.n)
 

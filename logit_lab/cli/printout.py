@@ -6,11 +6,12 @@ from typing import Any
 
 from logit_core import Status
 from logit_lab.analysis import Analysis
-from logit_lab.assessment import summary
-from logit_lab.assessment.cutoffs import Fixed
-from logit_lab.assessment.description import training_sentence
+from logit_lab.evaluation.cutoffs import Fixed
 from logit_lab.findings import listed
-from logit_lab.grid import Grid
+from logit_lab.reporting import performance
+from logit_lab.reporting.description import training_sentence
+from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.grid import Grid
 
 _MOST_ROWS = 40
 # A cell must not be able to move the cursor or recolour the terminal.
@@ -19,20 +20,20 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def as_text(analysis: Analysis) -> str:
     decision, outcome = analysis.decision, analysis.model.outcome
-    aside = analysis.trained.plan.set_aside
+    aside = analysis.training.plan.set_aside
     sentences = [
-        summary.verdict(decision, outcome),
+        performance.verdict(decision, outcome),
         *(f"{finding.severity.capitalize()}: {finding.message}" for finding in analysis.findings),
         training_sentence(analysis.model),
         f"Set aside: {listed(aside, 10)}." if aside else "",
-        summary.cutoff_sentence(decision) if decision.rule != Fixed() else "",
+        performance.cutoff_sentence(decision) if decision.rule != Fixed() else "",
     ]
     grids = [
-        summary.scores_grid(decision),
-        summary.classification_report(decision, outcome),
-        summary.confusion_grid(decision, outcome),
-        summary.value_grid(decision),
-        analysis.explanation.odds_grid,
+        performance.scores_grid(decision),
+        performance.classification_report(decision, outcome),
+        performance.confusion_grid(decision, outcome),
+        performance.value_grid(decision),
+        Explanation(analysis).odds_grid,
     ]
     parts = [*map(_wrapped, filter(None, sentences)), *map(_grid_text, filter(None, grids))]
     return _CONTROL.sub(" ", "\n\n".join(parts))
@@ -56,31 +57,33 @@ def _grid_text(grid: Grid) -> str:
 
 
 def as_json(analysis: Analysis) -> dict[str, Any]:
-    model, decision, fit = analysis.model, analysis.decision, analysis.trained.fit
-    held_out, confusion = decision.held_out, decision.confusion
-    scores = {"accuracy": decision.accuracy, "auc": held_out.auc, "log_loss": held_out.log_loss}
-    per_class = zip(decision.precision, decision.recall, decision.f1, held_out.totals, strict=True)
-    value = summary.value_grid(decision)
+    model, decision, fit = analysis.model, analysis.decision, analysis.training.fit
+    evaluation, confusion = decision.evaluation, decision.confusion
+    scores = {"accuracy": decision.accuracy, "auc": evaluation.auc, "log_loss": evaluation.log_loss}
+    per_class = zip(
+        decision.precision, decision.recall, decision.f1, evaluation.totals, strict=True
+    )
+    value = performance.value_grid(decision)
     return {
         "target": model.outcome.name,
         "classes": model.outcome.classes,
         "positive": model.outcome.positive,
-        "rows": {"read": analysis.table.n_rows, "used": analysis.trained.data.n_table_rows},
+        "rows": {"read": analysis.table.n_rows, "used": analysis.training.data.n_table_rows},
         "method": model.method,
         "converged": fit.status is Status.CONVERGED,
         "status": fit.status.value,
         "epochs": int(fit.epochs),
-        "verdict": summary.verdict(decision, model.outcome),
+        "verdict": performance.verdict(decision, model.outcome),
         "cutoff": model.cutoff if model.outcome.positive is not None else None,
         "columns": [
             {"name": name, "kind": role.format.kind, "used": bool(role.used), "reason": role.reason}
-            for name, role in analysis.trained.plan.roles.items()
+            for name, role in analysis.training.plan.roles.items()
         ],
-        "terms": analysis.explanation.term_records(),
+        "terms": Explanation(analysis).term_records(),
         "validation": {
-            "method": held_out.method,
-            "description": held_out.description,
-            "rows": held_out.n,
+            "method": evaluation.method,
+            "description": evaluation.description,
+            "rows": evaluation.n,
             **{name: score and score.value for name, score in scores.items()},
             "intervals": {
                 name: score and [score.low, score.high] for name, score in scores.items()

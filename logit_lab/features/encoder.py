@@ -8,17 +8,17 @@ from itertools import pairwise
 import numpy as np
 
 from logit_core import Design
-from logit_lab.features.cases import Cases
-from logit_lab.features.inputs import BLANK, CategoryInput, Input, ItemsInput
+from logit_lab.features.encoders import BLANK, CategoryEncoder, ColumnEncoder, ItemsEncoder
+from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import (
-    Bag,
-    Blank,
-    Curve,
     DenseTerm,
     Factor,
-    Levels,
-    Product,
-    Season,
+    Interaction,
+    MissingIndicator,
+    OneHot,
+    Seasonal,
+    SparseBlock,
+    Spline,
     Term,
 )
 from logit_lab.findings import InputError
@@ -26,7 +26,7 @@ from logit_lab.limits import MAX_DESIGN_CELLS
 
 
 @dataclass(frozen=True)
-class Slot:
+class DesignColumn:
     """One column of the design, and so one coefficient. `name` reads like "city: Rome vs Oslo"."""
 
     term: Term
@@ -37,7 +37,7 @@ class Slot:
 
 
 class Encoder:
-    def __init__(self, inputs: Mapping[str, Input], terms: Iterable[Term]) -> None:
+    def __init__(self, inputs: Mapping[str, ColumnEncoder], terms: Iterable[Term]) -> None:
         self.inputs = dict(inputs)
         # Dense terms come first, so that they share one array.
         self.terms = tuple(sorted(terms, key=lambda term: not isinstance(term, DenseTerm)))
@@ -45,27 +45,29 @@ class Encoder:
         self.spans = {t: slice(end - t.width, end) for t, end in zip(self.terms, ends, strict=True)}
         self.width = ends[-1] if ends else 0
 
-    def design(self, cases: Cases) -> Design:
+    def design(self, encoded: EncodedRows) -> Design:
         dense = [term for term in self.terms if isinstance(term, DenseTerm)]
         width = sum(term.width for term in dense)
-        if cases.n * width > MAX_DESIGN_CELLS:
+        if encoded.n * width > MAX_DESIGN_CELLS:
             raise InputError(
-                f"{cases.n:,} rows by {width:,} number columns is more than fits in memory: the "
+                f"{encoded.n:,} rows by {width:,} number columns is more than fits in memory: the "
                 f"limit is {MAX_DESIGN_CELLS:,} cells. Use fewer rows or columns."
             )
-        array = np.empty((cases.n, width), order="F")
+        array = np.empty((encoded.n, width), order="F")
         for term in dense:
-            term.fill(cases, array[:, self.spans[term]])
-        return Design(array, *(t.block(cases) for t in self.terms if isinstance(t, Levels | Bag)))
+            term.fill(encoded, array[:, self.spans[term]])
+        return Design(
+            array, *(t.block(encoded) for t in self.terms if isinstance(t, OneHot | SparseBlock))
+        )
 
     @cached_property
     def references(self) -> np.ndarray:
         """Which columns of the design are the reference levels of categories."""
-        firsts = [span.start for term, span in self.spans.items() if isinstance(term, Levels)]
+        firsts = [span.start for term, span in self.spans.items() if isinstance(term, OneHot)]
         return np.isin(np.arange(self.width), firsts)
 
     @cached_property
-    def slots(self) -> list[Slot]:
+    def columns(self) -> list[DesignColumn]:
         return [slot for term in self.terms for slot in self._slots(term)]
 
     @cached_property
@@ -73,34 +75,44 @@ class Encoder:
         """Slot numbers in the order of the table's columns, with interactions last."""
         position = {name: i for i, name in enumerate(self.inputs)}
         return sorted(
-            range(self.width), key=lambda i: position.get(self.slots[i].column, len(position))
+            range(self.width), key=lambda i: position.get(self.columns[i].column, len(position))
         )
 
-    def _slots(self, term: Term) -> list[Slot]:
-        if isinstance(term, Product):
+    def _slots(self, term: Term) -> list[DesignColumn]:
+        if isinstance(term, Interaction):
             sides = (term.left, term.right)
             levels = [self._level(side) for side in sides if side.level is not None]
             column = " × ".join(side.column for side in sides)
             name = " × ".join(self._factor_name(side) for side in sides)
-            return [Slot(term, column, " × ".join(levels) or None, name)]
+            return [DesignColumn(term, column, " × ".join(levels) or None, name)]
         column, input = term.column, self.inputs[term.column]
-        if isinstance(input, CategoryInput):
+        if isinstance(input, CategoryEncoder):
             first, *rest = input.levels
-            others = (Slot(term, column, x, f"{column}: {x} vs {first}") for x in rest)
-            return [Slot(term, column, first, f"{column}: {first}", is_reference=True), *others]
-        if isinstance(input, ItemsInput):
+            others = (DesignColumn(term, column, x, f"{column}: {x} vs {first}") for x in rest)
+            return [
+                DesignColumn(term, column, first, f"{column}: {first}", is_reference=True),
+                *others,
+            ]
+        if isinstance(input, ItemsEncoder):
             if input.is_text:
-                return [Slot(term, column, word, f"{column}: “{word}”") for word in input.keys]
-            return [Slot(term, name, None, name) for name in map(input.name_of, range(term.width))]
-        if isinstance(term, Curve):
+                return [
+                    DesignColumn(term, column, word, f"{column}: “{word}”") for word in input.keys
+                ]
+            return [
+                DesignColumn(term, name, None, name)
+                for name in map(input.name_of, range(term.width))
+            ]
+        if isinstance(term, Spline):
             knots = [shown(input, knot) for knot in term.knots]
             pieces = (f"{low} to {high}" for low, high in pairwise(knots))
-            return [Slot(term, column, piece, f"{column}: from {piece}") for piece in pieces]
-        if isinstance(term, Season):
-            return [Slot(term, column, name, f"{column}: {name}") for name in term.names]
-        if isinstance(term, Blank):
-            return [Slot(term, column, BLANK, f"{column}: {BLANK}")]
-        return [Slot(term, column, None, column)]
+            return [
+                DesignColumn(term, column, piece, f"{column}: from {piece}") for piece in pieces
+            ]
+        if isinstance(term, Seasonal):
+            return [DesignColumn(term, column, name, f"{column}: {name}") for name in term.names]
+        if isinstance(term, MissingIndicator):
+            return [DesignColumn(term, column, BLANK, f"{column}: {BLANK}")]
+        return [DesignColumn(term, column, None, column)]
 
     def _level(self, factor: Factor) -> str:
         return shown(self.inputs[factor.column], factor.level or 0)
@@ -114,9 +126,9 @@ class Encoder:
         return f"({factor.column} − {centre})".replace("− -", "+ ")
 
 
-def shown(input: Input, value: float) -> str:
+def shown(input: ColumnEncoder, value: float) -> str:
     """A prepared value as the user would write it: a level's label, a date or a short number."""
-    if isinstance(input, CategoryInput):
+    if isinstance(input, CategoryEncoder):
         return input.levels[int(value)]
     if input.format.kind == "date":
         return date_text(value)

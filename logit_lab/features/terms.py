@@ -8,25 +8,25 @@ from typing import Any, Literal
 import numpy as np
 
 from logit_core import Categories
-from logit_lab.features.cases import Cases
+from logit_lab.features.rows import EncodedRows
 
 _MONTHS = list(calendar.month_name[1:])
 _WEEKDAYS = list(calendar.day_name)
 
 
 @dataclass(frozen=True)
-class Straight:
+class Linear:
     """The number itself."""
 
     column: str
     width = 1
 
-    def fill(self, cases: Cases, out: np.ndarray) -> None:
-        out[:, 0] = cases.values[self.column]
+    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
+        out[:, 0] = encoded.values[self.column]
 
 
 @dataclass(frozen=True)
-class Curve:
+class Spline:
     """Straight pieces joined at `knots`, each with its own slope, and level beyond the ends."""
 
     column: str
@@ -36,25 +36,25 @@ class Curve:
     def width(self) -> int:
         return len(self.knots) - 1
 
-    def fill(self, cases: Cases, out: np.ndarray) -> None:
+    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
         for piece, (start, end) in zip(out.T, pairwise(self.knots), strict=True):
-            np.clip(cases.values[self.column], start, end, out=piece)
+            np.clip(encoded.values[self.column], start, end, out=piece)
             piece -= start
 
 
 @dataclass(frozen=True)
-class Blank:
+class MissingIndicator:
     """1 where the number was blank."""
 
     column: str
     width = 1
 
-    def fill(self, cases: Cases, out: np.ndarray) -> None:
-        out[:, 0] = cases.blanks.get(self.column, 0.0)
+    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
+        out[:, 0] = encoded.blanks.get(self.column, 0.0)
 
 
 @dataclass(frozen=True)
-class Season:
+class Seasonal:
     """One 0/1 column for each month, or each weekday, of a date."""
 
     column: str
@@ -68,8 +68,8 @@ class Season:
     def width(self) -> int:
         return len(self.names)
 
-    def fill(self, cases: Cases, out: np.ndarray) -> None:
-        days = np.floor(cases.values[self.column]).astype(int)
+    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
+        days = np.floor(encoded.values[self.column]).astype(int)
         months = days.astype("datetime64[D]").astype("datetime64[M]").astype(int)
         # 1 January 1970 was a Thursday.
         place = months if self.cycle == "month" else days + 3
@@ -85,51 +85,53 @@ class Factor:
     centre: float = 0.0
     bounds: tuple[float, float] | None = None
 
-    def values(self, cases: Cases) -> np.ndarray:
-        values = cases.values[self.column]
+    def values(self, encoded: EncodedRows) -> np.ndarray:
+        values = encoded.values[self.column]
         if self.level is not None:
             return values == self.level
         return (np.clip(values, *self.bounds) if self.bounds else values) - self.centre
 
 
 @dataclass(frozen=True)
-class Product:
+class Interaction:
     """An interaction: the effect of one column depends on the other."""
 
     left: Factor
     right: Factor
     width = 1
 
-    def fill(self, cases: Cases, out: np.ndarray) -> None:
-        np.multiply(self.left.values(cases), self.right.values(cases), out=out[:, 0])
+    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
+        np.multiply(self.left.values(encoded), self.right.values(encoded), out=out[:, 0])
 
 
 @dataclass(frozen=True)
-class Levels:
+class OneHot:
     """One 0/1 column for each level. In a trained model the first has coefficient 0."""
 
     column: str
     width: int
 
-    def block(self, cases: Cases) -> Categories:
-        return Categories(cases.values[self.column], self.width)
+    def block(self, encoded: EncodedRows) -> Categories:
+        return Categories(encoded.values[self.column], self.width)
 
 
 @dataclass(frozen=True)
-class Bag:
+class SparseBlock:
     """One sparse column for each word or svmlight feature."""
 
     column: str
     width: int
 
-    def block(self, cases: Cases) -> Any:
-        return cases.values[self.column]
+    def block(self, encoded: EncodedRows) -> Any:
+        return encoded.values[self.column]
 
 
-DenseTerm = Straight | Curve | Season | Blank | Product
-Term = DenseTerm | Levels | Bag
+DenseTerm = Linear | Spline | Seasonal | MissingIndicator | Interaction
+Term = DenseTerm | OneHot | SparseBlock
 
 
 def columns_of(term: Term) -> tuple[str, ...]:
     """The table columns that a term reads."""
-    return (term.left.column, term.right.column) if isinstance(term, Product) else (term.column,)
+    return (
+        (term.left.column, term.right.column) if isinstance(term, Interaction) else (term.column,)
+    )

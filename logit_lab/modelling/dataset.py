@@ -5,11 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key
-from logit_lab.features.values import Values, as_labels, as_numbers, blanks, read_values, take
+from logit_lab.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.columns.parsed import (
+    ParsedColumn,
+    as_labels,
+    as_numbers,
+    blanks,
+    parse_columns,
+    take,
+)
 from logit_lab.findings import Finding, Fix, InputError, Severity, counted, listed, quoted
 from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
-from logit_lab.modelling.copies import copy_groups
+from logit_lab.modelling.duplicate_rows import copy_groups
 from logit_lab.modelling.fixes import as_category
 from logit_lab.modelling.plan import Plan
 from logit_lab.reading import Table
@@ -22,7 +29,7 @@ class Dataset:
     Rows with the same number in `groups` are never split between training and testing.
     """
 
-    columns: Mapping[str, Values]
+    columns: Mapping[str, ParsedColumn]
     labels: np.ndarray
     n_classes: int
     rows: np.ndarray
@@ -60,7 +67,7 @@ class Dataset:
 
 def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     recipe, outcome = plan.recipe, plan.outcome
-    columns = read_values(table, plan.predictors)
+    columns = parse_columns(table, plan.predictors)
     _check_references(columns, plan)
     everything = Dataset(
         columns, outcome.codes(table), len(outcome.classes), np.arange(table.n_rows)
@@ -173,7 +180,7 @@ def _read_weights(table: Table, format: ColumnFormat, plan: Plan, rows: np.ndarr
     return numbers.values
 
 
-def _check_references(columns: Mapping[str, Values], plan: Plan) -> None:
+def _check_references(columns: Mapping[str, ParsedColumn], plan: Plan) -> None:
     for name, level in plan.recipe.reference:
         values = columns.get(name)
         if isinstance(values, Labels) and label_key(level) not in values.keys:

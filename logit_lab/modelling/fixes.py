@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from logit_lab.features.columns import ColumnFormat
+from logit_lab.columns import ColumnFormat
 from logit_lab.findings import Fix, quoted
 
 EXACT_SOLVER = {"ascent": {"solver": "auto", "epochs": None, "learning_rate": None}}

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from logit_core import Design, Status, probabilities
-from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.inputs import CategoryInput, NumberInput
-from logit_lab.features.terms import DenseTerm, Factor, Product, Term, columns_of
+from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import DenseTerm, Factor, Interaction, Term, columns_of
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.recipe import Recipe
 
@@ -36,62 +36,62 @@ class Model:
     recipe: Recipe
     cutoff: float = DEFAULT_CUTOFF
 
-    def scores(self, cases: Cases) -> np.ndarray:
-        return self.encoder.design(cases).times(self.coefficients) + self.intercepts
+    def scores(self, encoded: EncodedRows) -> np.ndarray:
+        return self.encoder.design(encoded).times(self.coefficients) + self.intercepts
 
-    def probabilities(self, cases: Cases) -> np.ndarray:
+    def probabilities(self, encoded: EncodedRows) -> np.ndarray:
         """One column for each of the outcome's classes."""
-        return probabilities(self.scores(cases))
+        return probabilities(self.scores(encoded))
 
     @property
     def average_score(self) -> np.ndarray:
         means = self.means.copy()
         for term, span in self.encoder.spans.items():
-            if isinstance(term, Product):
+            if isinstance(term, Interaction):
                 means[span] = self._usual(term.left) * self._usual(term.right)
         return self.intercepts + means @ self.coefficients
 
-    def contributions(self, cases: Cases) -> Iterator[tuple[str, np.ndarray]]:
+    def contributions(self, encoded: EncodedRows) -> Iterator[tuple[str, np.ndarray]]:
         """For each column, how far it moves each score (n, k) from `average_score`."""
         terms_of: dict[str, list[Term]] = {name: [] for name in self.encoder.inputs}
         for term in self.encoder.terms:
             for name in columns_of(term):
                 terms_of[name].append(term)
         for name, terms in terms_of.items():
-            yield name, sum((self._move(term, name, cases) for term in terms), np.zeros(1))
+            yield name, sum((self._move(term, name, encoded) for term in terms), np.zeros(1))
 
-    def scores_varying(self, case: Cases, varied: Mapping[str, np.ndarray]) -> np.ndarray:
+    def scores_varying(self, case: EncodedRows, varied: Mapping[str, np.ndarray]) -> np.ndarray:
         """The scores of one case with some columns varied. Only their terms are worked out anew."""
         rows = replace(case, n=len(next(iter(varied.values())))).setting(varied)
         touched = (term for term in self.encoder.terms if varied.keys() & columns_of(term))
         changes = (self._part(term, rows) - self._part(term, case) for term in touched)
         return sum(changes, self.scores(case))
 
-    def _part(self, term: Term, cases: Cases) -> np.ndarray:
+    def _part(self, term: Term, encoded: EncodedRows) -> np.ndarray:
         coefficients = self.coefficients[self.encoder.spans[term]]
         if not isinstance(term, DenseTerm):
-            return Design(term.block(cases)).times(coefficients)
-        columns = np.empty((cases.n, term.width), order="F")
-        term.fill(cases, columns)
+            return Design(term.block(encoded)).times(coefficients)
+        columns = np.empty((encoded.n, term.width), order="F")
+        term.fill(encoded, columns)
         return columns @ coefficients
 
-    def _move(self, term: Term, name: str, cases: Cases) -> np.ndarray:
+    def _move(self, term: Term, name: str, encoded: EncodedRows) -> np.ndarray:
         span = self.encoder.spans[term]
         coefficients = self.coefficients[span]
-        if not isinstance(term, Product):
-            return self._part(term, cases) - self.means[span] @ coefficients
+        if not isinstance(term, Interaction):
+            return self._part(term, encoded) - self.means[span] @ coefficients
         # An interaction is shared between its two columns by their Shapley values.
         own, other = (
             (term.left, term.right) if term.left.column == name else (term.right, term.left)
         )
-        change = own.values(cases) - self._usual(own)
-        return np.outer(change * (other.values(cases) + self._usual(other)) / 2, coefficients)
+        change = own.values(encoded) - self._usual(own)
+        return np.outer(change * (other.values(encoded) + self._usual(other)) / 2, coefficients)
 
     def _usual(self, factor: Factor) -> float:
         input = self.encoder.inputs[factor.column]
-        if isinstance(input, CategoryInput):
+        if isinstance(input, CategoryEncoder):
             return input.shares[factor.level or 0]
-        assert isinstance(input, NumberInput)
+        assert isinstance(input, NumberEncoder)
         return input.typical - factor.centre
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_lab.features.columns import ColumnFormat, Labels, Numbers, Profile, label_key, parse
-from logit_lab.features.values import as_labels, as_numbers, blanks, tally
+from logit_lab.columns import ColumnFormat, Labels, Numbers, Profile, label_key, parse
+from logit_lab.columns.parsed import as_labels, as_numbers, blanks, tally
 from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.recipe import Recipe

@@ -7,8 +7,8 @@ import numpy as np
 from logit_core import Design, Fit, Penalty, Progress, fit, log_probabilities
 from logit_lab.features.sample import sample_rows
 from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.evidence_tuner import ROUGH
 from logit_lab.modelling.folds import assign_folds
-from logit_lab.modelling.workbench import ROUGH
 
 _FOLDS = 4
 # Folds are scored until they hold this many rows, which is enough to rank a few strengths.

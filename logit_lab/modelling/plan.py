@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 
-from logit_lab.features.columns import ColumnFormat, Profile, profile_columns
-from logit_lab.features.values import SPARSE_FEATURES, as_numbers, is_wide
+from logit_lab.columns import ColumnFormat, Profile, profile_columns
+from logit_lab.columns.parsed import SPARSE_FEATURES, as_numbers, is_wide
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
 from logit_lab.modelling.recipe import NO_GROUP, Recipe

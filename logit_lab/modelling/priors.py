@@ -4,25 +4,27 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
+from logit_lab.features.rows import EncodedRows
 from logit_lab.features.sample import sampled
-from logit_lab.features.terms import Bag, Curve, Factor, Product, Straight, Term
+from logit_lab.features.terms import Factor, Interaction, Linear, SparseBlock, Spline, Term
 
 
-def prior_scale(term: Term, cases: Cases) -> np.ndarray:
+def prior_scale(term: Term, encoded: EncodedRows) -> np.ndarray:
     """For each of the term's columns, the change in it whose effect the penalty shrinks."""
     match term:
-        case Straight():
-            return np.array([spread(cases.values[term.column])])
-        case Curve():
+        case Linear():
+            return np.array([spread(encoded.values[term.column])])
+        case Spline():
             # Every piece may rise as far as any other, and more pieces each rise less.
             return np.diff(term.knots) * np.sqrt(term.width)
-        case Product():
-            return np.array([_factor_scale(term.left, cases) * _factor_scale(term.right, cases)])
-        case Bag():
+        case Interaction():
+            return np.array(
+                [_factor_scale(term.left, encoded) * _factor_scale(term.right, encoded)]
+            )
+        case SparseBlock():
             # Sparse features share a unit as a rule, so only those that leave -1 to 1 are rescaled.
-            matrix = cases.values[term.column]
+            matrix = encoded.values[term.column]
             largest = np.ones(term.width)
             if matrix.nnz and np.abs(matrix.data).max() > 1:
                 np.maximum.at(largest, matrix.indices, np.abs(matrix.data))
@@ -30,8 +32,8 @@ def prior_scale(term: Term, cases: Cases) -> np.ndarray:
     return np.ones(term.width)
 
 
-def prior_scales(encoder: Encoder, cases: Cases) -> np.ndarray:
-    return np.concatenate([np.empty(0), *(prior_scale(term, cases) for term in encoder.terms)])
+def prior_scales(encoder: Encoder, encoded: EncodedRows) -> np.ndarray:
+    return np.concatenate([np.empty(0), *(prior_scale(term, encoded) for term in encoder.terms)])
 
 
 def by_slot(encoder: Encoder, strengths: Mapping[Term, float]) -> np.ndarray:
@@ -46,5 +48,5 @@ def spread(values: np.ndarray) -> float:
     return float(np.std(sample - sample[0]) or np.std(values - values[0]) or 1.0)
 
 
-def _factor_scale(factor: Factor, cases: Cases) -> float:
-    return 1.0 if factor.level is not None else spread(factor.values(cases))
+def _factor_scale(factor: Factor, encoded: EncodedRows) -> float:
+    return 1.0 if factor.level is not None else spread(factor.values(encoded))

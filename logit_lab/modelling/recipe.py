@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from logit_core import Settings
-from logit_lab.features.columns import ColumnFormat
+from logit_lab.columns import ColumnFormat
 
 Goal = Literal["predict", "explain"]
 PenaltyKind = Literal["auto", "none", "ridge", "lasso", "elastic-net"]
@@ -59,7 +59,7 @@ class Recipe:
         return bool(self.weights) and self.weight_kind == "counts"
 
     @property
-    def searches_shape(self) -> bool:
+    def searches_terms(self) -> bool:
         return self.goal == "predict" and self.shape != "straight"
 
     def mended(self, changes: Mapping[str, Any]) -> "Recipe":

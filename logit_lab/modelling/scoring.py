@@ -6,18 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_lab.features.cases import Cases
-from logit_lab.features.columns import Labels, Numbers
-from logit_lab.features.encoder import shown
-from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, ItemsInput, NumberInput
-from logit_lab.features.terms import Curve
-from logit_lab.features.values import (
+from logit_lab.columns import Labels, Numbers
+from logit_lab.columns.parsed import (
     SPARSE_FEATURES,
-    Values,
+    ParsedColumn,
     is_readable,
-    read_values,
+    parse_columns,
     take,
 )
+from logit_lab.features.encoder import shown
+from logit_lab.features.encoders import (
+    BLANK,
+    OTHER,
+    CategoryEncoder,
+    ColumnEncoder,
+    ItemsEncoder,
+    NumberEncoder,
+)
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import Spline
 from logit_lab.findings import InputError, listed, quoted
 from logit_lab.modelling.model import Model, classify
 from logit_lab.reading import Table
@@ -30,8 +37,8 @@ class Scored:
 
     model: Model
     table: Table
-    columns: Mapping[str, Values]
-    cases: Cases
+    columns: Mapping[str, ParsedColumn]
+    encoded: EncodedRows
     probabilities: np.ndarray
 
     @property
@@ -40,8 +47,8 @@ class Scored:
 
     def take(self, rows: np.ndarray) -> "Scored":
         columns = {name: take(values, rows) for name, values in self.columns.items()}
-        table, cases = rows_of(self.table, rows), self.cases.take(rows)
-        return Scored(self.model, table, columns, cases, self.probabilities[rows])
+        table, encoded = rows_of(self.table, rows), self.encoded.take(rows)
+        return Scored(self.model, table, columns, encoded, self.probabilities[rows])
 
     @cached_property
     def ranking(self) -> np.ndarray:
@@ -53,9 +60,9 @@ class Scored:
 
     @cached_property
     def notes(self) -> np.ndarray:
-        notes = np.full(self.cases.n, "", dtype=object)
+        notes = np.full(self.encoded.n, "", dtype=object)
         for name, input in self.model.encoder.inputs.items():
-            for rows, rule in _rules_used(self.model, input, self.columns[name], self.cases):
+            for rows, rule in _rules_used(self.model, input, self.columns[name], self.encoded):
                 notes[rows] += np.where(notes[rows] == "", f"{name}: ", f"; {name}: ") + rule
         return notes
 
@@ -85,9 +92,9 @@ def score(model: Model, table: Table) -> Scored:
                 else f"Its columns are {listed([quoted(n) for n in table.columns], 8)}."
             )
         )
-    columns = read_values(table, (input.format for input in inputs.values()))
-    cases = Cases.prepare(inputs, columns, table.n_rows)
-    return Scored(model, table, columns, cases, model.probabilities(cases))
+    columns = parse_columns(table, (input.format for input in inputs.values()))
+    encoded = EncodedRows.prepare(inputs, columns, table.n_rows)
+    return Scored(model, table, columns, encoded, model.probabilities(encoded))
 
 
 def known_outcomes(model: Model, table: Table) -> np.ndarray:
@@ -98,32 +105,32 @@ def known_outcomes(model: Model, table: Table) -> np.ndarray:
 
 
 def _rules_used(
-    model: Model, input: Input, values: Values, cases: Cases
+    model: Model, input: ColumnEncoder, values: ParsedColumn, encoded: EncodedRows
 ) -> Iterator[tuple[np.ndarray, np.ndarray | str]]:
     """Row numbers, and what was done with their cells: one text for all, or one for each."""
-    if isinstance(input, NumberInput) and isinstance(values, Numbers):
+    if isinstance(input, NumberEncoder) and isinstance(values, Numbers):
         usual = f"scored as the usual value, {shown(input, input.typical)}"
         yield np.flatnonzero(np.isnan(values.values) & ~values.unreadable), f"blank, {usual}"
         yield np.flatnonzero(values.unreadable), f"not a {input.format.kind}, {usual}"
         low, high = input.plausible
         far = (values.values < low) | (values.values > high)
         name = input.format.name
-        curved = any(isinstance(t, Curve) and t.column == name for t in model.encoder.terms)
+        curved = any(isinstance(t, Spline) and t.column == name for t in model.encoder.terms)
         rule = "scored as its nearer end" if curved else "scored by extending the trend"
         span = f"{shown(input, input.low)} to {shown(input, input.high)}"
         yield np.flatnonzero(far), f"far outside the training range ({span}), {rule}"
-    elif isinstance(input, CategoryInput) and isinstance(values, Labels):
+    elif isinstance(input, CategoryEncoder) and isinstance(values, Labels):
         yield np.flatnonzero(values.codes < 0), f"blank, scored {_stand_in(input, BLANK)}"
         rows, rule = np.flatnonzero(input.unknown(values)), _stand_in(input, OTHER)
         texts = [f"{quoted(x)} is {input.unknown_word}, scored {rule}" for x in values.labels]
         yield rows, np.array(texts, dtype=object)[values.codes[rows]]
-    elif isinstance(input, ItemsInput):
-        empty = np.diff(cases.values[input.format.name].indptr) == 0
+    elif isinstance(input, ItemsEncoder):
+        empty = np.diff(encoded.values[input.format.name].indptr) == 0
         what = "word" if input.is_text else "feature"
         yield np.flatnonzero(empty), f"no {what} known from training, scored without any"
 
 
-def _stand_in(input: CategoryInput, kind: str) -> str:
+def _stand_in(input: CategoryEncoder, kind: str) -> str:
     level = input.levels[input.stand_in(kind)]
     has_rare = input.shares[input.stand_in(kind)] > 0
     other = "like the rare categories in training" if has_rare else "as an average category"

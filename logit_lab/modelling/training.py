@@ -5,31 +5,37 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logit_core import Fit, Status, fit
-from logit_lab.features.cases import Cases
-from logit_lab.features.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.columns.parsed import ParsedColumn
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.inputs import CategoryInput, Input, ItemsInput, NumberInput, Pooling
-from logit_lab.features.terms import Curve, Levels, Straight
-from logit_lab.features.values import Values
+from logit_lab.features.encoders import (
+    CategoryEncoder,
+    ColumnEncoder,
+    ItemsEncoder,
+    NumberEncoder,
+    Pooling,
+)
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import Linear, OneHot, Spline
 from logit_lab.findings import Fix, InputError
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.model import Method, Model
-from logit_lab.modelling.plain_fit import OnProgress, PlainFit, plain_fit
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.tuning import tune
+from logit_lab.modelling.unpenalised import OnProgress, UnpenalisedFit, fit_unpenalised
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
-    """A model with the rows that it learned from. `plain` is set when there was no penalty."""
+class TrainingRun:
+    """A model with its training rows and its fit. `unpenalised` is None under a penalty."""
 
     model: Model
     plan: Plan
     data: Dataset
-    cases: Cases
+    encoded: EncodedRows
     fit: Fit
-    plain: PlainFit | None
+    unpenalised: UnpenalisedFit | None
 
 
 # A fit that is only tested need be no closer to its optimum than the scores are printed.
@@ -38,21 +44,27 @@ _TEST_TOLERANCE = 1e-8
 
 def train(
     data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False, watched: bool = True
-) -> Trained:
+) -> TrainingRun:
     """A `watched` fit climbs from the start, for its loss curve. Others go on from the tuning."""
     recipe = plan.recipe
     inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
-    cases = Cases.prepare(inputs, data.columns, data.n)
-    tuned = tune(inputs, cases, data, recipe, lambda _: on_progress(None))
-    encoder, design, plain = tuned.encoder, tuned.design, None
+    encoded = EncodedRows.prepare(inputs, data.columns, data.n)
+    tuned = tune(inputs, encoded, data, recipe, lambda _: on_progress(None))
+    encoder, design, unpenalised = tuned.encoder, tuned.design, None
     method: Method
     if recipe.method == "none":
         order = np.array(encoder.reading_order, dtype=int)
-        plain = plain_fit(
+        unpenalised = fit_unpenalised(
             design, data, order[~encoder.references[order]], recipe.ascent, on_progress
         )
-        result = plain.fit
-        method = "firth" if plain.firth else "ridge" if plain.steadied else "maximum-likelihood"
+        result = unpenalised.fit
+        method = (
+            "firth"
+            if unpenalised.firth
+            else "ridge"
+            if unpenalised.ridge_stabilised
+            else "maximum-likelihood"
+        )
     else:
         method, from_start = recipe.method, watched or recipe.ascent.solver != "auto"
         rough = replace(recipe.ascent, tolerance=_TEST_TOLERANCE)
@@ -82,19 +94,19 @@ def train(
         counts,
         recipe,
     )
-    return Trained(_readable(model), plan, data, cases, result, plain)
+    return TrainingRun(_readable(model), plan, data, encoded, result, unpenalised)
 
 
-def _learn_input(format: ColumnFormat, values: Values, recipe: Recipe) -> Input:
+def _learn_input(format: ColumnFormat, values: ParsedColumn, recipe: Recipe) -> ColumnEncoder:
     if isinstance(values, Numbers):
-        return NumberInput.learn(format, values)
+        return NumberEncoder.learn(format, values)
     if isinstance(values, Labels):
         reference = dict(recipe.reference).get(format.name)
         key = None if reference is None else label_key(reference)
         pooling = Pooling.RARE if recipe.method == "none" else Pooling.SINGLES
         pooling = pooling if recipe.goal == "predict" else Pooling.NONE
-        return CategoryInput.learn(format, values, key, pooling, format.name == recipe.group)
-    return ItemsInput.learn(format, values)
+        return CategoryEncoder.learn(format, values, key, pooling, format.name == recipe.group)
+    return ItemsEncoder.learn(format, values)
 
 
 def _readable(model: Model) -> Model:
@@ -102,11 +114,11 @@ def _readable(model: Model) -> Model:
     coefficients, intercepts = model.coefficients.copy(), model.intercepts.copy()
     spans = dict(model.encoder.spans)
     for term, span in model.encoder.spans.items():
-        if isinstance(term, Levels):
+        if isinstance(term, OneHot):
             intercepts += coefficients[span.start]
             coefficients[span] -= coefficients[span.start]
-        elif isinstance(term, Curve) and Straight(term.column) in spans:
-            slope = coefficients[spans.pop(Straight(term.column)).start]
+        elif isinstance(term, Spline) and Linear(term.column) in spans:
+            slope = coefficients[spans.pop(Linear(term.column)).start]
             coefficients[span] += slope
             intercepts += slope * term.knots[0]
     kept = np.r_[tuple(spans.values())]

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_core import Design, Penalty, Progress
-from logit_lab.features.cases import Cases
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.inputs import Input
-from logit_lab.features.terms import Bag, Curve, Straight, Term
-from logit_lab.modelling.asked_terms import asked_terms, curve_pieces
+from logit_lab.features.encoders import ColumnEncoder
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import Linear, SparseBlock, Spline, Term
+from logit_lab.modelling.base_terms import base_terms, spline_pieces
 from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.evidence_tuner import EvidenceTuner
 from logit_lab.modelling.penalty_path import best_strength
 from logit_lab.modelling.priors import by_slot, prior_scale, prior_scales
 from logit_lab.modelling.recipe import Recipe
-from logit_lab.modelling.shape import search_shape
-from logit_lab.modelling.workbench import Workbench
+from logit_lab.modelling.term_search import search_terms
 
 # The evidence inverts a matrix as wide as its terms, so wider ones are tuned by validation.
 _WIDEST_TERM = 100
@@ -33,33 +33,37 @@ class Tuned:
 
 
 def tune(
-    inputs: Mapping[str, Input],
-    cases: Cases,
+    inputs: Mapping[str, ColumnEncoder],
+    encoded: EncodedRows,
     data: Dataset,
     recipe: Recipe,
     on_progress: Callable[[Progress], bool],
 ) -> Tuned:
-    terms = list(asked_terms(inputs, cases, recipe))
-    narrow = [term for term in terms if not isinstance(term, Bag) and term.width <= _WIDEST_TERM]
+    terms = list(base_terms(inputs, encoded, recipe))
+    narrow = [
+        term for term in terms if not isinstance(term, SparseBlock) and term.width <= _WIDEST_TERM
+    ]
     width = sum(term.width for term in narrow)
     strengths: dict[Term, float] = {}
     draft = None
-    if 0 < width <= _WIDEST_BENCH and (recipe.searches_shape or recipe.method == "ridge"):
-        bench = Workbench(inputs, cases, data, width, recipe.seed)
-        draft = bench.tune(dict.fromkeys(narrow, 1.0))
-        if recipe.searches_shape:
-            draft = search_shape(bench, draft, recipe, curve_pieces(inputs, cases.n, recipe))
-        strengths = {term: strength * bench.echo for term, strength in draft.strengths.items()}
+    if 0 < width <= _WIDEST_BENCH and (recipe.searches_terms or recipe.method == "ridge"):
+        tuner = EvidenceTuner(inputs, encoded, data, width, recipe.seed)
+        draft = tuner.tune(dict.fromkeys(narrow, 1.0))
+        if recipe.searches_terms:
+            draft = search_terms(tuner, draft, recipe, spline_pieces(inputs, encoded.n, recipe))
+        strengths = {
+            term: strength * tuner.design_effect for term, strength in draft.strengths.items()
+        }
         terms = list(dict.fromkeys([*terms, *strengths]))
 
     if recipe.method == "none":
         # A curve's pieces add up to the straight term, and only a penalty can tell them apart.
-        spanned = {Straight(term.column) for term in terms if isinstance(term, Curve)}
+        spanned = {Linear(term.column) for term in terms if isinstance(term, Spline)}
         encoder = Encoder(inputs, (term for term in terms if term not in spanned))
-        return Tuned(encoder, encoder.design(cases), Penalty())
+        return Tuned(encoder, encoder.design(encoded), Penalty())
 
     encoder = Encoder(inputs, terms)
-    design, scales = encoder.design(cases), prior_scales(encoder, cases)
+    design, scales = encoder.design(encoded), prior_scales(encoder, encoded)
     known = by_slot(encoder, {term: strengths.get(term, np.nan) for term in terms})
     if recipe.method == "ridge" and draft and not np.isnan(known).any():
         return Tuned(encoder, design, Penalty(ridge=known * scales**2), draft.start(encoder))
@@ -74,16 +78,16 @@ def tune(
 
     # Where the search starts: a ridge that expects log-odds of about ±3, a lasso that mutes noise.
     unknown = [term for term in terms if term not in strengths]
-    ridge = sum(_values_in_a_row(term, cases) for term in unknown) / 10
+    ridge = sum(_values_in_a_row(term, encoded) for term in unknown) / 10
     first = ridge if recipe.method == "ridge" else 0.05 * np.sqrt(data.n)
     strength, near = best_strength(design, data, penalty_at, first, recipe.seed, on_progress)
     return Tuned(encoder, design, penalty_at(strength), (near.coefficients, near.intercepts))
 
 
-def _values_in_a_row(term: Term, cases: Cases) -> float:
+def _values_in_a_row(term: Term, encoded: EncodedRows) -> float:
     """The term's mean sum of squares in a row, on the prior's scale."""
-    if not isinstance(term, Bag):
+    if not isinstance(term, SparseBlock):
         return 1.0
-    matrix = cases.values[term.column]
-    scaled = matrix.data / prior_scale(term, cases)[matrix.indices]
-    return float(scaled @ scaled) / cases.n or 1.0
+    matrix = encoded.values[term.column]
+    scaled = matrix.data / prior_scale(term, encoded)[matrix.indices]
+    return float(scaled @ scaled) / encoded.n or 1.0

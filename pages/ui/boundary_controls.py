@@ -3,8 +3,9 @@
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.features.inputs import CategoryInput, NumberInput
-from logit_lab.figures.boundary import boundary_chart, default_axes, drawable_columns
+from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
+from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.figures.boundary import boundary_chart, default_axes, drawable_columns
 from pages.ui.show import md, show_chart
 
 _MOST_CHOICES = 200
@@ -12,9 +13,9 @@ _MOST_HELD = 30
 
 
 def show_boundary(analysis: Analysis) -> None:
-    model, trained = analysis.model, analysis.trained
-    drawable = drawable_columns(model, analysis.explanation.fitted.importance)[:_MOST_CHOICES]
-    axes, held = default_axes(model, trained.cases, drawable), {}
+    model, training = analysis.model, analysis.training
+    drawable = drawable_columns(model, Explanation(analysis).fitted.importance)[:_MOST_CHOICES]
+    axes, held = default_axes(model, training.encoded, drawable), {}
     # Another model has other columns and levels, and must not inherit these choices.
     run = hash((analysis.table.digest, analysis.recipe))
     title = st.empty()
@@ -44,7 +45,7 @@ def show_boundary(analysis: Analysis) -> None:
 
 
 def _hold(input: object, key: str) -> None:
-    if isinstance(input, CategoryInput):
+    if isinstance(input, CategoryEncoder):
         levels, name = input.levels, md(input.format.name)
         st.selectbox(
             name,
@@ -54,6 +55,6 @@ def _hold(input: object, key: str) -> None:
             key,
             persist_state="session",
         )
-    elif isinstance(input, NumberInput) and input.format.kind == "number":
+    elif isinstance(input, NumberEncoder) and input.format.kind == "number":
         name = md(input.format.name)
         st.number_input(name, value=input.typical, format="%g", key=key, persist_state="session")

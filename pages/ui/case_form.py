@@ -5,15 +5,14 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
+from logit_lab.columns.parsed import SPARSE_FEATURES
 from logit_lab.features.encoder import shown
-from logit_lab.features.inputs import BLANK, OTHER, CategoryInput, Input, NumberInput
-from logit_lab.features.values import SPARSE_FEATURES
-from logit_lab.figures.one_case import pushes_chart
-from logit_lab.findings import quoted
-from logit_lab.grid import percent
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ColumnEncoder, NumberEncoder
+from logit_lab.findings import percent, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
 from logit_lab.reading import table_from_cells
+from logit_lab.reporting.figures.one_case import pushes_chart
 from pages.ui.show import md, show_chart
 
 MOST_FIELDS = 60
@@ -57,14 +56,14 @@ def show_case_form(model: Model) -> None:
         show_chart(pushes_chart(scored))
 
 
-def _field(input: Input, key: str) -> str:
+def _field(input: ColumnEncoder, key: str) -> str:
     """The cell as it would stand in a file, so that the form and files are read alike."""
     label = md(input.format.name)
-    if isinstance(input, CategoryInput):
+    if isinstance(input, CategoryEncoder):
         level = st.selectbox(label, input.levels, input.typical, key=key, persist_state="session")
         return "" if level == BLANK else level if level != OTHER else "another category"
     start, hint = "", "Type some text"
-    if isinstance(input, NumberInput):
+    if isinstance(input, NumberEncoder):
         number = f"{input.typical:.10g}"
         start = shown(input, input.typical) if input.format.kind == "date" else number
         hint = f"{shown(input, input.low)} to {shown(input, input.high)}"

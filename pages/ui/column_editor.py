@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from logit_lab.features.columns import ColumnFormat, Profile
+from logit_lab.columns import ColumnFormat, Profile
 from logit_lab.modelling.plan import column_roles
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import Table

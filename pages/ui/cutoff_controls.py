@@ -6,20 +6,20 @@ from typing import Any
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.assessment.cutoffs import (
+from logit_lab.evaluation.cutoffs import (
     Action,
     Balanced,
     Capacity,
+    CutoffRule,
+    ErrorCosts,
     Fixed,
-    Mistakes,
     Precision,
     Recall,
-    Rule,
 )
-from logit_lab.assessment.decision import overlooked_class
-from logit_lab.assessment.summary import cutoff_sentence, value_grid
-from logit_lab.figures.value import value_charts
+from logit_lab.evaluation.decision import overlooked_class
 from logit_lab.findings import quoted
+from logit_lab.reporting.figures.value import value_charts
+from logit_lab.reporting.performance import cutoff_sentence, value_grid
 from pages.ui.errors import guarded
 from pages.ui.show import md, show_charts, show_grid, show_last_error
 from pages.ui.state import work
@@ -28,7 +28,7 @@ from pages.ui.widgets import bound
 _WAYS = {
     Fixed: "By hand",
     Action: "By what acting costs and earns",
-    Mistakes: "By the cost of each mistake",
+    ErrorCosts: "By the cost of each mistake",
     Capacity: "By how many cases we can handle",
     Recall: "To find enough true cases (recall)",
     Precision: "To be right often enough (precision)",
@@ -40,7 +40,7 @@ _AMOUNTS: dict[type, dict[str, str]] = {
         "success_rate": "Success rate on true cases, %",
         "worth": "Value of a success",
     },
-    Mistakes: {"false_alarm": "Cost of a false alarm", "miss": "Cost of a miss"},
+    ErrorCosts: {"false_alarm": "Cost of a false alarm", "miss": "Cost of a miss"},
     Capacity: {"cases": "Cases we can handle", "out_of": "Out of every"},
     Recall: {"share": "True cases to find, %"},
     Precision: {"share": "Flagged rows that must be true, %"},
@@ -100,13 +100,13 @@ def _amount(rule: Any, field: str, label: str) -> None:
     )
 
 
-def _first(way: type, analysis: Analysis) -> Rule:
+def _first(way: type, analysis: Analysis) -> CutoffRule:
     """A way of setting the cut-off, with amounts to start from."""
-    decision, n = analysis.decision, analysis.decision.held_out.n
+    decision, n = analysis.decision, analysis.decision.evaluation.n
     starts: dict[type, tuple] = {
         Fixed: (decision.cutoff,),
         Action: (10.0, 0.5, 100.0),
-        Mistakes: (1.0, 1.0),
+        ErrorCosts: (1.0, 1.0),
         Capacity: (max(n // 10, 1), n),
         Recall: (0.8,),
         Precision: (max(int(decision.precision[1] * 20), 1) / 20,),
@@ -115,7 +115,7 @@ def _first(way: type, analysis: Analysis) -> Rule:
     return last or way(*starts.get(way, ()))
 
 
-def _use(rule: Rule) -> None:
+def _use(rule: CutoffRule) -> None:
     state = work()
     if state.analysis is not None:
         state.analysis = state.analysis.with_cutoff(rule)

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from logit_lab.assessment.explanation import Explanation
-from logit_lab.assessment.explanation.effects import Effect
-from logit_lab.figures.effects import effect_chart, importance_chart
+from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.explanation.effects import Effect
+from logit_lab.reporting.figures.effects import effect_chart, importance_chart
 from pages.ui.show import md, show_chart
 from pages.ui.state import remember
 

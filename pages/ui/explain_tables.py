@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from logit_lab.assessment.explanation import Explanation
-from logit_lab.assessment.explanation.wording import result_text
-from logit_lab.figures.forest import forest_chart
-from logit_lab.figures.performance import ranking_charts
 from logit_lab.findings import Finding
+from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.explanation.wording import result_text
+from logit_lab.reporting.figures.forest import forest_chart
+from logit_lab.reporting.figures.performance import ranking_charts
 from pages.ui.show import fix_button, md, show_chart, show_findings, show_grid
 from pages.ui.state import remember
 
@@ -36,10 +36,10 @@ def show_by_outcome(explanation: Explanation) -> None:
 
 
 def show_fit(explanation: Explanation) -> None:
-    held_out, outcome = explanation.held_out, explanation.trained.model.outcome
+    evaluation, outcome = explanation.analysis.decision.evaluation, explanation.fitted.model.outcome
     with st.spinner("Measuring the fit"):
         goodness, overlap = explanation.goodness, explanation.collinearity_grid
-        charts = remember("ranking", held_out, lambda: ranking_charts(held_out, outcome))
+        charts = remember("ranking", evaluation, lambda: ranking_charts(evaluation, outcome))
     if passed := explanation.passed_checks:
         st.success(md(passed), icon=":material/check:")
     show_grid(goodness.grid)

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from logit_lab.features.values import SPARSE_FEATURES
+from logit_lab.columns.parsed import SPARSE_FEATURES
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import (

@@ -66,7 +66,7 @@ def follow_training() -> None:
         else:
             bar.progress(min(step.done, 1.0), step.stage)
         if len(losses) > 1 and losses[-1][0] != drawn:
-            from logit_lab.figures.loss import loss_chart
+            from logit_lab.reporting.figures.loss import loss_chart
 
             drawn = losses[-1][0]
             with chart.container():

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from logit_lab.features.columns import ColumnFormat, Labels, parse
+from logit_lab.columns import ColumnFormat, Labels, parse
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import NO_GROUP
 from logit_lab.reading import Table
@@ -40,7 +40,7 @@ def model_settings(table: Table, plan: Plan) -> None:
         format_func=" × ".join,
         **_listed("interactions", pairs),
     )
-    if plan.recipe.searches_shape:
+    if plan.recipe.searches_terms:
         left.multiselect("Never give a curve to", numbers, **_listed("no_curves", numbers))
         right.multiselect("Keep out of interactions", names, **_listed("no_interactions", names))
     left, right = st.columns(2)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import streamlit as st
 
-from logit_lab.features.columns import Profile
+from logit_lab.columns import Profile
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.outcome import Outcome, outcome_labels

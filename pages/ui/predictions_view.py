@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from logit_lab.assessment.cutoffs import Capacity, Fixed, tuned_cutoff
-from logit_lab.assessment.decision import decide
-from logit_lab.assessment.file_checks import file_findings, label_findings
-from logit_lab.assessment.leaks import training_overlap
-from logit_lab.assessment.summary import classification_report, verdict
-from logit_lab.assessment.sweep import Sweep
-from logit_lab.assessment.validation import hold_out_file
-from logit_lab.exports import predictions
-from logit_lab.exports.rows_xlsx import MAX_ROWS
+from logit_lab.evaluation.cutoffs import Capacity, Fixed, tuned_cutoff
+from logit_lab.evaluation.decision import decide
+from logit_lab.evaluation.file_checks import file_findings, label_findings
+from logit_lab.evaluation.leaks import training_overlap
+from logit_lab.evaluation.splitters import hold_out_file
+from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.findings import InputError, counted, listed, quoted
 from logit_lab.modelling.model import DEFAULT_CUTOFF
 from logit_lab.modelling.scoring import (
     Scored,
 )
+from logit_lab.reporting.exports import predictions
+from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS
+from logit_lab.reporting.performance import classification_report, verdict
 from pages.ui.show import md, show_findings, show_grid, show_rows, show_scores
 from pages.ui.state import remember, work
 from pages.ui.widgets import download
@@ -67,10 +67,10 @@ def _flagging(scored: Scored, room: int | None) -> Scored:
     """With the cut-off that flags at most `room` of these rows."""
     if room is None:
         return scored
-    n = scored.cases.n
-    sweep = Sweep.of(scored.probabilities[:, 1], np.ones(n, dtype=bool), np.ones(n))
+    n = scored.encoded.n
+    thresholds = ThresholdTable.of(scored.probabilities[:, 1], np.ones(n, dtype=bool), np.ones(n))
     return replace(
-        scored, model=replace(scored.model, cutoff=tuned_cutoff(Capacity(room, n), sweep))
+        scored, model=replace(scored.model, cutoff=tuned_cutoff(Capacity(room, n), thresholds))
     )
 
 
@@ -100,7 +100,7 @@ def _downloads(scored: Scored, ranked: bool, reasons: bool, own_names: Mapping[s
             lambda: predictions.predictions_csv(rows(), True),
             type="primary",
         )
-        if scored.cases.n <= MAX_ROWS and len(scored.table.columns) <= _MOST_EXCEL_COLUMNS:
+        if scored.encoded.n <= MAX_ROWS and len(scored.table.columns) <= _MOST_EXCEL_COLUMNS:
             download(
                 "Download for Excel",
                 f"{name}.xlsx",
@@ -111,7 +111,7 @@ def _downloads(scored: Scored, ranked: bool, reasons: bool, own_names: Mapping[s
 
 def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
     """The first rows of the download, with the model's answers in front where they can be seen."""
-    rows = scored.ranking if ranked else np.arange(scored.cases.n)
+    rows = scored.ranking if ranked else np.arange(scored.encoded.n)
     frame = predictions.prediction_table(
         scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons
     ).to_pandas()
@@ -123,8 +123,8 @@ def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
 def _show_performance(scored: Scored) -> None:
     """How the model did, if the file gives the outcome and is not what it learned from."""
     state, model = work(), scored.model
-    held_out = remember("new-held-out", scored, lambda: hold_out_file(scored))
-    if held_out is None:
+    evaluation = remember("new-held-out", scored, lambda: hold_out_file(scored))
+    if evaluation is None:
         return
     analysis = None if state.opened_model else state.current
     if analysis and remember(
@@ -132,7 +132,7 @@ def _show_performance(scored: Scored) -> None:
         scored,
         lambda: (
             scored.table.digest == analysis.table.digest
-            or training_overlap(analysis.trained, held_out.cases)
+            or training_overlap(analysis.training, evaluation.encoded)
         ),
     ):
         st.caption(
@@ -140,7 +140,7 @@ def _show_performance(scored: Scored) -> None:
         )
         return
     show_findings(remember("labels", scored, lambda: label_findings(scored)))
-    decision = remember("new-decision", scored, lambda: decide(held_out, Fixed(model.cutoff)))
+    decision = remember("new-decision", scored, lambda: decide(evaluation, Fixed(model.cutoff)))
     st.subheader("How the model did on this file", anchor=False)
     st.write(md(verdict(decision, model.outcome)))
     show_scores(decision)

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from logit_lab.features.columns import Profile
+from logit_lab.columns import Profile
 from logit_lab.reading import Table
 from pages.ui.column_editor import change_format
 from pages.ui.state import Upload, work

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.exports.reports import REPORTS
+from logit_lab.reporting.exports.reports import REPORTS
 from pages.ui.widgets import download
 
 

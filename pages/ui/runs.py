@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from logit_lab.grid import Grid
+from logit_lab.reporting.grid import Grid
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
@@ -21,17 +21,17 @@ class Run:
 
     @classmethod
     def of(cls, number: int, analysis: Analysis) -> Run:
-        from logit_lab.assessment.description import changed_settings
+        from logit_lab.reporting.description import changed_settings
 
-        held_out, fit = analysis.decision.held_out, analysis.trained.fit
+        evaluation, fit = analysis.decision.evaluation, analysis.training.fit
         changed = changed_settings(analysis.recipe)
         if analysis.test is not None:
             changed["test file"] = analysis.test.name
         row = {
             "Run": number,
             "Accuracy": analysis.decision.accuracy.value,
-            "AUC": held_out.auc and held_out.auc.value,
-            "Log-loss": held_out.log_loss.value,
+            "AUC": evaluation.auc and evaluation.auc.value,
+            "Log-loss": evaluation.log_loss.value,
             "Ending": fit.status.value,
             "Settings": "; ".join(f"{k} {v}" for k, v in changed.items()) or "the defaults",
         }

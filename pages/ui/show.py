@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from logit_lab.findings import Finding, Fix, InputError
-from logit_lab.grid import Grid
+from logit_lab.reporting.grid import Grid
 from pages.ui.errors import guarded
 from pages.ui.state import work
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
-    from logit_lab.assessment.decision import Decision
-    from logit_lab.figures.style import Chart
+    from logit_lab.evaluation.decision import Decision
+    from logit_lab.reporting.figures.style import Chart
 
 # Streamlit rewrites these even when escaped: links, :emoji: and :colour[...] codes, and arrows.
 _REWRITTEN = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
@@ -72,7 +72,7 @@ def show_charts(charts: Sequence[Chart]) -> None:
 
 
 def show_scores(decision: Decision) -> None:
-    from logit_lab.assessment.summary import headline_scores
+    from logit_lab.reporting.performance import headline_scores
 
     scores = headline_scores(decision)
     for column, (name, score, spec, meaning) in zip(st.columns(3), scores, strict=False):

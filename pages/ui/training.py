@@ -27,11 +27,11 @@ def start_training() -> None:
         return
 
     def task(report: Report) -> Analysis | None:
-        from logit_lab.analysis import Step, Stopped, analyze
+        from logit_lab.analysis import Stage, Stopped, analyze
 
         losses: list[tuple[int, float]] = []
 
-        def on_step(step: Step) -> bool:
+        def on_step(step: Stage) -> bool:
             nonlocal losses
             if step.ascent is not None:
                 kept = losses if len(losses) < _MOST_LIVE_POINTS else losses[::2]

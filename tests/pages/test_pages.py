@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from logit_lab.features.cases import Cases
-from logit_lab.modelling.model_file import save_model
+from logit_lab.features.rows import EncodedRows
+from logit_lab.storage.model_file import save_model
 
 ROOT = Path(__file__).parents[2]
 
@@ -160,7 +160,7 @@ def test_the_slider_changes_the_decision_without_training(visitor):
     before = visitor.work.current
     visitor.set("slider", "cut-off", 0.2)
     after = visitor.work.current
-    assert after.trained is before.trained and after.model.cutoff == 0.2
+    assert after.training is before.training and after.model.cutoff == 0.2
     assert after.decision.recall[1] > before.decision.recall[1]
 
 
@@ -186,7 +186,7 @@ def test_the_form_gives_the_models_probability(visitor):
     visitor.app.session_state["predict-tab"] = "One case"
     visitor.set("text_input", "support_calls", "6")
     model = visitor.work.current.model
-    case = Cases.typical(model.encoder.inputs).setting({"support_calls": np.float64(6)})
+    case = EncodedRows.typical(model.encoder.inputs).setting({"support_calls": np.float64(6)})
     assert visitor.app.metric[0].value == f"{model.probabilities(case)[0, 1]:.1%}"
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from logit_lab.features.columns import Labels, Numbers, parse, profile_columns
+from logit_lab.columns import Labels, Numbers, parse, profile_columns
 from logit_lab.reading import ReadOptions, read_table
 
 

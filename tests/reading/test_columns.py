@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logit_lab.features.columns import (
+from logit_lab.columns import (
     ColumnFormat,
     label_key,
     parse,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from logit_lab.features.columns import ColumnFormat, parse, profile_columns
+from logit_lab.columns import ColumnFormat, parse, profile_columns
 
 # File: rows, outcome, class counts in level order, columns set aside.
 FILES = {

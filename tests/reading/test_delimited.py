@@ -177,7 +177,7 @@ def test_a_file_of_many_blocks_keeps_every_cell(read, cells):
 def test_csv_needs_no_heavy_import():
     script = """
 import sys
-from logit_lab.features.columns import parse, profile_columns
+from logit_lab.columns import parse, profile_columns
 from logit_lab.reading import read_table
 rows = [f"K{i};{i},5 €;{i % 28 + 1}.2.2020;{'ab'[i % 2]};{i % 7 or 'x'}" for i in range(6000)]
 table = read_table("\\n".join(["id;a;b;c;d", *rows, "", "Total;1;;;"]).encode(), "file")

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
 
-from logit_lab.features.columns import ColumnFormat, profile_columns
+from logit_lab.columns import ColumnFormat, profile_columns
 from logit_lab.findings import InputError
 from logit_lab.limits import MAX_COLUMNS
 from logit_lab.reading import read_table

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logit_lab.analysis import analyze
-from logit_lab.features.columns import Kind, parse, profile_columns
+from logit_lab.columns import Kind, parse, profile_columns
 from logit_lab.findings import InputError
 from logit_lab.modelling.recipe import Recipe
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
-from logit_lab.features.columns import ColumnFormat, profile_column, profile_columns
+from logit_lab.columns import ColumnFormat, profile_column, profile_columns
 from logit_lab.findings import InputError
 from logit_lab.reading import lines
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from logit_lab.learning.charts import LOSS_NAMES
-from logit_lab.learning.experiment import RANGES, SOLVERS, Experiment
-from logit_lab.learning.lessons import LESSONS, TRUE_IRIS, Scene, lesson_of
-from logit_lab.learning.points import BUILT_IN, UPLOAD
+from logit_lab.tutorial.charts import LOSS_NAMES
+from logit_lab.tutorial.experiment import RANGES, SOLVERS, Experiment
+from logit_lab.tutorial.lessons import LESSONS, TRUE_IRIS, Scene, lesson_of
+from logit_lab.tutorial.points import BUILT_IN, UPLOAD
 from pages.ui.learn.session import LESSON_KEY, change, choose, visit
 from pages.ui.solver_settings import GRADIENTS, SCALINGS, STARTS
 from pages.ui.widgets import bound

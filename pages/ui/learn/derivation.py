@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from logit_lab.learning.runs import Trial
-from logit_lab.learning.worked import first_update
+from logit_lab.tutorial.runs import Trial
+from logit_lab.tutorial.worked import first_update
 from pages.ui.show import show_grid
 
 _DERIVATION = r"""

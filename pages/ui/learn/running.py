@@ -6,9 +6,9 @@ import streamlit as st
 
 from logit_core import Status
 from logit_lab.findings import counted
-from logit_lab.learning.experiment import Experiment
-from logit_lab.learning.hill import Hill
-from logit_lab.learning.runs import (
+from logit_lab.tutorial.experiment import Experiment
+from logit_lab.tutorial.hill import Hill
+from logit_lab.tutorial.runs import (
     INSTANT,
     LONGEST,
     Trial,

@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from logit_lab.learning.experiment import Experiment
-from logit_lab.learning.hill import Hill
+from logit_lab.tutorial.experiment import Experiment
+from logit_lab.tutorial.hill import Hill
 from pages.ui.jobs import Job
 
 LESSON_KEY = "learn-lesson"

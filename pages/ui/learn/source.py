@@ -3,11 +3,11 @@
 import streamlit as st
 
 from logit_lab.findings import InputError
-from logit_lab.learning.experiment import Experiment
-from logit_lab.learning.hill import Hill
-from logit_lab.learning.points import BUILT_IN, UPLOAD, Points
-from logit_lab.learning.upload import numeric_columns, upload_points
 from logit_lab.modelling.plan import make_plan
+from logit_lab.tutorial.experiment import Experiment
+from logit_lab.tutorial.hill import Hill
+from logit_lab.tutorial.points import BUILT_IN, UPLOAD, Points
+from logit_lab.tutorial.upload import numeric_columns, upload_points
 from pages.ui.learn.session import visit
 from pages.ui.state import remember, work
 from pages.ui.widgets import bound

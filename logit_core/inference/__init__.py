@@ -1,0 +1,1 @@
+"""Information matrices, separation, Firth's fit and the Laplace evidence."""

@@ -1,0 +1,202 @@
+"""The information in an unpenalised fit, and the covariances that follow from it.
+
+Coefficients here are `theta` (p + 1, m): the intercept first, and a column for each class but the
+reference, class 0. Matrices over all coefficients list them class by class, as `theta.T.ravel()`.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from logit_core.design import Design
+from logit_core.likelihood import log_probabilities
+
+# A column is redundant when others explain all but this share of its variance. Rounding leaves
+# about 1e-15; a product of a year with another number still keeps 1e-6.
+REDUNDANT_SHARE = 1e-10
+Z_95 = 1.959963984540054
+_SAMPLE_ROWS = 4_096
+_CHUNK_CELLS = 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class CentredDesign:
+    """`design` is a column of ones, then the given columns less their `centres`.
+
+    Without centring, rounding would hide the spread of a column far from 0, such as a date.
+    """
+
+    design: Design
+    centres: np.ndarray
+
+    @classmethod
+    def of(cls, columns: Design) -> "CentredDesign":
+        probe = np.arange(0, columns.n_rows, columns.n_rows // 32 + 1)
+        design, centres = columns.centred_with_intercept(probe)
+        return cls(design.take_columns(np.roll(np.arange(design.n_columns), 1)), centres)
+
+    @property
+    def n_rows(self) -> int:
+        return self.design.n_rows
+
+    @property
+    def width(self) -> int:
+        return self.design.n_columns
+
+    def take_rows(self, rows: np.ndarray | slice) -> "CentredDesign":
+        return replace(self, design=self.design.take_rows(rows))
+
+    def chunks(self, width: int) -> list[slice]:
+        """Runs of rows whose product with `width` columns stays in the processor's cache."""
+        size = max(_CHUNK_CELLS // width, 256)
+        return [slice(start, start + size) for start in range(0, self.n_rows, size)]
+
+    def centred(self, coefficients: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+        """A fit's coefficients (p, k) and intercepts, in the columns' own units, as `theta`."""
+        theta = np.vstack([intercepts + self.centres @ coefficients, coefficients])
+        return theta if theta.shape[1] == 1 else theta[:, 1:] - theta[:, :1]
+
+    @property
+    def to_own(self) -> np.ndarray:
+        """The matrix that turns `theta` back into the columns' own units."""
+        matrix = np.eye(self.width)
+        matrix[0, 1:] = -self.centres
+        return matrix
+
+    def own(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The reverse of `centred`."""
+        theta = theta if theta.shape[1] == 1 else with_reference(theta)
+        return theta[1:], theta[0] - self.centres @ theta[1:]
+
+    def log_probabilities(self, theta: np.ndarray) -> np.ndarray:
+        scores = self.design.times(theta)
+        return log_probabilities(scores if theta.shape[1] == 1 else with_reference(scores))
+
+
+def with_reference(values: np.ndarray) -> np.ndarray:
+    """The same table with a first column of zeros, for the reference class."""
+    return np.column_stack([np.zeros(len(values)), values])
+
+
+def sample_step(n_rows: int, width: int) -> int:
+    """Every so many rows make a sample that is likely to span all columns."""
+    return max(n_rows // max(_SAMPLE_ROWS, 20 * width), 1)
+
+
+def residuals(labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weighted y − p (n, m), for each class but the reference."""
+    observed = labels[:, None] == np.arange(1, probabilities.shape[1])
+    return (observed - probabilities[:, 1:]) * weights[:, None]
+
+
+def information(X: CentredDesign, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Fisher's information: block (a, b) is Σ w pₐ (δₐᵦ − pᵦ) x xᵀ."""
+    m = probabilities.shape[1] - 1
+    out = np.empty((m, X.width, m, X.width))
+    for a in range(m):
+        own = weights * probabilities[:, a + 1]
+        out[a, :, a] = X.design.gram(own * (1 - probabilities[:, a + 1]))
+        for b in range(a):
+            out[a, :, b] = out[b, :, a] = -X.design.gram(own * probabilities[:, b + 1])
+    return out.reshape(m * X.width, -1)
+
+
+def inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """A triangular R with R Rᵀ = matrix⁻¹. Raises LinAlgError unless it is positive definite."""
+    if not (np.diag(matrix) > 0).all():
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    scale = np.sqrt(np.diag(matrix))
+    lower = np.linalg.cholesky(matrix / scale / scale[:, None])
+    return _invert_lower(lower).T / scale[:, None]
+
+
+def _invert_lower(lower: np.ndarray) -> np.ndarray:
+    """By halves, as NumPy has no triangular solver and its general one does six times the work."""
+    half = len(lower) // 2
+    if half < 32:
+        return np.linalg.inv(lower)
+    out = np.zeros_like(lower)
+    out[:half, :half] = top = _invert_lower(lower[:half, :half])
+    out[half:, half:] = bottom = _invert_lower(lower[half:, half:])
+    out[half:, :half] = -bottom @ lower[half:, :half] @ top
+    return out
+
+
+def quadratic_forms(X: CentredDesign, root: np.ndarray) -> np.ndarray:
+    """xᵀ R Rᵀ x for each row."""
+    parts = (X.design.take_rows(rows).times(root) for rows in X.chunks(root.shape[1]))
+    return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+
+
+def row_scores(X: CentredDesign, residuals: np.ndarray) -> np.ndarray:
+    """Each row's share of the gradient (n, m (p + 1))."""
+    return (residuals[:, :, None] * X.design.to_dense()[:, None]).reshape(X.n_rows, -1)
+
+
+def score_variance(
+    X: CentredDesign, residuals: np.ndarray, groups: np.ndarray | None
+) -> np.ndarray:
+    """The filling of the sandwich: HC0 over G groups, or rows, times G / (G − 1)."""
+    groups = np.arange(X.n_rows) if groups is None else groups
+    order = np.argsort(groups, kind="stable")
+    starts = np.diff(groups[order], prepend=groups.min() - 1) != 0
+    size = X.width * residuals.shape[1]
+    out, unfinished = np.zeros((size, size)), np.zeros(size)
+    for chunk in X.chunks(size):
+        rows = order[chunk]
+        scores = np.vstack([unfinished, row_scores(X.take_rows(rows), residuals[rows])])
+        sums = np.add.reduceat(scores, np.flatnonzero(np.r_[True, starts[chunk]]))
+        out += sums[:-1].T @ sums[:-1]
+        unfinished = sums[-1]
+    n_groups = int(starts.sum())
+    return (out + np.outer(unfinished, unfinished)) * n_groups / max(n_groups - 1, 1)
+
+
+def redundant_columns(X: CentredDesign, order: np.ndarray) -> dict[int, np.ndarray]:
+    """The design's columns that follow from those before them in `order`, each with its sources."""
+    step = sample_step(X.n_rows, X.width)
+    if step > 1 and not _dependencies(X.take_rows(slice(None, None, step)), order):
+        return {}
+    return _dependencies(X, order)
+
+
+def _dependencies(X: CentredDesign, order: np.ndarray) -> dict[int, np.ndarray]:
+    gram = X.design.gram(np.ones(X.n_rows))
+    # Against the sum of squares about the centre, which is the size of the rounding errors.
+    scale = np.sqrt(np.diag(gram))
+    scale[scale == 0] = 1
+    gram = gram / scale / scale[:, None]
+    # Orthonormal combinations of the columns kept so far, starting with the ones.
+    basis, n_kept, found = np.eye(X.width), 1, {}
+    for column in order.tolist():
+        kept = basis[:, :n_kept]
+        overlap = gram[column + 1] @ kept
+        recipe, left = kept @ overlap, gram[column + 1, column + 1] - overlap @ overlap
+        if left <= REDUNDANT_SHARE:
+            found[column] = np.flatnonzero(np.abs(recipe[1:]) > 1e-4)
+        else:
+            recipe[column + 1] -= 1
+            basis[:, n_kept] = -recipe / np.sqrt(left)
+            n_kept += 1
+    return found
+
+
+def wald_statistic(values: np.ndarray, covariance: np.ndarray) -> float | None:
+    """The χ² for all values being 0, or None where their covariance is singular."""
+    try:
+        root = inverse_root(covariance)
+    except np.linalg.LinAlgError:
+        return None
+    if (np.diag(root) ** 2 * np.diag(covariance)).max() > 1 / REDUNDANT_SHARE:
+        return None
+    return float(np.square(values @ root).sum())
+
+
+def generalised_vif(covariance: np.ndarray, blocks: list[np.ndarray]) -> list[float]:
+    """Fox and Monette's GVIF for each block of slopes, from their covariance or its inverse."""
+    root = inverse_root(covariance)
+    inverse = root @ root.T
+    return [
+        float(np.exp(sum(np.linalg.slogdet(m[np.ix_(b, b)])[1] for m in (covariance, inverse))))
+        for b in blocks
+    ]

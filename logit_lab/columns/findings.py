@@ -1,0 +1,107 @@
+"""What the user should know about how a column of numbers or dates was read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from logit_lab.columns.formats import ColumnFormat
+from logit_lab.columns.numbers import unit_of
+from logit_lab.columns.quantities import Quantities
+from logit_lab.findings import Finding, Fix, counted, listed, quoted
+from logit_lab.reading import Column, Table
+
+_WAYS = {
+    ".": "with a decimal point",
+    ",": "with a decimal comma",
+    "dmy": "day first",
+    "mdy": "month first",
+}
+_USUAL_CODES = {-9999, -999, -99, -9, 99, 999, 9999}
+
+
+def doubts(
+    table: Table, column: Column, format: ColumnFormat, found: Quantities
+) -> Iterator[Finding]:
+    """`format` is the one that was asked for, before anything was settled."""
+    asked = format.date_order if format.kind == "date" else format.decimal
+    if found.rival and found.way != asked:
+        yield _ambiguity(table, column, format, found)
+    if format.kind == "number" and found.example and (unit := unit_of(found.example)):
+        message = (
+            f"Cells such as {quoted(found.example)} in {quoted(column.name)} were read as plain "
+            f"numbers of {quoted(unit)}. Training rows and new rows must use the same unit."
+        )
+        yield Finding("ambiguous-unit", "info", message)
+    if found.unreadable.any():
+        yield _strays(table, column, format, found)
+    if format.kind == "number" and found.n_seen > 2:
+        yield from _missing_codes(column, format, found)
+
+
+def spoiled_numbers(column: Column, cell: str, n_distinct: int) -> Finding:
+    message = (
+        f"{quoted(column.name)} is read as {n_distinct:,} categories, because of cells such as "
+        f"{quoted(cell)}. If it holds quantities, write them as plain numbers in one unit."
+    )
+    return Finding("numbers-as-categories", "warning", message)
+
+
+def _fix(label: str, format: ColumnFormat) -> Fix:
+    return Fix(label, {"formats": (format,)})
+
+
+def _ambiguity(table: Table, column: Column, format: ColumnFormat, found: Quantities) -> Finding:
+    assert found.rival and found.rival_values is not None
+    values, others = column.spread(found.values), column.spread(found.rival_values)
+    row = int(np.argmax((values != others) & ~(np.isnan(values) & np.isnan(others))))
+
+    def shown(value: float) -> str:
+        if np.isnan(value):
+            return "a blank"
+        if format.kind == "number":
+            return f"{value:.10g}"
+        return np.datetime64(int(np.floor(value)), "D").item().strftime("%d %B %Y").lstrip("0")
+
+    message = (
+        f"In {quoted(column.name)}, {quoted(column.cell(row).strip())} (row "
+        f"{table.row_numbers[row]}) could be {shown(values[row])} or {shown(others[row])}. It was "
+        f"read as {shown(values[row])}{'' if found.guess else ', to match the other columns'}."
+    )
+    other = replace(format, inferred=False, date_order=found.rival)
+    if format.kind == "number":
+        other = replace(format, inferred=False, decimal=found.rival)
+    fix = _fix(f"Read it {_WAYS[found.rival]}, as {shown(others[row])}", other)
+    return Finding(f"ambiguous-{format.kind}", "warning" if found.guess else "info", message, fix)
+
+
+def _strays(table: Table, column: Column, format: ColumnFormat, found: Quantities) -> Finding:
+    rows = np.flatnonzero(column.spread(found.unreadable))
+    cells = [
+        f"{quoted(column.cell(row).strip())} in row {table.row_numbers[row]}" for row in rows[:3]
+    ]
+    cells += [""] * (len(rows) - len(cells))
+    message = (
+        f"{quoted(column.name)} holds {format.kind}s, but {counted(len(rows), 'cell')} "
+        f"could not be read and {'is' if len(rows) == 1 else 'are'} treated as blank: "
+        f"{listed(cells, 3)}."
+    )
+    words = tuple(dict.fromkeys(cell.strip() for cell in column.text(rows[:1000]).to_pylist()))
+    fix = _fix("They mean “missing”", replace(format, missing=(*format.missing, *words)))
+    return Finding("unreadable-cells", "warning", message, fix if len(words) <= 10 else None)
+
+
+def _missing_codes(column: Column, format: ColumnFormat, found: Quantities) -> Iterator[Finding]:
+    """A value such as 999 that lies further from the others than they lie from each other."""
+    for code in sorted(_USUAL_CODES.intersection(found.extremes)):
+        rest = found.values[~found.blank & ~np.isin(found.values, list(_USUAL_CODES))]
+        low, high = float(rest.min(initial=np.inf)), float(rest.max(initial=-np.inf))
+        if max(low - code, code - high) > 2 * (high - low) > 0:
+            message = (
+                f"{quoted(column.name)} holds {code:g}, far from its other values ({low:g} to "
+                f"{high:g}). If that is a code for “missing”, it will distort the model."
+            )
+            coded = replace(format, missing=(*format.missing, f"{code:g}"))
+            yield Finding(
+                "missing-code", "warning", message, _fix(f"Treat {code:g} as blank", coded)
+            )

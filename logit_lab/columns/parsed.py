@@ -1,0 +1,89 @@
+"""The typed values of a table's columns, before anything is learned from them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from logit_lab.columns import ColumnFormat, Labels, Numbers, Texts, parse
+from logit_lab.columns.words import word_matrix
+from logit_lab.reading import Table
+
+# Stands for all the features of an svmlight file too wide to list column by column.
+SPARSE_FEATURES = ColumnFormat("features", "number")
+
+
+@dataclass(frozen=True)
+class Items:
+    """A sparse matrix whose columns are named by sorted `keys`: words, or svmlight indices."""
+
+    matrix: Any
+    keys: np.ndarray
+
+
+ParsedColumn = Numbers | Labels | Items
+
+
+def is_wide(table: Table) -> bool:
+    """Whether the table's features are held only as one sparse block."""
+    return table.sparse is not None and len(table.sparse.indices) >= len(table.columns)
+
+
+def is_readable(table: Table, format: ColumnFormat) -> bool:
+    return (
+        table.sparse is not None
+        if format == SPARSE_FEATURES
+        else table.find(format.name) is not None
+    )
+
+
+def parse_columns(table: Table, formats: Iterable[ColumnFormat]) -> dict[str, ParsedColumn]:
+    return {format.name: _read_column(table, format) for format in formats}
+
+
+def _read_column(table: Table, format: ColumnFormat) -> ParsedColumn:
+    if format == SPARSE_FEATURES and table.sparse is not None:
+        return Items(table.sparse.matrix, np.asarray(table.sparse.indices))
+    parsed = parse(table, format)
+    if isinstance(parsed, Texts):
+        return Items(*word_matrix(parsed.values))
+    return parsed
+
+
+def as_numbers(table: Table, format: ColumnFormat) -> Numbers:
+    """The column read as numbers, whatever its kind."""
+    numbers = parse(table, replace(format, kind="number"))
+    assert isinstance(numbers, Numbers)
+    return numbers
+
+
+def as_labels(table: Table, format: ColumnFormat) -> Labels:
+    """The column read as a category, whatever its kind."""
+    labels = parse(table, replace(format, kind="category"))
+    assert isinstance(labels, Labels)
+    return labels
+
+
+def tally(codes: np.ndarray, size: int) -> np.ndarray:
+    """The number of rows with each code from 0 to `size` − 1. Blanks, at −1, are not counted."""
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
+
+
+def take(values: ParsedColumn, rows: np.ndarray) -> ParsedColumn:
+    match values:
+        case Numbers():
+            return replace(values, values=values.values[rows], unreadable=values.unreadable[rows])
+        case Labels():
+            return replace(values, codes=values.codes[rows])
+    return replace(values, matrix=values.matrix[rows])
+
+
+def blanks(values: ParsedColumn) -> np.ndarray:
+    """Which rows have no value. A row with no words or features is not blank, only empty."""
+    match values:
+        case Numbers():
+            return np.isnan(values.values)
+        case Labels():
+            return values.codes < 0
+    return np.zeros(values.matrix.shape[0], dtype=bool)

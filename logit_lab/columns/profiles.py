@@ -1,0 +1,115 @@
+"""For each column: how it is read, whether a model should use it, and why."""
+
+from dataclasses import dataclass, replace
+
+from logit_lab.columns import kinds
+from logit_lab.columns.findings import doubts, spoiled_numbers
+from logit_lab.columns.formats import ColumnFormat
+from logit_lab.columns.parsing import cached, column_of, levels, quantities
+from logit_lab.findings import Finding, counted, quoted
+from logit_lab.memory import return_memory
+from logit_lab.reading import Column, Table, name_key
+from logit_lab.reading.arrow import LONG_COLUMN, map_threads
+
+# A column of labels with fewer cells filled than this share, or of under 5 numbers, is an overflow
+# or a margin note.
+_MIN_FILLED_SHARE = 0.02
+_ROWS_FOR_A_LEVEL = 10
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`n_missing` counts unreadable cells too. A `repeating_id` should group the test folds.
+
+    Past 1,000 different numbers or dates, `n_distinct` is only a lower bound.
+    """
+
+    format: ColumnFormat
+    used: bool
+    reason: str
+    n_missing: int
+    n_distinct: int
+    repeating_id: bool = False
+    findings: tuple[Finding, ...] = ()
+
+
+def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> dict[str, Profile]:
+    # Whatever an override says is the user's choice, even if it began as a copy of a profile's.
+    asked = {name_key(format.name): replace(format, inferred=False) for format in overrides}
+
+    def profile(column: Column) -> Profile:
+        return _profile(table, column, asked.get(name_key(column.name)) if asked else None)
+
+    profiles = map_threads(profile, table.columns.values(), table.n_rows > LONG_COLUMN)
+    return_memory()
+    return dict(zip(table.columns, profiles, strict=True))
+
+
+def profile_column(table: Table, format: ColumnFormat) -> Profile:
+    """One column under a saved format. Its findings say what that format left in doubt."""
+    return _profile(table, column_of(table, format.name), format)
+
+
+def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profile:
+    def build() -> Profile:
+        format = asked or ColumnFormat(column.name, kinds.decide_kind(table, column))
+        if format.name != column.name:
+            format = replace(format, name=column.name)
+        if format.kind in ("number", "date"):
+            profile = _of_quantities(table, column, format)
+        else:
+            profile = _of_labels(column, format, chosen=asked is not None)
+        n_filled = len(column) - profile.n_missing
+        ticked = format.kind == "category" and kinds.is_tick(n_filled, len(column))
+        if profile.n_distinct == 1 and ticked:
+            return replace(profile, used=True, reason="one value or blank, like a tick box")
+        if profile.n_distinct < 2:
+            reason = "the same in every row" if n_filled else "blank in every row"
+            return replace(profile, used=False, reason=reason)
+        least = min(5, len(column) / 10)
+        if format.kind not in ("number", "date"):
+            least = min(_MIN_FILLED_SHARE * len(column), 2 * profile.n_distinct)
+        if n_filled < least and not asked:
+            return replace(profile, used=False, reason="blank in nearly every row")
+        return profile
+
+    return cached(column, ("profile", asked), build)
+
+
+def _of_quantities(table: Table, column: Column, format: ColumnFormat) -> Profile:
+    found = quantities(table, column, format)
+    reason = f"{format.kind}s"
+    if "%" in found.example:
+        reason = "percentages, read as fractions"
+    elif ":" in found.example and format.kind == "number":
+        reason = "times, read as hours"
+    findings = tuple(doubts(table, column, format, found))
+    return Profile(
+        found.format, True, reason, column.count(found.blank), found.n_seen, False, findings
+    )
+
+
+def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
+    n_distinct, n_missing = kinds.label_counts(column, format)
+    n_filled = len(column) - n_missing
+    repeating = format.kind == "id" and kinds.is_repeating_id(column, n_distinct, n_filled)
+    used, reason = True, counted(n_distinct, "category", "categories")
+    many = n_distinct > kinds.MANY_VALUES and not chosen
+    spoiled = kinds.spoiled_number(column) if many else None
+    if format.kind == "text":
+        reason = "free text"
+    elif format.kind == "id":
+        used, reason = False, "a name or an ID"
+        if repeating:
+            reason = "an ID that several rows share"
+        elif spoiled:
+            reason = f"numbers mixed with text, such as {quoted(spoiled)}"
+        elif n_distinct > n_filled / 2:
+            rows = "every row" if n_distinct == n_filled else "most rows"
+            reason = f"different in {rows}, like an ID"
+    elif n_distinct > max(kinds.MAX_CATEGORIES, n_filled / _ROWS_FOR_A_LEVEL):
+        used, reason = chosen, reason if chosen else f"{reason} are too many to learn from"
+    if format.kind == "category" and used:
+        format = replace(format, na_is_label=levels(column, format).na_is_label)
+    findings = (spoiled_numbers(column, spoiled, n_distinct),) if spoiled and used else ()
+    return Profile(format, used, reason, n_missing, n_distinct, repeating, findings)

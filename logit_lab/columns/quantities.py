@@ -1,0 +1,167 @@
+"""Reads a column of numbers or dates one way throughout, and knows when it had to choose."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from logit_lab.columns.clock import clock_readings
+from logit_lab.columns.dates import date_readings
+from logit_lab.columns.formats import ColumnFormat
+from logit_lab.columns.headings import names_birth
+from logit_lab.columns.numbers import number_readings, plain_numbers, unit_of
+from logit_lab.findings import InputError, quoted
+from logit_lab.reading import Column, Table
+from logit_lab.reading.arrow import characters, is_among, matches, strings, where
+
+_SAMPLE_COLUMNS, _SAMPLE_CELLS = 200, 100
+_MANY = 1_000
+
+
+@dataclass(frozen=True)
+class Quantities:
+    """Values by spelling, read in one `way`: a decimal mark or a date order.
+
+    If another way reads as many cells but differently, it is the `rival`. The choice was then a
+    `guess` unless the format or the file's other columns made it.
+    """
+
+    format: ColumnFormat  # as asked for, with the way filled in
+    values: np.ndarray
+    blank: np.ndarray  # unreadable cells too
+    unreadable: np.ndarray
+    way: str | None
+    rival: str | None
+    rival_values: np.ndarray | None
+    guess: bool
+    example: str  # a cell that was read, if one has a unit or the like
+
+    @cached_property
+    def n_distinct(self) -> int:
+        return _count_distinct(self.values)
+
+    @cached_property
+    def n_seen(self) -> int:
+        """`n_distinct`, or some number past 1,000 if the first values alone show that many."""
+        n_first = _count_distinct(self.values[: 4 * _MANY]) if len(self.values) > 4 * _MANY else 0
+        return n_first if n_first > _MANY else self.n_distinct
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        low, high = (f.reduce(self.values, initial=np.nan) for f in (np.fmin, np.fmax))
+        return float(low), float(high)
+
+
+def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
+    is_date = format.kind == "date"
+    asked = format.date_order if is_date else format.decimal
+    shown = _shown_way(table, is_date)
+    known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
+
+    rival = rival_values = None
+    way = known[0] if known and not column.native else "."
+    if not is_date and (plain := _plain(table, column, way, bool(known))) is not None:
+        values, blank, unreadable = plain, np.isnan(plain), np.zeros(len(plain), bool)
+        tied, example = [way], ""
+    else:
+        readings, empty = readings_of(column, column.spellings, is_date)
+        tied = _best(readings)
+        way = next((way for way in known if way in tied), "")
+        way = way or (tied[0] if len(tied) == 1 else _customary(table, column, is_date, tied))
+        values = readings[way]
+        others = (w for w in tied if w != "ymd" and readings[w] is not values)
+        rival = next((w for w in others if not np.array_equal(readings[w], values, True)), None)
+        rival_values = readings[rival] if rival else None
+        blank = np.isnan(values)
+        unreadable = blank & ~empty
+        worded = ~blank[:_MANY] & matches(column.spellings[:_MANY], r"[\pL°%:]")
+        example = column.spellings[int(worded.argmax())].as_py().strip() if worded.any() else ""
+
+    if format.missing:
+        codes = strings([code.strip().lower() for code in format.missing])
+        spelled = (date_readings if is_date else number_readings)(codes)[0]
+        coded = is_among(column.spellings, codes) | np.isin(
+            values, spelled.get(way, next(iter(spelled.values())))
+        )
+        values, unreadable = np.where(coded, np.nan, values), unreadable & ~coded
+        blank = blank | coded
+    # Dates that read alike either way do not say how the next file will order day and month.
+    settled = asked if is_date and not rival and {"dmy", "mdy"}.issubset(tied) else way
+    if settled != asked:
+        change: dict = {"date_order" if is_date else "decimal": settled}
+        format = replace(format, inferred=True, **change)
+    if not is_date and example and (unit := unit_of(example)):
+        if format.unit not in (None, unit):
+            raise InputError(
+                f"{quoted(column.name)} holds {quoted(example)} in {quoted(table.name)}, but the "
+                f"model learned it in {quoted(format.unit)}. Convert the column first."
+            )
+        format = replace(format, unit=unit)
+    guess = way not in known
+    return Quantities(
+        format, values, blank, unreadable, settled, rival, rival_values, guess, example
+    )
+
+
+def _plain(table: Table, column: Column, mark: str, known: bool) -> np.ndarray | None:
+    """The quick reading with one decimal mark, unless the other deserves a look."""
+    european = table.layout.separator == ";"
+    if mark == ".":
+        return plain_numbers(column.spellings) if known or column.native or not european else None
+    sure = european or matches(column.spellings[:_SAMPLE_CELLS], r",(\d\d?|\d{4,})$").mean() > 0.5
+    return plain_numbers(column.spellings, ",") if sure else None
+
+
+def _count_distinct(values: np.ndarray) -> int:
+    ordered = np.sort(values)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+
+
+def readings_of(
+    column: Column, cells: pa.Array, is_date: bool
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Some of a column's cells, read in each way; and which of them are blank."""
+    if is_date:
+        return date_readings(cells, names_birth(column.name))
+    return clock_readings(cells) or number_readings(cells, column.native)
+
+
+def _best(readings: dict[str, np.ndarray]) -> list[str]:
+    """The ways that read the most cells. One typing error is no reason to reread 50 others."""
+    lost = {way: np.count_nonzero(np.isnan(values)) for way, values in readings.items()}
+    best = min(lost, key=lost.__getitem__)
+
+    def is_close(way: str) -> bool:
+        extra = int(lost[way] - lost[best])
+        return not extra or 50 * extra < int(np.sum(abs(readings[way] - readings[best]) > 0))
+
+    return list(filter(is_close, lost))
+
+
+def _shown_way(table: Table, is_date: bool) -> str | None:
+    """The one way that reads the most of a sample of the whole table, if there is one."""
+    key = ("way", is_date)
+    if key not in table.cache:
+        columns = list(table.columns.values())[:_SAMPLE_COLUMNS]
+        cells = pa.concat_arrays([column.spellings[:_SAMPLE_CELLS] for column in columns])
+        if is_date:
+            best = _best(date_readings(where(cells, matches(cells, r"\d[-/.]\d+[-/.]\d")))[0])
+        else:
+            cells = pc.replace_substring_regex(cells, r"(\d) [a-z°/]+$", r"\1")  # units differ
+            best = _best(number_readings(cells, any(c.native for c in columns))[0])
+        table.cache[key] = best[0] if len(best) == 1 else None
+    return table.cache[key]
+
+
+def _customary(table: Table, column: Column, is_date: bool, ways: list[str]) -> str:
+    """The likeliest of the ways. Semicolons, decimal commas and day-first dates go together."""
+    european = table.layout.separator == ";"
+    if not is_date:
+        # A point before three digits is taken for a decimal point everywhere.
+        return "," if european and b"," in bytes(characters(column.spellings)[0]) else "."
+    dotted = matches(column.spellings[:_SAMPLE_CELLS], r"\d\.\d+\.\d").any()
+    day_first = european or dotted or _shown_way(table, is_date=False) == ","
+    return min(ways, key=(("dmy", "mdy", "ymd") if day_first else ("mdy", "dmy", "ymd")).index)

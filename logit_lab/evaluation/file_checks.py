@@ -1,0 +1,103 @@
+"""Checks on a file of new rows: chiefly whether they look like those the model learned from."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from logit_lab.columns import Labels, Numbers, parse, profile_column
+from logit_lab.columns.parsed import ParsedColumn, tally
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ColumnEncoder, NumberEncoder
+from logit_lab.findings import Finding, InputError, counted, listed, quoted
+from logit_lab.modelling.scoring import Scored
+
+# The population stability index from which a shift is called large, by common convention.
+LARGE_SHIFT = 0.25
+_FEWEST_ROWS = 20
+
+
+def file_findings(scored: Scored) -> list[Finding]:
+    table = scored.table
+    findings = [*drift_findings(scored), *table.notes]
+    for input in scored.model.encoder.inputs.values():
+        if isinstance(input, NumberEncoder):
+            # Their fixes would change the training recipe, not how this file is read.
+            doubts = profile_column(table, input.format).findings
+            findings += [replace(doubt, fix=None) for doubt in doubts if "ambiguous" in doubt.code]
+    if noted := int(np.count_nonzero(scored.notes)):
+        message = (
+            f"{counted(noted, 'row')} had a blank, unknown or extreme cell. Each is classified all "
+            "the same, and its “notes” say how."
+        )
+        findings.append(Finding("rows-with-notes", "info", message))
+    return findings
+
+
+def label_findings(scored: Scored) -> list[Finding]:
+    """For a file that tests the model: outcomes that are none of its classes, or all one class."""
+    outcome, table = scored.model.outcome, scored.table
+    codes, name = outcome.codes(table), f"{quoted(outcome.name)} of {quoted(table.name)}"
+    present = tally(codes, len(outcome.classes)) > 0
+    absent = [quoted(label) for label, has in zip(outcome.classes, present, strict=True) if not has]
+    unknown = []
+    if isinstance(values := parse(table, outcome.format), Labels):
+        strange = np.unique(values.codes[(codes < 0) & (values.codes >= 0)])
+        unknown = [
+            quoted(values.labels[i]) for i in strange if values.keys[i] not in outcome.left_out
+        ]
+    if unknown and absent:
+        raise InputError(
+            f"{name} holds {listed(unknown)} but never {listed(absent)}, so it cannot test the "
+            "model. Spell its classes as in the training file."
+        )
+    if unknown:
+        message = f"Not tested: rows where {name} is {listed(unknown)}, which the model never saw."
+        return [Finding("unknown-class", "warning", message)]
+    if present.sum() == 1:
+        message = f"{name} is never {listed(absent)}, so the scores say nothing about that class."
+        return [Finding("one-class-tested", "warning", message)]
+    return []
+
+
+def drift_findings(scored: Scored) -> list[Finding]:
+    n, n_trained = scored.encoded.n, sum(scored.model.class_counts)
+    if n < _FEWEST_ROWS:
+        return []
+    shifts = {}
+    for name, input in scored.model.encoder.inputs.items():
+        expected, counts = _shares_and_counts(
+            input, scored.columns[name], scored.encoded.values[name]
+        )
+        # Half a row more in each bin keeps an empty one finite.
+        old, new = expected + 0.5 / n_trained, (counts + 0.5) / n
+        old, new = old / old.sum(), new / new.sum()
+        bins = np.count_nonzero(expected)
+        by_chance = (bins + 4 * np.sqrt(2 * bins)) * (1 / n + 1 / n_trained)
+        if (index := (new - old) @ np.log(new / old)) > LARGE_SHIFT + by_chance:
+            shifts[name] = index
+    if not shifts:
+        return []
+    names = listed([quoted(name) for name in sorted(shifts, key=lambda name: -shifts[name])], 8)
+    message = (
+        f"{quoted(scored.table.name)} looks unlike the training data in {names}. Check that the "
+        "units and codes are the same; if the rows really differ, trust the predictions less, or "
+        "train on such rows."
+    )
+    return [Finding("unlike-training", "warning", message)]
+
+
+def _shares_and_counts(
+    input: ColumnEncoder, values: ParsedColumn, prepared: Any
+) -> tuple[np.ndarray, np.ndarray]:
+    """Training shares and new counts, over bins of which the last holds blanks or unknowns."""
+    if isinstance(input, NumberEncoder) and isinstance(values, Numbers):
+        blank = np.isnan(values.values)
+        bins = np.where(blank, len(input.shares), np.searchsorted(input.edges, values.values))
+        shares = np.r_[np.array(input.shares) * (1 - input.blank_share), input.blank_share]
+    elif isinstance(input, CategoryEncoder) and isinstance(values, Labels):
+        unknown = input.unknown(values) & (OTHER not in input.levels)
+        unknown |= (values.codes < 0) & (BLANK not in input.levels)
+        bins, shares = np.where(unknown, len(input.shares), prepared), np.r_[input.shares, 0.0]
+    else:
+        bins, shares = (np.diff(prepared.indptr) == 0).astype(int), np.array([0.95, 0.05])
+    return shares, np.bincount(bins, minlength=len(shares))

@@ -1,0 +1,97 @@
+"""Predictions for rows that the model making them had never seen. Every score comes from these."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from logit_lab.evaluation.metrics import Estimate, auc, log_loss
+from logit_lab.evaluation.thresholds import ThresholdTable
+from logit_lab.features.rows import EncodedRows
+from logit_lab.modelling.model import Model
+from logit_lab.reading import Table
+
+Method = Literal["cross-validation", "test-file", "latest-period"]
+N_FOLDS = 5
+_MANY_TIES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`rows` are positions in `table`; `encoded` are those rows as the final model reads them."""
+
+    method: Method
+    description: str
+    table: Table
+    rows: np.ndarray
+    encoded: EncodedRows
+    labels: np.ndarray
+    probabilities: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray | None = None
+    # Of cross-validation: each repeat's folds and probabilities, and the final model.
+    repeats: tuple[tuple[np.ndarray, np.ndarray], ...] = ()
+    model: Model | None = None
+
+    @property
+    def n(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """The weight of each class."""
+        return np.bincount(self.labels, self.weights, self.probabilities.shape[1])
+
+    @cached_property
+    def threshold_tables(self) -> dict[int, ThresholdTable]:
+        """The positive class's sweep, or that of each of many; none where a side has no rows."""
+        classes = range(len(self.totals)) if len(self.totals) > 2 else [1]
+        return {
+            label: ThresholdTable.of(
+                self.probabilities[:, label], self.labels == label, self.weights
+            )
+            for label in classes
+            if self.totals[label] and np.count_nonzero(self.totals) > 1
+        }
+
+    @cached_property
+    def auc(self) -> Estimate | None:
+        ranked = [
+            (thresholds.is_positive, self._placements(label))
+            for label, thresholds in self.threshold_tables.items()
+        ]
+        return auc(ranked, self.weights, self.groups) if ranked else None
+
+    def _placements(self, label: int) -> np.ndarray:
+        """Rows are ranked within their fold: each fold's model leans away from its own rows."""
+        sums, counts, is_positive = np.zeros(self.n), np.zeros(self.n), self.labels == label
+        for folds, probabilities in self.repeats:
+            for rows in (np.flatnonzero(folds == fold) for fold in range(N_FOLDS)):
+                thresholds = ThresholdTable.of(
+                    probabilities[rows, label], is_positive[rows], self.weights[rows]
+                )
+                if thresholds.positives and thresholds.negatives:
+                    sums[rows] += thresholds.placements()
+                    counts[rows] += 1
+        # Where folds hold one class each, ranking across them is all that there is.
+        if counts[is_positive].mean() < 0.5 or counts[~is_positive].mean() < 0.1:
+            return self.threshold_tables[label].placements()
+        return np.divide(sums, counts, out=np.full(self.n, np.nan), where=counts > 0)
+
+    @cached_property
+    def with_ties(self) -> "Evaluation":
+        """Many rows that the final model cannot tell apart get its probability, and so tie.
+
+        A cut-off tuned among them would follow only the noise between folds.
+        """
+        if self.model is None:
+            return self
+        final = self.model.probabilities(self.encoded)
+        _, cell, sizes = np.unique(final[:, 1], return_inverse=True, return_counts=True)
+        tied = (sizes[cell] >= _MANY_TIES) & (final[:, 1] % 1 > 0)
+        return replace(self, probabilities=np.where(tied[:, None], final, self.probabilities))
+
+    @cached_property
+    def log_loss(self) -> Estimate:
+        return log_loss(self.labels, self.probabilities, self.weights, self.groups)

@@ -1,0 +1,1 @@
+"""What a fitted model says, as numbers: coefficients, tests, marginal effects, diagnostics."""

@@ -1,0 +1,237 @@
+"""Standard errors, intervals and tests for one fit with no penalty."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from logit_core import Design, fit
+from logit_core.inference.firth import Point, ProfileLikelihood
+from logit_core.inference.information import (
+    Z_95,
+    CentredDesign,
+    information,
+    inverse_root,
+    residuals,
+    score_variance,
+    wald_statistic,
+)
+from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.unpenalised import UnpenalisedFit, kept_columns, weak_ridge
+
+INTERCEPT = -1
+# In units of `profile_cost`: a few seconds for a table, and a blink for a sentence.
+PROFILE_BUDGET = 2e9
+QUICK_PROFILE = 5e6
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """On the scale of log-odds, against the reference class."""
+
+    value: float
+    error: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+    def per(self, step: float) -> "Coefficient":
+        error, low, high = (
+            None if x is None else x * step for x in (self.error, self.low, self.high)
+        )
+        return Coefficient(self.value * step, error, low, high, self.p)
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    statistic: float
+    df: int
+
+    @property
+    def p(self) -> float:
+        from scipy.special import chdtrc
+
+        return float(chdtrc(self.df, self.statistic))
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """Slots are columns of the whole design, and `k` counts the classes after the reference.
+
+    `build` makes the design when it is needed, so that a session does not hold a copy of the data.
+    `robust` errors are clustered by `data.groups`, if there are any.
+    """
+
+    build: Callable[[], Design]
+    data: Dataset
+    unpenalised: UnpenalisedFit
+    robust: bool = False
+    _profiles: dict[int, Coefficient] = field(default_factory=dict, init=False, repr=False)
+
+    def design(self) -> Design:
+        """The estimated columns."""
+        return kept_columns(self.build(), self.unpenalised.estimated)
+
+    def regressors(self) -> CentredDesign:
+        return CentredDesign.of(self.design())
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        """Each estimated slot's row of `theta`."""
+        return {slot: i for i, slot in enumerate([INTERCEPT, *self.unpenalised.estimated.tolist()])}
+
+    @property
+    def width(self) -> int:
+        return len(self.unpenalised.estimated) + 1
+
+    @property
+    def n_logits(self) -> int:
+        return self.data.n_classes - 1
+
+    def indices(self, slots: np.ndarray) -> np.ndarray:
+        """Where these slots' coefficients, class by class, stand in a covariance."""
+        rows = np.array([self.positions[s] for s in slots.tolist() if s in self.positions], int)
+        return (rows + self.width * np.arange(self.n_logits)[:, None]).ravel()
+
+    @cached_property
+    def optimum(self) -> "Optimum":
+        X, result, weights = self.regressors(), self.unpenalised.fit, self.data.row_weights
+        intercepts = result.intercepts - self.unpenalised.intercept_shift
+        theta = X.centred(result.coefficients[self.unpenalised.estimated], intercepts)
+        logs = X.log_probabilities(theta)
+        probabilities = np.exp(logs)
+        curvature = information(X, probabilities, weights)
+        if self.unpenalised.separation and self.unpenalised.ridge_stabilised:
+            # The ridge is on one coefficient for each class, and these are their differences.
+            coding = np.eye(self.n_logits) - 1 / self.data.n_classes
+            curvature += np.kron(
+                coding, np.diag(np.r_[0, weak_ridge(X, self.unpenalised.separation)])
+            )
+        root = inverse_root(curvature)
+        covariance = root @ root.T
+        if self.robust:
+            errors = residuals(self.data.labels, probabilities, weights)
+            covariance = covariance @ score_variance(X, errors, self.data.groups) @ covariance
+        value = float(weights @ logs[np.arange(X.n_rows), self.data.labels])
+        return Optimum(theta, X.to_own, value, root, covariance)
+
+    @cached_property
+    def unbounded(self) -> np.ndarray:
+        """Which rows of `theta` ordinary maximum likelihood could not estimate."""
+        if self.unpenalised.separation is None:
+            return np.zeros(self.width, dtype=bool)
+        unbounded = np.asarray(self.unpenalised.separation.unbounded.any(axis=1))
+        unbounded[0] |= (unbounded & (self.optimum.to_own[0] != 0)).any()
+        return unbounded
+
+    @cached_property
+    def _is_complete(self) -> bool:
+        return self.unpenalised.separation is not None and self.unpenalised.separation.is_complete
+
+    @property
+    def profile_cost(self) -> float:
+        """Roughly, the work of one profile interval. Complete separation takes many more steps."""
+        cost = (self.data.n + 5 * self.width + 500) * self.width * (self.width + 30)
+        return 4 * cost if self._is_complete else cost
+
+    @cached_property
+    def profiled(self) -> set[int]:
+        """The rows of `theta` with profile intervals: all of a Firth fit, or those most in need."""
+        if not self.unpenalised.firth or self.robust:
+            return set()
+        affordable = max(int(PROFILE_BUDGET / self.profile_cost), 1 if self._is_complete else 3)
+        if affordable >= self.width:
+            return set(range(self.width))
+        rows = np.flatnonzero(self.unbounded)
+        strength = (
+            np.abs(self.optimum.theta[rows, 0]) / np.diag(self.optimum.covariance)[rows] ** 0.5
+        )
+        return set(rows[np.argsort(-strength * (rows > 0))][:affordable].tolist())
+
+    def is_slow(self, slot: int) -> bool:
+        return self.positions.get(slot) in self.profiled and self.profile_cost > QUICK_PROFILE
+
+    def coefficient(self, slot: int, k: int = 0) -> Coefficient:
+        """Under separation, Wald's and robust intervals would mislead, so there may be none."""
+        row, optimum = self.positions[slot], self.optimum
+        contrast, own = optimum.to_own[row], slice(k * self.width, (k + 1) * self.width)
+        value = float(contrast @ optimum.theta[:, k])
+        error = math.sqrt(max(contrast @ optimum.covariance[own, own] @ contrast, 0))
+        if row in self.profiled:
+            if row not in self._profiles:
+                test = self.test(np.array([slot]))
+                ends = self.profile_interval(slot)
+                self._profiles[row] = Coefficient(value, error, *ends, p=test.p if test else None)
+            return self._profiles[row]
+        if self.unbounded[row] or not error:
+            return Coefficient(value)
+        p = math.erfc(abs(value) / error / math.sqrt(2))
+        return Coefficient(value, error, value - Z_95 * error, value + Z_95 * error, p)
+
+    def profile_interval(self, slot: int) -> tuple[float | None, float | None]:
+        likelihood, best = self._peak
+        contrast = self.optimum.to_own[self.positions[slot]]
+        low, high = (likelihood.limit(best, contrast, z) for z in (-Z_95, Z_95))
+        return (None, None) if low is None or high is None else (low, high)
+
+    def test(self, slots: np.ndarray) -> Test | None:
+        """Whether these slots' coefficients could all be 0, for every class."""
+        indices = self.indices(slots)
+        rows, optimum = indices[indices < self.width], self.optimum
+        statistic: float | None
+        if not len(rows):
+            return None
+        separating = set(rows[self.unbounded[rows]].tolist())
+        if self.profiled.issuperset(rows.tolist()) or self.profiled & separating:
+            likelihood, best = self._peak
+            name = "penalised likelihood-ratio"
+            statistic = likelihood.ratio_statistic(best, optimum.to_own[rows])
+        elif separating:
+            return None
+        elif self.robust or self.unpenalised.separation:
+            name, covariance = "Wald", optimum.covariance[np.ix_(indices, indices)]
+            statistic = wald_statistic(optimum.theta.T.ravel()[indices], covariance)
+        else:
+            name, statistic = "likelihood-ratio", self._deviance_rise(rows, indices)
+        return None if statistic is None else Test(name, statistic, len(indices))
+
+    def _deviance_rise(self, rows: np.ndarray, indices: np.ndarray) -> float:
+        optimum, data = self.optimum, self.data
+        # The fit without the rows starts where the quadratic model puts it.
+        flat, covariance = optimum.theta.T.ravel(), optimum.covariance
+        pull = np.linalg.solve(covariance[np.ix_(indices, indices)], flat[indices])
+        start = (flat - covariance[:, indices] @ pull).reshape(self.n_logits, -1).T
+        design, kept = self.design(), np.delete(np.arange(self.width - 1), rows - 1)
+        coefficients, intercepts = CentredDesign.of(design).own(start)
+        reduced = fit(
+            design.take_columns(kept),
+            data.labels,
+            data.n_classes,
+            weights=data.weights,
+            warm_start=(coefficients[kept], intercepts),
+        )
+        return max(2 * (optimum.log_likelihood + reduced.log_loss * data.row_weights.sum()), 0.0)
+
+    @cached_property
+    def _peak(self) -> tuple[ProfileLikelihood, Point]:
+        data = self.data
+        likelihood = ProfileLikelihood(
+            self.regressors(), data.labels, data.row_weights, self.unpenalised.firth
+        )
+        best = likelihood.at(self.optimum.theta[:, 0])
+        assert best is not None
+        return likelihood, best
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """`theta` is on centred columns. `root` is that of the inverse information, never robust."""
+
+    theta: np.ndarray
+    to_own: np.ndarray
+    log_likelihood: float
+    root: np.ndarray
+    covariance: np.ndarray

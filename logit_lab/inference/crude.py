@@ -1,0 +1,78 @@
+"""Each column's odds ratios on its own, from the same rows and with the same kind of errors."""
+
+import numpy as np
+
+from logit_core import Categories, Design, Settings, Status
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.terms import Linear, SparseBlock
+from logit_lab.inference.blocks import Block
+from logit_lab.inference.coefficients import Coefficient, Inference
+from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.unpenalised import fit_unpenalised
+
+_SUMMARISED_FROM = 10_000
+# In standard deviations, and then in log-odds. Within these a bin's third moment, the first that
+# its two points miss, moves a result by less than one part in a million.
+_BIN_WIDTH = 0.02
+_MOST_BIN_RISE = 0.05
+
+
+def crude_coefficients(fitted: Interpretation, block: Block) -> dict[tuple[int, int], Coefficient]:
+    """By slot and class. An interaction has none."""
+    adjusted = fitted.estimates
+    if adjusted is None or len(block.columns) > 1:
+        return {}
+    crude = None if adjusted.robust else _from_summary(fitted, block, adjusted.data)
+    if crude is None:
+        design = Encoder(fitted.encoder.inputs, block.terms).design(fitted.training.encoded)
+        if isinstance(block.terms[0], SparseBlock):
+            design = design.take_columns(block.slots - fitted.encoder.spans[block.terms[0]].start)
+        crude = _estimates(design, adjusted.data, block, adjusted.robust)
+    if crude.unpenalised.fit.status is not Status.CONVERGED:
+        return {}
+    return {
+        (slot, k): crude.coefficient(own, k)
+        for own, slot in enumerate(block.slots.tolist())
+        for k in range(crude.n_logits)
+        if own in crude.positions
+    }
+
+
+def _estimates(design: Design, data: Dataset, block: Block, robust: bool = False) -> Inference:
+    candidates = np.arange(int(block.is_category), design.n_columns)
+    return Inference(
+        lambda: design, data, fit_unpenalised(design, data, candidates, Settings()), robust
+    )
+
+
+def _from_summary(fitted: Interpretation, block: Block, data: Dataset) -> Inference | None:
+    """A fit to counts: of each level, or of two points with each narrow bin's mean and variance."""
+    values, n_classes = fitted.training.encoded.values[block.columns[0]], data.n_classes
+
+    def counted(design: Design, cells: np.ndarray, counts: np.ndarray) -> Inference:
+        summary = Dataset({}, cells % n_classes, n_classes, cells, counts.astype(float))
+        return _estimates(design, summary, block)
+
+    if block.is_category:
+        counts = fitted.level_counts(block.name).ravel()
+        cells = np.flatnonzero(counts)
+        design = Design(Categories(cells // n_classes, len(block.slots)))
+        return counted(design, cells, counts[cells])
+    if block.terms != [Linear(block.columns[0])] or data.n < _SUMMARISED_FROM:
+        return None
+    low, width = values.min(), _BIN_WIDTH * values.std()
+    if low == values.max():
+        return None
+    places = (values - low) / width
+    bins = places.astype(np.intp)
+    places -= bins
+    keys = bins * n_classes + data.labels
+    counts = np.bincount(keys)
+    cells = np.flatnonzero(counts)
+    means, squares = (np.bincount(keys, x)[cells] / counts[cells] for x in (places, places**2))
+    spreads = np.sqrt(np.maximum(squares - means**2, 0))
+    points = low + width * (cells // n_classes + means + np.array([-spreads, spreads]))
+    crude = counted(Design(points.reshape(-1, 1)), np.tile(cells, 2), np.tile(counts[cells] / 2, 2))
+    gentle = np.abs(crude.unpenalised.fit.coefficients).max() * width <= _MOST_BIN_RISE
+    return crude if gentle and crude.unpenalised.separation is None else None

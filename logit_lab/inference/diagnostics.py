@@ -1,0 +1,83 @@
+"""Checks on whether the odds ratios can be trusted. Each is quiet unless it finds something."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logit_lab.findings import Finding, Fix, counted, quoted
+from logit_lab.inference.coefficients import Inference
+from logit_lab.inference.collinearity import collinearity_findings
+from logit_lab.inference.estimability import estimability_findings
+from logit_lab.inference.influence import influence_findings
+from logit_lab.inference.interpretation import Interpretation
+from logit_lab.inference.linearity import bend_findings
+
+EVENTS_PER_TERM = 10
+FEW_GROUPS = 30
+
+
+def checks_for(fitted: Interpretation) -> dict[str, str]:
+    """The checks that apply to this model, by the codes of their findings."""
+    estimates = fitted.estimates
+    if estimates is None or estimates.width == 1:
+        return {}
+    checks = {
+        "separation": "separation",
+        "few-events": "too few events for the terms",
+        "collinearity": "overlapping columns",
+    }
+    if not estimates.unbounded.all():
+        checks |= {"not-straight": "links that bend", "influential-rows": "influential rows"}
+    return checks
+
+
+def inference_findings(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Finding]:
+    """What could not be estimated and, for the explain goal, the regression diagnostics."""
+    yield from estimability_findings(fitted)
+    if fitted.recipe.goal == "explain":
+        yield from diagnose(fitted, row_numbers)
+
+
+def diagnose(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Finding]:
+    estimates, checks = fitted.estimates, checks_for(fitted)
+    if estimates is None or not checks:
+        return
+    yield from _few_events(fitted, estimates)
+    yield from _few_groups(fitted, estimates)
+    yield from collinearity_findings(fitted)
+    if "not-straight" in checks:
+        yield from bend_findings(fitted, estimates)
+        yield from influence_findings(estimates, row_numbers)
+
+
+def _few_events(fitted: Interpretation, estimates: Inference) -> Iterator[Finding]:
+    counts, n_terms = fitted.model.class_counts, estimates.width - 1
+    each = min(counts) / n_terms
+    if each < EVENTS_PER_TERM and n_terms > 1:
+        yield Finding(
+            "few-events",
+            "warning" if each < EVENTS_PER_TERM / 2 else "info",
+            f"The {counted(min(counts), 'row')} of {quoted(fitted.classes[np.argmin(counts)])} "
+            f"must support {n_terms} terms: {int(each * 10) / 10:g} each, where {EVENTS_PER_TERM} "
+            "is the usual advice (events per variable). Odds ratios may be too extreme. Keep only "
+            "the columns that your question needs.",
+        )
+
+
+def _few_groups(fitted: Interpretation, estimates: Inference) -> Iterator[Finding]:
+    groups, name = estimates.data.groups, fitted.recipe.group
+    if name and not fitted.training.plan.clustered:
+        yield Finding(
+            "related-rows",
+            "warning",
+            f"Several rows share each {quoted(name)}, but the intervals take all rows as "
+            "independent. If such rows resemble each other, the intervals may be too narrow.",
+            Fix(f"Allow for {quoted(name)} (clustered errors)", {"group": name}),
+        )
+    if groups is not None and (n := estimates.data.n_groups) < FEW_GROUPS:
+        yield Finding(
+            "few-groups",
+            "warning" if n < FEW_GROUPS / 2 else "info",
+            f"{quoted(fitted.recipe.group)} has only {n} groups. With fewer than about "
+            f"{FEW_GROUPS}, clustered intervals tend to be too narrow.",
+        )

@@ -1,0 +1,187 @@
+"""A trained model as its explanation reads it: coefficients against the reference class."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from logit_core import Status
+from logit_core.inference.information import redundant_columns
+from logit_core.inference.separation import find_separation
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.encoders import CategoryEncoder
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.sample import sample_rows
+from logit_lab.features.terms import Term, columns_of
+from logit_lab.inference.coefficients import INTERCEPT, Coefficient, Inference
+from logit_lab.inference.importance import importance
+from logit_lab.modelling.base_terms import base_terms
+from logit_lab.modelling.model import Model
+from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.training import TrainingRun
+from logit_lab.modelling.unpenalised import is_too_wide
+
+# Rows times classes over which probabilities are averaged.
+_SAMPLE_CELLS = 10_000
+
+
+class Sample(NamedTuple):
+    """Some of the training rows, their weights as shares, and the model's scores for them."""
+
+    encoded: EncodedRows
+    weights: np.ndarray
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Interpretation:
+    training: TrainingRun
+
+    @property
+    def model(self) -> Model:
+        return self.training.model
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.training.model.encoder
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.training.plan.recipe
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.training.model.outcome.classes
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The coefficients that predict (slots + 1, classes − 1), with the intercept last."""
+        return against_reference(np.vstack([self.model.coefficients, self.model.intercepts]))
+
+    @cached_property
+    def importance(self) -> dict[str, float]:
+        return importance(self.model, self.training.encoded)
+
+    @cached_property
+    def terms_by_columns(self) -> dict[tuple[str, ...], list[Term]]:
+        """In the table's order, with interacting pairs last."""
+        found: dict[tuple[str, ...], list[Term]] = {(name,): [] for name in self.encoder.inputs}
+        for term in self.encoder.terms:
+            found.setdefault(columns_of(term), []).append(term)
+        return found
+
+    def own_terms(self, column: str) -> list[Term]:
+        """The column's terms, without its interactions."""
+        return self.terms_by_columns[column,]
+
+    def level_counts(self, column: str) -> np.ndarray:
+        """A category's training rows, by level and class."""
+        input, data = self.encoder.inputs[column], self.training.data
+        assert isinstance(input, CategoryEncoder)
+        cells = self.training.encoded.values[column].astype(np.intp) * data.n_classes + data.labels
+        counts = np.bincount(cells, minlength=len(input.levels) * data.n_classes)
+        return counts.reshape(-1, data.n_classes)
+
+    def slots_of(self, terms: list[Term]) -> np.ndarray:
+        return np.r_[tuple(self.encoder.spans[term] for term in terms)]
+
+    def partners(self, column: str) -> list[str]:
+        """The columns that this one interacts with."""
+        pairs = (pair for pair in self._pairs if column in pair)
+        return list(dict.fromkeys(name for pair in pairs for name in pair if name != column))
+
+    @cached_property
+    def _pairs(self) -> list[tuple[str, ...]]:
+        return [columns for columns in self.terms_by_columns if len(columns) > 1]
+
+    @cached_property
+    def twins(self) -> dict[tuple[str, int], tuple[str, int]]:
+        """Levels that hold the very rows of an earlier column's level, as "no internet" can."""
+        first: dict[bytes, tuple[str, int]] = {}
+        twins, sample = {}, self.sample.encoded
+        for name, input in self.encoder.inputs.items():
+            if isinstance(input, CategoryEncoder) and len(input.levels) > 1:
+                for level in np.flatnonzero(np.array(input.shares) * sample.n >= 20).tolist():
+                    owner = first.setdefault(
+                        (sample.values[name] == level).tobytes(), (name, level)
+                    )
+                    if owner[0] != name and len(input.levels) > 2:
+                        twins[name, level] = owner
+        return twins
+
+    def is_redundant(self, slot: int) -> bool:
+        return self.training.unpenalised is not None and slot in self.training.unpenalised.redundant
+
+    @cached_property
+    def sample(self) -> Sample:
+        data = self.training.data
+        rows = sample_rows(data.n, max(_SAMPLE_CELLS // data.n_classes, 500))
+        encoded, weights = self.training.encoded.sample(len(rows)), data.row_weights[rows]
+        return Sample(encoded, weights / weights.sum(), self.model.scores(encoded))
+
+    @cached_property
+    def why_no_intervals(self) -> str | None:
+        """The end of a sentence that begins "There are no intervals because"."""
+        training = self.training
+        if training.unpenalised is None:
+            return "a penalty shrinks its effects, to predict better"
+        if self.model.status is not Status.CONVERGED:
+            return "its ascent is unfinished"
+        if self.recipe.searches_terms:
+            asked = base_terms(self.encoder.inputs, training.encoded, self.recipe)
+            if not set(asked).issuperset(self.encoder.terms):
+                return "its curves or interactions were picked from the data"
+        if self.recipe.ascent.solver != "auto" and not self._has_one_optimum():
+            return "a plain ascent cannot settle redundant or separating columns"
+        try:
+            _ = self._estimates.optimum
+        except np.linalg.LinAlgError:
+            return "a few extreme values outweigh all the other rows"
+        return None
+
+    def _has_one_optimum(self) -> bool:
+        estimates, data = self._estimates, self.training.data
+        if is_too_wide(estimates.width - 1, data.n_classes):
+            return False
+        X = estimates.regressors()
+        theta = X.centred(
+            self.model.coefficients[estimates.unpenalised.estimated], self.model.intercepts
+        )
+        order = np.arange(X.width - 1)
+        return not redundant_columns(X, order) and not find_separation(X, data.labels, theta)
+
+    @property
+    def estimates(self) -> Inference | None:
+        return None if self.why_no_intervals else self._estimates
+
+    @property
+    def has_intervals(self) -> bool:
+        """False too when separation leaves no term with one."""
+        estimates = self.estimates
+        return estimates is not None and bool(estimates.profiled or not estimates.unbounded.all())
+
+    @cached_property
+    def _estimates(self) -> Inference:
+        training, data = self.training, self.training.data
+        assert training.unpenalised is not None
+        # Copies of a row, and a proposed group, are for validation only.
+        data = data if training.plan.clustered else replace(data, groups=None)
+        robust = data.groups is not None or data.weights is not None
+        return Inference(
+            partial(self.encoder.design, training.encoded), data, training.unpenalised, robust
+        )
+
+    def coefficient(self, slot: int, k: int = 0) -> Coefficient | None:
+        """None for a slot that was not estimated. The intercept of a Firth fit is Firth's own."""
+        if self.estimates is not None:
+            known = slot in self.estimates.positions
+            return self.estimates.coefficient(slot, k) if known else None
+        unpenalised = self.training.unpenalised
+        shift = unpenalised.intercept_shift if unpenalised and slot == INTERCEPT else 0.0
+        return None if self.is_redundant(slot) else Coefficient(float(self.values[slot, k] - shift))
+
+
+def against_reference(scores: np.ndarray) -> np.ndarray:
+    """One column for each class after the first, as two classes have already."""
+    return scores if scores.shape[1] == 1 else scores[:, 1:] - scores[:, :1]

@@ -1,0 +1,95 @@
+"""The check that a number's link with the log-odds is straight."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logit_core import Design
+from logit_core.inference.information import (
+    CentredDesign,
+    information,
+    residuals,
+    score_variance,
+    wald_statistic,
+)
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.encoders import NumberEncoder
+from logit_lab.features.terms import Linear
+from logit_lab.findings import Finding, Fix, Severity, listed, quoted
+from logit_lab.inference.coefficients import Inference, Test
+from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.base_terms import UNPENALISED_PIECES, spline_for
+
+BEND_ALPHA = 0.01
+# A bend that lowers the deviance by less than this for each row is real, but hardly matters.
+_LEAST_BEND = 0.002
+_BEND_ROWS = 20_000
+_BEND_WORK = 1e9
+
+
+def bend_tests(fitted: Interpretation, estimates: Inference) -> tuple[dict[str, Test], int]:
+    """For each straight number, the score test of giving it a curve; and the rows that it used."""
+    data, inputs, m = estimates.data, fitted.encoder.inputs, estimates.n_logits
+    curves = [
+        curve
+        for name, input in inputs.items()
+        if isinstance(input, NumberEncoder)
+        and Linear(name) in fitted.encoder.spans
+        and not fitted.is_redundant(fitted.encoder.spans[Linear(name)].start)
+        and (curve := spline_for(input, fitted.training.encoded, UNPENALISED_PIECES))
+    ]
+    if not curves:
+        return {}, 0
+    # Sampling by class keeps the rare ones, and only multiplies each class's odds.
+    size = np.clip(_BEND_WORK / (m * (estimates.width + 2 * len(curves))) ** 2, 2_000, _BEND_ROWS)
+    kept = np.minimum(size / data.n_classes / np.bincount(data.labels), 1) ** (data.n > size)
+    rows = np.flatnonzero(np.random.default_rng(0).random(data.n) < kept[data.labels])
+    encoded, weights = fitted.training.encoded.take(rows), data.row_weights[rows]
+    chances = fitted.model.probabilities(encoded) * kept
+    chances /= chances.sum(axis=1, keepdims=True)
+    encoder = Encoder(inputs, curves)
+    known_columns = fitted.encoder.design(encoded).take_columns(estimates.unpenalised.estimated)
+    wide = CentredDesign.of(Design(*known_columns.blocks, *encoder.design(encoded).blocks))
+    errors = residuals(data.labels[rows], chances, weights)
+    curvature, gradient = (
+        information(wide, chances, weights),
+        wide.design.transpose_times(errors).T.ravel(),
+    )
+    variance = curvature
+    if estimates.robust:
+        variance = score_variance(wide, errors, None if data.groups is None else data.groups[rows])
+    every = np.arange(len(gradient)).reshape(m, -1)
+    old = every[:, : estimates.width].ravel()
+    # Each new term's score, less what refitting the old terms would take up.
+    known = curvature[np.ix_(old, old)]
+    known = known + np.diag(1e-10 * np.diag(known) + 1e-100)
+    net = np.eye(len(gradient))
+    net[:, old] -= np.linalg.solve(known, curvature[old]).T
+    tests = {}
+    for curve, span in zip(curves, encoder.spans.values(), strict=True):
+        # With the straight term in the model, the first piece adds nothing to the others.
+        new = net[every[:, estimates.width :][:, span][:, 1:].ravel()]
+        if statistic := wald_statistic(new @ gradient, new @ variance @ new.T):
+            tests[curve.column] = Test("score", statistic, len(new))
+    return tests, len(rows)
+
+
+def bend_findings(fitted: Interpretation, estimates: Inference) -> Iterator[Finding]:
+    tests, n = bend_tests(fitted, estimates)
+    gains = {
+        name: gain
+        for name, test in tests.items()
+        if (gain := (test.statistic - test.df) / n) > _LEAST_BEND
+        and test.p < BEND_ALPHA / len(tests)
+    }
+    if gains:
+        names = sorted(gains, key=lambda name: -gains[name])
+        severity: Severity = "warning" if gains[names[0]] > 5 * _LEAST_BEND else "info"
+        yield Finding(
+            "not-straight",
+            severity,
+            f"The link of {listed([*map(quoted, names)])} with {quoted(fitted.model.outcome.name)} "
+            "bends (it is not linear in the log-odds), so one odds ratio does not hold over the "
+            "whole range.",
+            Fix(f"Give {quoted(names[0])} a curve", {"curves": (names[0],)}),
+        )

@@ -1,0 +1,154 @@
+"""Trial fits on a sample of the rows, on which the shape and the ridge strengths are chosen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from logit_core import Penalty, Settings, fit
+from logit_core.inference.evidence import Evidence
+from logit_lab.features.encoder import Encoder
+from logit_lab.features.encoders import ColumnEncoder
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import MissingIndicator, OneHot, Term, columns_of
+from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.duplicate_rows import disagreement
+from logit_lab.modelling.priors import by_slot, prior_scale
+
+SAMPLE_ROWS = 20_000
+# Rows x columns² x classes: what one curvature matrix may cost before the sample shrinks.
+_MOST_WORK = 1e9
+_MOST_REFITS = 6
+_CLEAR_GAIN = 2.0
+ROUGH = Settings(tolerance=1e-5)
+
+
+@dataclass(frozen=True)
+class TrialFit:
+    """A trial fit, in the columns' own units, and the ridge strengths that it had."""
+
+    coefficients: Mapping[Term, np.ndarray]
+    intercepts: np.ndarray
+    strengths: Mapping[Term, float]
+    evidence: Evidence
+
+    def gain_over(self, other: "TrialFit") -> float:
+        """How much lower the summed leave-one-out log-loss is."""
+        if other is self:
+            return 0.0
+        return float((other.evidence.loo_losses - self.evidence.loo_losses).sum())
+
+    def start(self, encoder: Encoder) -> tuple[np.ndarray, np.ndarray]:
+        """A warm start for another set of terms."""
+        coefficients = np.zeros((encoder.width, len(self.intercepts)))
+        for term in self.coefficients.keys() & encoder.spans.keys():
+            coefficients[encoder.spans[term]] = self.coefficients[term]
+        return coefficients, self.intercepts
+
+
+class EvidenceTuner:
+    def __init__(
+        self,
+        inputs: Mapping[str, ColumnEncoder],
+        encoded: EncodedRows,
+        data: Dataset,
+        width: int,
+        seed: int,
+    ) -> None:
+        size = int(np.clip(_MOST_WORK / width**2 / (data.n_classes - 1), 2_000, SAMPLE_ROWS))
+        rows = _even_sample(data.labels, size, np.random.default_rng(seed))
+        self.inputs, self.n_classes = inputs, data.n_classes
+        self.is_sample = len(rows) < data.n
+        self.encoded = encoded.take(rows) if self.is_sample else encoded
+        self.labels = data.labels[rows]
+        own = _own_information(self.labels, None if data.groups is None else data.groups[rows])
+        self.weights = own if data.weights is None else own * data.weights[rows]
+        # Rows that echo one another count fully in the final fit, whose ridge makes up for it.
+        self.design_effect = float(1 / own.mean())
+        self._blocks: dict[Term, tuple[np.ndarray, np.ndarray]] = {}
+
+    def block(self, term: Term) -> np.ndarray:
+        """The term's columns (width, rows) as `Evidence` takes them."""
+        return self._scaled(term)[0]
+
+    def _scaled(self, term: Term) -> tuple[np.ndarray, np.ndarray]:
+        if term not in self._blocks:
+            scale = prior_scale(term, self.encoded)
+            columns = Encoder(self.inputs, [term]).design(self.encoded).to_dense().T
+            columns = (columns - columns.mean(axis=1, keepdims=True)) / scale[:, None]
+            self._blocks[term] = np.ascontiguousarray(columns, dtype=np.float32), scale
+        return self._blocks[term]
+
+    def effect_sizes(self, draft: TrialFit) -> dict[str, float]:
+        """The variance of each column's part in the scores."""
+        parts: dict[str, np.ndarray] = {}
+        for term, coefficients in draft.coefficients.items():
+            columns, scale = self._scaled(term)
+            name = columns_of(term)[0]
+            parts[name] = (
+                parts.get(name, 0.0) + (coefficients.T * scale).astype(np.float32) @ columns
+            )
+        return {name: float(np.mean(part**2)) + 1e-9 for name, part in parts.items()}
+
+    def tune(self, strengths: Mapping[Term, float], start: TrialFit | None = None) -> TrialFit:
+        """Fit these terms, and refit at the strengths that the evidence asks for."""
+        encoder = Encoder(self.inputs, strengths)
+        design = encoder.design(self.encoded)
+        blocks, scales = zip(*map(self._scaled, encoder.terms), strict=True)
+        columns, scale = np.vstack(blocks), np.concatenate(scales)
+        terms = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
+        kinds = [
+            OneHot if isinstance(term, MissingIndicator) else type(term) for term in encoder.terms
+        ]
+        families = np.array([kinds.index(kind) for kind in kinds])
+        warm = start.start(encoder) if start else None
+        drafts: list[TrialFit] = []
+        for _ in range(_MOST_REFITS):
+            ridge = by_slot(encoder, strengths)
+            trial = fit(
+                design,
+                self.labels,
+                self.n_classes,
+                weights=self.weights,
+                penalty=Penalty(ridge=ridge * scale**2),
+                settings=ROUGH,
+                warm_start=warm,
+            )
+            warm = trial.coefficients, trial.intercepts
+            scores = design.times(trial.coefficients) + trial.intercepts
+            effects = trial.coefficients * scale[:, None]
+            evidence = Evidence(columns, effects, ridge, scores, self.labels, self.weights)
+            by_term = {term: trial.coefficients[span] for term, span in encoder.spans.items()}
+            drafts.append(TrialFit(by_term, trial.intercepts, strengths, evidence))
+            better = evidence.better_ridge(terms, families)
+            if _hardly_moves(evidence, better[terms]):
+                break
+            strengths = dict(zip(encoder.terms, better.tolist(), strict=True))
+            del drafts[1:-1]
+        # Where classes nearly separate the evidence can mislead, so leaving rows out must agree.
+        return drafts[-1] if start or drafts[-1].gain_over(drafts[0]) > _CLEAR_GAIN else drafts[0]
+
+
+def _hardly_moves(evidence: Evidence, ridge: np.ndarray) -> bool:
+    """Whether the new ridge would move the fit by under half a standard error."""
+    pull = (ridge - evidence.ridge) * evidence.coefficients
+    return bool(np.vdot(pull, np.matvec(evidence.covariance[:, :-1, :-1], pull)) < 0.25)
+
+
+def _even_sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows in order, with rare classes kept whole. Sampling by class moves only the intercepts."""
+    if len(labels) <= size:
+        return np.arange(len(labels))
+    counts, chosen = np.bincount(labels), []
+    for done, label in enumerate(np.argsort(counts)):
+        quota = min(counts[label], size // (len(counts) - done))
+        chosen.append(rng.choice(np.flatnonzero(labels == label), quota, replace=False))
+        size -= quota
+    return np.sort(np.concatenate(chosen))
+
+
+def _own_information(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """Each row's worth: 1, or a share of 1 where a group's rows mostly have one outcome."""
+    if groups is not None and disagreement(labels, groups) < 0.5:
+        return 1 / np.bincount(groups)[groups]
+    return np.ones(len(labels))

@@ -1,0 +1,128 @@
+"""What goes with a model's outcome: effects, odds ratios, fit, checks and the methods paragraph."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from logit_lab.analysis import Analysis
+from logit_lab.features.encoders import ItemsEncoder
+from logit_lab.features.terms import SparseBlock
+from logit_lab.findings import Fix, listed, quoted
+from logit_lab.inference.blocks import Block, table_blocks
+from logit_lab.inference.collinearity import collinearity_grid
+from logit_lab.inference.diagnostics import checks_for
+from logit_lab.inference.goodness import Goodness
+from logit_lab.inference.interpretation import Interpretation
+from logit_lab.inference.items import Item, telling_items
+from logit_lab.modelling.fixes import EXACT_SOLVER
+from logit_lab.modelling.unpenalised import is_too_wide
+from logit_lab.reporting.explanation.effects import Effect
+from logit_lab.reporting.explanation.equation import equation
+from logit_lab.reporting.explanation.methods import methods
+from logit_lab.reporting.explanation.odds import coefficients_grid, odds_grid, term_records
+from logit_lab.reporting.explanation.table_one import by_outcome_grid
+from logit_lab.reporting.grid import Grid
+
+MOST_EFFECTS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Everything is worked out when it is first asked for."""
+
+    analysis: Analysis
+
+    @property
+    def fitted(self) -> Interpretation:
+        return self.analysis.interpretation
+
+    @property
+    def passed_checks(self) -> str:
+        """A sentence on the checks that ran and found nothing, if there are any."""
+        codes = {finding.code for finding in self.analysis.findings}
+        ran = checks_for(self.fitted) if self.fitted.recipe.goal == "explain" else {}
+        passed = [name for code, name in ran.items() if code not in codes]
+        return f"The checks found no sign of {listed(passed, 6, 'or')}." if passed else ""
+
+    @property
+    def headline(self) -> str:
+        outcome = quoted(self.fitted.model.outcome.name)
+        leading = [e for e in self.effects[:3] if e.size > 0.1 * self.effects[0].size]
+        if not leading:
+            return f"The model makes no use of any column in predicting {outcome}."
+        first, *rest = (quoted(effect.column) for effect in leading)
+        if len(self.effects) == 1:
+            is_sparse = leading[0].items and leading[0].input.format.kind != "text"
+            source = "its sparse features" if is_sparse else f"{first} alone"
+            return f"The model predicts {outcome} from {source}."
+        then = f", followed by {listed(rest)}" * bool(rest)
+        return f"In predicting {outcome}, {first} matters most{then}."
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.fitted.has_intervals
+
+    @property
+    def interval_fix(self) -> Fix | None:
+        """The change that gives intervals to a model without them, where one would."""
+        # Text is set aside when explaining, while each sparse feature becomes a term.
+        width = sum(
+            len(input.keys) if isinstance(input, ItemsEncoder) else 1
+            for input in self.fitted.encoder.inputs.values()
+            if input.format.kind != "text"
+        )
+        if self.fitted.estimates or not width or is_too_wide(width, len(self.fitted.classes)):
+            return None
+        return Fix("Get intervals", {"goal": "explain", "penalty": "auto", **EXACT_SOLVER})
+
+    def term_records(self) -> list[dict[str, Any]]:
+        return list(term_records(self.fitted))
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        """The columns that matter most, in order."""
+        ranked = islice(self.fitted.importance.items(), MOST_EFFECTS)
+        return [Effect(self.fitted, name, size, self._items.get(name, [])) for name, size in ranked]
+
+    @cached_property
+    def _items(self) -> dict[str, list[Item]]:
+        bags = (term for term in self.fitted.encoder.terms if isinstance(term, SparseBlock))
+        return {bag.column: telling_items(self.fitted, bag) for bag in bags}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return table_blocks(self.fitted, self._items)
+
+    @cached_property
+    def odds_grid(self) -> Grid:
+        return odds_grid(self.fitted, self.blocks)
+
+    @cached_property
+    def coefficients_grid(self) -> Grid:
+        return coefficients_grid(self.fitted, self.blocks)
+
+    @cached_property
+    def by_outcome_grid(self) -> Grid:
+        return by_outcome_grid(self.fitted, self.blocks)
+
+    @cached_property
+    def goodness(self) -> Goodness:
+        return Goodness(self.fitted)
+
+    @cached_property
+    def collinearity_grid(self) -> Grid | None:
+        return collinearity_grid(self.fitted)
+
+    @property
+    def grids(self) -> list[Grid]:
+        grids = [self.by_outcome_grid, self.odds_grid, self.coefficients_grid, self.goodness.grid]
+        return [grid for grid in (*grids, self.collinearity_grid) if grid is not None]
+
+    @cached_property
+    def equation(self) -> str:
+        return equation(self.fitted, self.blocks)
+
+    @cached_property
+    def methods(self) -> str:
+        return methods(self.fitted, self.analysis.decision.evaluation)

@@ -1,0 +1,162 @@
+"""A paragraph for a paper, which states what was done."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logit_core import Status
+from logit_lab import __version__
+from logit_lab.evaluation.held_out import Evaluation
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
+from logit_lab.features.terms import Seasonal, Spline
+from logit_lab.findings import counted, listed, quoted
+from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.unpenalised import WEAK_RIDGE
+from logit_lab.reporting.description import METHOD_NAMES
+
+_MOST_NAMED = 30
+
+
+def methods(fitted: Interpretation, evaluation: Evaluation) -> str:
+    parts = [
+        *_terms(fitted),
+        *_rows(fitted, evaluation),
+        *_fit(fitted),
+        *interval_sentences(fitted),
+    ]
+    if fitted.estimates is None:
+        parts.append(f"No intervals or p-values are given because {fitted.why_no_intervals}.")
+    elif fitted.has_intervals:
+        parts.append("Tests are two-sided and not adjusted for multiple comparisons.")
+    n = fitted.sample.encoded.n
+    rows = "the rows" if n == fitted.training.data.n else f"{n:,} random rows"
+    parts += [
+        f"Differences in percentage points compare predicted probabilities averaged over {rows}.",
+        f"Predictive performance was assessed with {evaluation.description}.",
+        f"The analysis was done in Logit Lab {__version__}.",
+    ]
+    return " ".join(parts)
+
+
+def interval_sentences(fitted: Interpretation) -> Iterator[str]:
+    estimates = fitted.estimates
+    if estimates is None:
+        return
+    if not fitted.has_intervals:
+        yield "Every term takes part in the separation, so the model has no intervals or p-values."
+        return
+    wald = "Intervals (95%) and p-values are Wald's"
+    if estimates.data.groups is not None:
+        groups = counted(estimates.data.n_groups, "group")
+        yield f"{wald}, with robust errors clustered by {quoted(fitted.recipe.group)} ({groups})."
+    elif estimates.robust:
+        yield f"{wald}, with robust (sandwich) standard errors."
+    elif len(estimates.profiled) == estimates.width:
+        yield "Intervals (95%) and p-values come from Firth's profile penalised likelihood."
+    elif estimates.profiled:
+        yield (
+            "Intervals (95%) and p-values come from Firth's profile penalised likelihood for "
+            f"{counted(len(estimates.profiled), 'separating term')}, and are Wald's for terms that "
+            "do not separate."
+        )
+    else:
+        yield f"{wald}."
+    if set(np.flatnonzero(estimates.unbounded).tolist()) - estimates.profiled - {0}:
+        other = "Other terms" if estimates.profiled else "Terms"
+        yield f"{other} that take part in the separation have none."
+
+
+def _named(names: list[str]) -> str:
+    return listed([quoted(name) for name in names], _MOST_NAMED)
+
+
+def _terms(fitted: Interpretation) -> Iterator[str]:
+    name, (reference, first, *more) = quoted(fitted.model.outcome.name), fitted.classes
+    inputs = fitted.encoder.inputs
+    model = (
+        f"{name} ({len(fitted.classes)} classes, with {quoted(reference)} as the reference) by "
+        "multinomial"
+        if more
+        else f"{name} ({quoted(first)} against {quoted(reference)}) by"
+    )
+    yield f"We modelled {model} logistic regression on {_named(list(inputs))}."
+    references = [
+        f"{quoted(input.levels[0])} for {quoted(column)}"
+        for column, input in inputs.items()
+        if isinstance(input, CategoryEncoder)
+    ]
+    if references:
+        yield f"Reference levels: {listed(references, _MOST_NAMED)}."
+    if texts := [column for column, input in inputs.items() if input.format.kind == "text"]:
+        yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
+    if curves := [term.column for term in fitted.encoder.terms if isinstance(term, Spline)]:
+        yield f"{_named(curves)} entered as linear splines with knots at quantiles."
+    for term in fitted.encoder.terms:
+        if isinstance(term, Seasonal):
+            yield f"The {term.cycle} of {quoted(term.column)} entered as a category."
+    if pairs := [" × ".join(pair) for pair in fitted.terms_by_columns if len(pair) > 1]:
+        yield f"Interactions: {_named(pairs)}."
+    if fitted.recipe.searches_terms:
+        yield "Curves and interactions were searched for automatically."
+    elif fitted.model.method not in ("lasso", "elastic-net"):
+        yield "No terms were selected automatically."
+
+
+def _rows(fitted: Interpretation, evaluation: Evaluation) -> Iterator[str]:
+    data, recipe, inputs = fitted.training.data, fitted.recipe, fitted.encoder.inputs.values()
+    is_counted = recipe.has_counts
+    sizes = zip(fitted.model.class_counts, fitted.classes, strict=True)
+    classes = listed([f"{n:,} {quoted(label)}" for n, label in sizes], 10)
+    yield f"The analysis used {counted(data.n, 'case' if is_counted else 'row')} ({classes})."
+    if recipe.weights:
+        role = "the number of cases in each row" if is_counted else "sampling weights"
+        yield f"{quoted(recipe.weights)} gave {role}."
+    if evaluation.method != "test-file":
+        total = evaluation.table.n_rows
+        if left_out := total - data.n_table_rows:
+            yield f"Of the file's {total:,} rows, {left_out:,} could not be used."
+    if recipe.goal == "explain":
+        yield "Only rows with no blank in these columns were used (complete cases)."
+    if any(isinstance(input, NumberEncoder) and input.blank_share for input in inputs):
+        yield "Blank numbers were filled with the median, and marked by a term where common."
+    # A penalised model may keep an empty OTHER, for the new levels of later files.
+    extra = {
+        level
+        for input in inputs
+        if isinstance(input, CategoryEncoder)
+        for i, level in enumerate(input.levels)
+        if i >= len(input.keys) and input.shares[i]
+    }
+    if BLANK in extra:
+        yield "A blank category counted as a level."
+    if OTHER in extra:
+        yield "Rare levels were pooled."
+
+
+def _fit(fitted: Interpretation) -> Iterator[str]:
+    model, unpenalised, solver = (
+        fitted.model,
+        fitted.training.unpenalised,
+        fitted.recipe.ascent.solver,
+    )
+    if unpenalised is None:
+        yield f"The fit had {METHOD_NAMES[model.method]}, whose strength was tuned on the data."
+    elif unpenalised.separation is None:
+        yield "Coefficients were estimated by maximum likelihood."
+    else:
+        kind = "complete" if unpenalised.separation.is_complete else "quasi-complete"
+        remedy = (
+            "coefficients were estimated by Firth's penalised likelihood, and the intercept was "
+            "corrected for prediction (FLIC)."
+            if unpenalised.firth
+            else f"the terms involved were given a weak ridge penalty ({WEAK_RIDGE} for each level "
+            "or standard deviation), and the likelihood was maximised with it."
+        )
+        yield f"Because of {kind} separation, {remedy}"
+    if solver != "auto":
+        yield f"The solver was {solver} gradient ascent."
+    if model.status is not Status.CONVERGED:
+        yield f"It ended after {counted(fitted.training.fit.epochs, 'epoch')}, before converging."
+    if unpenalised is not None and unpenalised.redundant:
+        names = [fitted.encoder.columns[slot].name for slot in unpenalised.redundant]
+        yield f"Left out as linear combinations of other terms: {_named(names)}."

@@ -1,0 +1,160 @@
+"""What a report says and in which order, whatever its file format."""
+
+import platform
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+from logit_lab import __version__
+from logit_lab.analysis import Analysis
+from logit_lab.findings import counted, quoted
+from logit_lab.reporting import performance
+from logit_lab.reporting.description import (
+    METHOD_NAMES,
+    changed_settings,
+    columns_grid,
+    shape_sentence,
+)
+from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.grid import Grid
+
+# A document shows no more of a table than this; the workbook has all of it.
+MOST_DOCUMENT_ROWS = 200
+MOST_DOCUMENT_COLUMNS = 12
+
+VERDICT, TESTING, EFFECTS = "Verdict", "How well it predicts", "What drives the outcome"
+DATA, METHODS = "Data used", "Methods and settings"
+
+
+@dataclass(frozen=True)
+class Section:
+    """`points` are listed under the paragraphs."""
+
+    title: str
+    paragraphs: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    points: list[str] = field(default_factory=list)
+    grids: list[Grid] = field(default_factory=list)
+    equation: str = ""
+
+    @property
+    def prose(self) -> list[str]:
+        """The paragraphs and warnings, for formats that have no box for a warning."""
+        return [*self.paragraphs, *(f"Warning: {text}" for text in self.warnings)]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    sections: list[Section]
+
+
+def report_of(analysis: Analysis) -> Report:
+    model, decision, explanation = analysis.model, analysis.decision, Explanation(analysis)
+    outcome, findings = model.outcome, analysis.findings
+    verdict = Section(
+        VERDICT,
+        [performance.verdict(decision, outcome), explanation.headline],
+        warnings=[f.message for f in findings if f.severity == "warning"],
+    )
+    grids = [
+        performance.scores_grid(decision),
+        performance.confusion_grid(decision, outcome),
+        performance.classification_report(decision, outcome),
+        performance.value_grid(decision),
+    ]
+    cutoff = [performance.cutoff_sentence(decision)] if outcome.positive is not None else []
+    testing = Section(TESTING, cutoff, grids=[grid for grid in grids if grid])
+    effects = Section(
+        EFFECTS,
+        [text for text in (shape_sentence(model), explanation.passed_checks) if text],
+        points=[effect.sentence for effect in explanation.effects],
+        grids=list(explanation.grids),
+        equation=explanation.equation,
+    )
+    data = Section(
+        DATA,
+        [_data_sentence(analysis)],
+        points=[f.message for f in findings if f.severity != "warning"],
+        grids=[columns_grid(analysis.training.plan)],
+    )
+    methods = Section(METHODS, [explanation.methods], grids=[_settings_grid(analysis)])
+    middle = [effects, testing] if model.recipe.goal == "explain" else [testing, effects]
+    return Report(
+        f"Logistic regression of {quoted(outcome.name)}",
+        f"From {quoted(analysis.table.name)}, made with Logit Lab on {date.today()}",
+        [verdict, *middle, data, methods],
+    )
+
+
+def _data_sentence(analysis: Analysis) -> str:
+    table, outcome = analysis.table, analysis.model.outcome
+    used = analysis.training.data.n_table_rows
+    share = "all of them" if used == table.n_rows else f"{used:,} of them"
+    sentence = (
+        f"{quoted(table.name)} has {counted(table.n_rows, 'row')}, and the model learned from "
+        f"{share}."
+    )
+    if outcome.positive is None:
+        return f"{sentence} The outcome {quoted(outcome.name)} has {len(outcome.classes)} classes."
+    return (
+        f"{sentence} It gives the probability that {quoted(outcome.name)} is "
+        f"{quoted(outcome.positive)} rather than {quoted(outcome.classes[0])}."
+    )
+
+
+def _settings_grid(analysis: Analysis) -> Grid:
+    model, recipe = analysis.model, analysis.recipe
+    settings = {
+        "Goal": recipe.goal,
+        "Fitted with": METHOD_NAMES[model.method],
+        "Training": model.status.message,
+        "Tested by": analysis.decision.evaluation.description,
+        **{name.capitalize(): value for name, value in changed_settings(recipe).items()},
+        "Seed": str(recipe.seed),
+        "Logit Lab": __version__,
+        "Python": platform.python_version(),
+        **{name: version(name) for name in ("NumPy", "SciPy")},
+    }
+    columns = {"Setting": list(settings), "Value": list(settings.values())}
+    return Grid("Settings and versions", columns, note="Settings not listed are at their defaults.")
+
+
+def is_numeric(cells: Sequence[Any]) -> bool:
+    return any(not isinstance(cell, str | None) for cell in cells)
+
+
+def _unbroken(text: str) -> str:
+    """A narrow column breaks "0.40 (0.33 to 0.49)" before its interval, not inside it."""
+    text = re.sub(r"^([\d,.]+) / (?=[\d,.]+$)", "\\1\u00a0/\u00a0", text)
+    return re.sub(r"(?<=\d )\((\S+) to (\S+)\)$", "(\\1\u00a0to\u00a0\\2)", text)
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A Grid as a document shows it: rows of text, and which columns are aligned right."""
+
+    title: str
+    header: list[str]
+    rows: list[tuple[str, ...]]
+    right: list[bool]
+    note: str
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Printed":
+        names = list(grid.columns)[:MOST_DOCUMENT_COLUMNS]
+        kept = {name: grid.columns[name][:MOST_DOCUMENT_ROWS] for name in names}
+        texts = Grid("", kept, grid.formats).texts().values()
+        rows = list(zip(*(map(_unbroken, cells) for cells in texts), strict=True))
+        sizes = [
+            (len(rows), len(grid.columns[names[0]]), "rows"),
+            (len(names), len(grid.columns), "columns"),
+        ]
+        cuts = [f"{shown:,} of {total:,} {what}" for shown, total, what in sizes if shown < total]
+        more = f" These are the first {' and '.join(cuts)}; the Excel workbook has them all."
+        note = (grid.note + more * bool(cuts)).strip()
+        return cls(grid.title, names, rows, [is_numeric(kept[name]) for name in names], note)

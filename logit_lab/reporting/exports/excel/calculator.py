@@ -1,0 +1,222 @@
+"""The sheets that score typed-in rows without the app."""
+
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name as letter
+from xlsxwriter.worksheet import Worksheet
+
+from logit_lab.features.encoder import shown
+from logit_lab.features.encoders import CategoryEncoder, ItemsEncoder, NumberEncoder
+from logit_lab.features.terms import OneHot
+from logit_lab.findings import quoted
+from logit_lab.modelling.model import Model
+from logit_lab.reporting.exports.excel.formulas import (
+    CLASS_ROW,
+    CUTOFF_CELL,
+    FIRST_CLASS,
+    FIRST_INPUT,
+    HEADER_ROW,
+    ROW,
+    SERIAL_OF_1970,
+    Step,
+    Workings,
+    example_level,
+    scored_classes,
+    slot_range,
+    slot_row,
+)
+from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, put
+
+# With more, a score's formula could pass Excel's limit of 8,192 characters.
+MAX_INPUTS = 150
+MAX_COEFFICIENTS = 50_000
+# A wide model gets fewer rows, so that the workbook still opens quickly.
+_FORMULAS, _LEAST_ROWS, _MOST_ROWS = 60_000, 100, 1_000
+_PRINTED_COLUMNS = 12
+
+
+def obstacle(model: Model) -> str | None:
+    """Why the model cannot be written as formulas."""
+    inputs = model.encoder.inputs
+    for name, input in inputs.items():
+        if isinstance(input, ItemsEncoder) and input.is_text:
+            return (
+                f"The model reads the free text in {quoted(name)}, and spreadsheet formulas cannot "
+                "split a text into words as it does."
+            )
+    width = sum(len(i.keys) if isinstance(i, ItemsEncoder) else 1 for i in inputs.values())
+    if width > MAX_INPUTS or any(isinstance(input, ItemsEncoder) for input in inputs.values()):
+        return f"The model reads {width:,} columns, and a calculator holds at most {MAX_INPUTS}."
+    if model.coefficients.size > MAX_COEFFICIENTS:
+        return (
+            f"The model has {model.coefficients.size:,} coefficients, and a calculator holds at "
+            f"most {MAX_COEFFICIENTS:,}."
+        )
+    return None if inputs else "The model uses no column, so it gives every row the same result."
+
+
+def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Model) -> None:
+    """Fills `sheet`, and adds those that its formulas read."""
+    fit_to_page(sheet)
+    put(sheet, 0, 0, f"Calculator for {quoted(model.outcome.name)}", styles("title"))
+    if reason := obstacle(model):
+        sheet.set_column(0, 0, 110)
+        put(sheet, 2, 0, "This model has no calculator.", styles("heading"))
+        put(sheet, 3, 0, reason, styles("paragraph"))
+        advice = "To score new rows, load the saved model on the Predict page of Logit Lab."
+        put(sheet, 4, 0, advice, styles("paragraph"))
+        return
+    workings = Workings(model)
+    n_rows = min(max(_FORMULAS // len(workings.steps) // 100 * 100, _LEAST_ROWS), _MOST_ROWS)
+    rows = range(HEADER_ROW + 1, HEADER_ROW + 1 + n_rows)
+    _write_instructions(sheet, styles, model, n_rows)
+    _write_inputs(sheet, styles, model, rows)
+    _write_results(sheet, styles, workings, rows)
+    _write_equation(book.add_worksheet("Equation"), styles, model)
+    _write_workings(book.add_worksheet("Workings"), styles, workings, rows)
+    spellings = book.add_worksheet("Spellings")
+    for row, (spelling, level) in enumerate(workings.spellings):
+        put(spellings, row, 0, spelling)
+        put(spellings, row, 1, level)
+    spellings.hide()
+
+
+def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: int) -> None:
+    how = (
+        f"Type or paste one case a row into the yellow cells, up to {n_rows:,} rows; the blue "
+        "cells give the answer. The first row is an example to type over."
+    )
+    rules = (
+        "A blank, or a category that the model does not know, is scored as in Logit Lab and named "
+        "under Notes. The Summary sheet says how well the model did."
+    )
+    put(sheet, 1, 0, how)
+    put(sheet, 2, 0, rules, styles("note"))
+    row, column = CUTOFF_CELL
+    if model.outcome.positive is None:
+        put(sheet, row, 0, "Each row gets its likeliest class.", styles("note"))
+    else:
+        put(sheet, row, column - 1, "Cut-off", styles(bold=True))
+        put(sheet, row, column, model.cutoff, styles("input", num_format="0.0%"))
+        meaning = f" From this probability up, a row is called {quoted(model.outcome.positive)}."
+        put(sheet, row, column + 1, meaning, styles("note"))
+        share = {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": 1}
+        message = {"error_message": "Give a probability from 0% to 100%."}
+        sheet.data_validation(row, column, row, column, share | message)
+    sheet.set_row(HEADER_ROW - 2, 6)
+    sheet.set_row(HEADER_ROW, 32)
+    sheet.freeze_panes(HEADER_ROW + 1, 2)
+    sheet.set_selection(HEADER_ROW + 1, FIRST_INPUT, HEADER_ROW + 1, FIRST_INPUT)
+
+
+def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -> None:
+    def write(column: int, name: str, hint: str, example: Any, spec: str, width: int) -> None:
+        sheet.set_column(column, column, min(max(width, len(hint), len(name) + 1) + 2, 32))
+        put(sheet, HEADER_ROW - 1, column, hint, styles("note"))
+        put(sheet, HEADER_ROW, column, name, styles("header"))
+        style = styles("input", num_format=spec, align="left")
+        for row in rows:
+            put(sheet, row, column, example if row == rows[0] else None, style)
+
+    write(FIRST_INPUT - 1, "Name or ID", "optional", "Example", "@", 12)
+    spans = {t.column: span for t, span in model.encoder.spans.items() if isinstance(t, OneHot)}
+    for column, (name, input) in enumerate(model.encoder.inputs.items(), FIRST_INPUT):
+        if isinstance(input, CategoryEncoder):
+            # In a cell formatted as text, 1-5 does not turn into a date, nor +A into a formula.
+            example, width = input.levels[example_level(input)], max(map(len, input.levels))
+            write(column, name, "choose", example, "@", width + 1)
+            start = spans[name].start
+            choices = slot_range(1, start, start + max(len(input.keys), 1))
+            check = {"validate": "list", "source": f"={choices}", "show_error": False}
+        else:
+            assert isinstance(input, NumberEncoder)
+            is_date = input.format.kind == "date"
+            hint = f"{shown(input, input.low)} to {shown(input, input.high)}"
+            spec = "yyyy-mm-dd" if is_date else "General"
+            write(column, name, hint, input.typical + SERIAL_OF_1970 * is_date, spec, 8)
+            check = {"validate": "decimal", "criteria": ">", "value": -1e300}
+            check["error_message"] = f"Type a {input.format.kind}, or leave the cell empty."
+        sheet.data_validation(rows[0], column, rows[-1], column, check)
+
+
+def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: range) -> None:
+    outcome = workings.model.outcome
+    probability = f"Probability of {quoted(outcome.positive) if outcome.positive else 'that class'}"
+    share = styles("result", num_format="0.0%")
+    longest = min(max(14, *map(len, outcome.classes)) + 2, 30)
+    results = {
+        0: (workings.predicted, f"Predicted {outcome.name}", styles("result", bold=True), longest),
+        1: (workings.probability, probability, share, 17),
+        2: (workings.notes, "Notes", styles("result", font_size=9, shrink=True), 34),
+    }
+    last = FIRST_INPUT + len(workings.model.encoder.inputs) - 1
+    for column, step in enumerate(workings.probabilities, last + 1):
+        results[column] = (step, workings.steps[step].title, share, 17)
+    for column, (step, title, style, width) in results.items():
+        sheet.set_column(column, column, width)
+        formula = f"INDEX(Workings!${letter(step)}:${letter(step)},ROW())"
+        _fill(
+            sheet, styles, column, rows, Step(title, formula, workings.steps[step].example), style
+        )
+    sheet.repeat_rows(HEADER_ROW)
+    sheet.fit_to_pages(max(last, *results) // _PRINTED_COLUMNS + 1, 0)
+
+
+def _fill(
+    sheet: Worksheet,
+    styles: Styles,
+    column: int,
+    rows: range,
+    step: Step,
+    style: Any,
+    empty: Any = "",
+) -> None:
+    put(sheet, HEADER_ROW, column, step.title, styles("header"))
+    for row in rows:
+        value = step.example if row == rows[0] else empty
+        sheet.write_formula(row, column, step.formula.replace(ROW, str(row + 1)), style, value)
+
+
+def _write_workings(sheet: Worksheet, styles: Styles, workings: Workings, rows: range) -> None:
+    put(sheet, 0, 0, "Workings", styles("title"))
+    about = "Each row takes the same row of the Calculator to its result. Change nothing here."
+    put(sheet, 1, 0, about)
+    sheet.set_column(0, len(workings.steps), 18)
+    sheet.set_row(HEADER_ROW, 48)
+    sheet.print_area(0, 0, rows[0], 4)
+    fit_to_page(sheet)
+    for column, step in enumerate(workings.steps):
+        _fill(
+            sheet,
+            styles,
+            column,
+            rows,
+            step,
+            styles(num_format="0.0###"),
+            empty="" if column else 0,
+        )
+
+
+def _write_equation(sheet: Worksheet, styles: Styles, model: Model) -> None:
+    fit_to_page(sheet, landscape=False)
+    put(sheet, 0, 0, "The equation behind the calculator", styles("title"))
+    about = (
+        "A score is the intercept plus each term times its coefficient. Dates count days from 1970."
+    )
+    put(sheet, 1, 0, about, styles("note"))
+    titles = ["Term", "Category", *(f"Score of {label}" for label in scored_classes(model))]
+    for column, title in enumerate(titles):
+        put(sheet, CLASS_ROW, column, title, styles("header"))
+    terms = [("Intercept", "")] + [
+        (slot.column, slot.level or "") if isinstance(slot.term, OneHot) else (slot.name, "")
+        for slot in model.encoder.columns
+    ]
+    values = [model.intercepts, *model.coefficients]
+    for row, (names, numbers) in enumerate(zip(terms, values, strict=True), slot_row(-1)):
+        for column, cell in enumerate([*names, *numbers]):
+            put(sheet, row, column, cell)
+    sheet.set_column(0, 0, 48)
+    sheet.set_column(1, 1, 28)
+    sheet.set_column(FIRST_CLASS, len(titles) - 1, 20)
+    sheet.freeze_panes(CLASS_ROW + 1, 0)

@@ -1,0 +1,242 @@
+"""A model as spreadsheet formulas: one column of the Workings sheet for each step.
+
+Only functions of both Excel 2016 and LibreOffice are used. Labels are compared with EXACT, since
+MATCH, VLOOKUP and COUNTIF would read `a*b` as a pattern or `> 50` as a test, and no label is ever
+part of a formula.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from xlsxwriter.utility import xl_col_to_name as letter
+
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
+from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import (
+    DenseTerm,
+    Factor,
+    Linear,
+    MissingIndicator,
+    OneHot,
+    Seasonal,
+    Spline,
+)
+from logit_lab.findings import quoted
+from logit_lab.modelling.model import Model, classify
+from logit_lab.reporting.exports.excel.spellings import (
+    as_number,
+    blank_code,
+    simplified,
+    spellings_of,
+)
+
+SERIAL_OF_1970 = 25_569
+# Stands for the row number in a formula.
+ROW = "§"
+# The Calculator sheet's header row, first input column and cut-off cell, counted from 0.
+HEADER_ROW, FIRST_INPUT, CUTOFF_CELL = 6, 4, (3, 1)
+# The Equation sheet has the classes in one row, then the intercepts, then a row for each slot.
+CLASS_ROW, FIRST_CLASS = 3, 2
+
+
+@dataclass(frozen=True)
+class Step:
+    """`example` is the formula's value in the example row, for viewers that do not calculate."""
+
+    title: str
+    formula: str
+    example: Any
+
+
+def slot_row(slot: int) -> int:
+    return CLASS_ROW + 2 + slot
+
+
+def slot_range(column: int, start: int, stop: int) -> str:
+    return _range("Equation", column, slot_row(start), slot_row(stop))
+
+
+def _range(sheet: str, column: int, start: int, stop: int) -> str:
+    return f"{sheet}!${letter(column)}${start + 1}:${letter(column)}${stop}"
+
+
+def _literal(number: float) -> str:
+    return repr(float(number)).upper().removesuffix(".0")
+
+
+def example_level(input: CategoryEncoder) -> int:
+    """The commonest level that has a name of its own."""
+    return int(np.argmax(input.shares[: len(input.keys)])) if input.keys else input.stand_in(OTHER)
+
+
+class Workings:
+    """`predicted`, `probability`, `probabilities` and `notes` number the steps that are results.
+
+    Inputs are read by INDEX and ROW, so that cutting, sorting or deleting rows breaks nothing.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model, inputs = model, model.encoder.inputs
+        levels = {n: example_level(i) for n, i in inputs.items() if isinstance(i, CategoryEncoder)}
+        self.example = EncodedRows.typical(inputs).setting(levels)
+        self.spellings: list[tuple[str | float, int]] = []
+        span = f"${letter(FIRST_INPUT)}:${letter(FIRST_INPUT + len(inputs) - 1)}"
+        self.steps = [
+            Step("Cells filled", f"COUNTA(INDEX(Calculator!{span},ROW(),0))", len(inputs))
+        ]
+        self._values: dict[str, str] = {}
+        self._reads: dict[str, str] = {}
+        notes = []
+        for i, (name, input) in enumerate(inputs.items()):
+            column = letter(FIRST_INPUT + i)
+            cell = f"INDEX(Calculator!${column}:${column},ROW())"
+            if isinstance(input, NumberEncoder):
+                problem, example = self._read_number(name, input, cell), ""
+            else:
+                assert isinstance(input, CategoryEncoder)
+                problem = self._read_category(name, input, cell)
+                example = "" if input.keys else f"; {name}: new or rare"
+            label = f'"; "&Calculator!${column}${HEADER_ROW + 1}&": "&'
+            notes.append(self._add(f"{name}: note", problem.replace("@", label), example))
+        first_note = "".join(str(self.steps[step].example) for step in notes)[2:]
+        joined = "&".join(map(self._cell, notes))
+        self.notes = self._add("Notes", f"MID({joined},3,2000)", first_note)
+        self._classify(self._scores())
+
+    def _add(self, title: str, formula: str, example: Any) -> int:
+        self.steps.append(Step(title, f'IF($A{ROW}=0,"",{formula})', example))
+        return len(self.steps) - 1
+
+    def _cell(self, step: int) -> str:
+        return f"{letter(step)}{ROW}"
+
+    def _read_number(self, name: str, input: NumberEncoder, cell: str) -> str:
+        """Adds the column's steps. Gives the formula of its note, with @ before each text."""
+        kind = input.format.kind
+        shift = f"-{SERIAL_OF_1970}" * (kind == "date")
+        number = f'IF(ISNUMBER({cell}),{cell},IF(TRIM({cell})="",NA(),VALUE(TRIM({cell}))))'
+        read = self._cell(
+            self._add(f"{name}: as read", f'IFERROR({number}{shift},"")', input.typical)
+        )
+        codes = [code for code in map(as_number, input.format.missing) if code is not None]
+        tests = [f"{read}<>{_literal(code)}" for code in codes if kind == "number"]
+        known = f"AND(ISNUMBER({read}),{','.join(tests)})" if tests else f"ISNUMBER({read})"
+        value = f"IF({known},{read},{_literal(input.typical)})"
+        self._reads[name] = known
+        self._values[name] = self._cell(self._add(f"{name}: as used", value, input.typical))
+        low, high = map(_literal, input.plausible)
+        far = f"OR({read}<{low},{read}>{high})"
+        blank = f'IFERROR(OR(ISNUMBER({read}),TRIM({cell})=""),TRUE)'
+        return (
+            f'IF({known},IF({far},@"far outside the training range",""),'
+            f'@IF({blank},"blank","not a {kind}"))'
+        )
+
+    def _read_category(self, name: str, input: CategoryEncoder, cell: str) -> str:
+        start = len(self.spellings)
+        self.spellings += spellings_of(input)
+        known, levels = (_range("Spellings", i, start, len(self.spellings)) for i in (0, 1))
+        level = example_level(input)
+        typed = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'
+        tidied = f'IFERROR(TRIM(SUBSTITUTE({typed},"\u00a0"," ")),"")'
+        text = self._cell(self._add(f"{name}: as read", tidied, input.levels[level]))
+
+        # As in `label_key`: case does not count, but for genotypes, and 1.0 is 1.
+        doubled = f"AND(LEN({text})=2,EXACT(LOWER(LEFT({text})),LOWER(RIGHT({text}))))"
+        key = f"IF({doubled},{text},LOWER({text}))"
+        if any(not isinstance(spelling, str) for spelling, _ in self.spellings[start:]):
+            key = f'IFERROR(_xlfn.NUMBERVALUE({text},".","_")&"",{key})'
+        key = self._cell(self._add(f"{name}: simplified", key, simplified(input.levels[level])))
+        exact, loose = (f"SUMPRODUCT(MAX(EXACT({known},{x})*{levels}))" for x in (text, key))
+        lookup = f'IF({text}="",{blank_code(input)},IF({exact}>0,{exact},{loose}))'
+        found = self._cell(self._add(f"{name}: found", lookup, (level + 1) * bool(input.keys)))
+        blank, other = (input.stand_in(kind) + 1 for kind in (BLANK, OTHER))
+        is_blank = f"{found}={blank_code(input)}"
+        used = f"IF({found}=0,{other},IF({is_blank},{blank},{found}))"
+        self._values[name] = self._cell(self._add(f"{name}: category used", used, level + 1))
+        return f'IF({found}=0,@"{input.unknown_word}",IF({is_blank},@"blank",""))'
+
+    def _term(self, term: DenseTerm) -> list[str]:
+        if isinstance(term, Linear):
+            return [self._values[term.column]]
+        if isinstance(term, MissingIndicator):
+            return [f"IF({self._reads[term.column]},0,1)"]
+        if isinstance(term, Seasonal):
+            day = f"INT({self._values[term.column]})"
+            month, weekday = f"MONTH({day}+{SERIAL_OF_1970})-1", f"MOD({day}+3,7)"
+            place = month if term.cycle == "month" else weekday
+            return [f"IF({place}={i},1,0)" for i in range(term.width)]
+        if isinstance(term, Spline):
+            value, knots = self._values[term.column], list(map(_literal, term.knots))
+            return [
+                f"MEDIAN({value},{knots[i]},{knots[i + 1]})-({knots[i]})" for i in range(term.width)
+            ]
+        return [f"{self._factor(term.left)}*{self._factor(term.right)}"]
+
+    def _factor(self, factor: Factor) -> str:
+        value = self._values[factor.column]
+        if factor.level is not None:
+            return f"IF({value}={factor.level + 1},1,0)"
+        if factor.bounds:
+            value = f"MEDIAN({value},{','.join(map(_literal, factor.bounds))})"
+        return f"({value}-({_literal(factor.centre)}))"
+
+    def _scores(self) -> list[int]:
+        model, encoder = self.model, self.model.encoder
+        dense = []
+        for term in encoder.terms:
+            if isinstance(term, DenseTerm):
+                examples = np.empty((1, term.width))
+                term.fill(self.example, examples)
+                slots = encoder.columns[encoder.spans[term]]
+                for slot, formula, value in zip(slots, self._term(term), examples[0], strict=True):
+                    dense.append(self._add(slot.name, formula, float(value)))
+        scores = []
+        for i, (label, example) in enumerate(
+            zip(scored_classes(model), model.scores(self.example)[0], strict=True), FIRST_CLASS
+        ):
+            parts = [f"Equation!${letter(i)}${slot_row(-1) + 1}"]
+            if dense:
+                terms = f"{self._cell(dense[0])}:{self._cell(dense[-1])}"
+                parts.append(f"SUMPRODUCT(MMULT({terms},{slot_range(i, 0, len(dense))}))")
+            for term, span in encoder.spans.items():
+                if isinstance(term, OneHot):
+                    own = slot_range(i, span.start, span.stop)
+                    parts.append(f"INDEX({own},{self._values[term.column]})")
+            scores.append(self._add(f"Score of {label}", "+".join(parts), float(example)))
+        return scores
+
+    def _classify(self, scores: list[int]) -> None:
+        model, classes = self.model, self.model.outcome.classes
+        example = model.probabilities(self.example)
+        # EXP fails past 709, where a probability has long been 0 or 1.
+        if len(classes) == 2:
+            logistic = f"1/(1+EXP(-MEDIAN({self._cell(scores[0])},-700,700)))"
+            self.probability = self._add("Probability", logistic, float(example[0, 1]))
+            self.probabilities = []
+            cutoff = f"Calculator!${letter(CUTOFF_CELL[1])}${CUTOFF_CELL[0] + 1}"
+            position = f"IF({self._cell(self.probability)}>={cutoff},2,1)"
+        else:
+            every = f"{self._cell(scores[0])}:{self._cell(scores[-1])}"
+            top = f"1/SUMPRODUCT(EXP({every}-MAX({every})))"
+            self.probability = self._add("Highest probability", top, float(example.max()))
+            self.probabilities = [
+                self._add(
+                    f"Probability of {quoted(label)}",
+                    f"{self._cell(self.probability)}*EXP({self._cell(score)}-MAX({every}))",
+                    float(value),
+                )
+                for label, score, value in zip(classes, scores, example[0], strict=True)
+            ]
+            position = f"MATCH(MAX({every}),{every},0)"
+        start = len(self.spellings)
+        self.spellings += [(label, 0) for label in classes]
+        names = _range("Spellings", 0, start, len(self.spellings))
+        predicted = classes[classify(example, model.cutoff)[0]]
+        self.predicted = self._add("Predicted", f"INDEX({names},{position})", predicted)
+
+
+def scored_classes(model: Model) -> tuple[str, ...]:
+    """The classes that have a column of coefficients."""
+    return model.outcome.classes[-len(model.intercepts) :]

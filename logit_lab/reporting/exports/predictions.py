@@ -1,0 +1,60 @@
+"""Scored rows as one table, and that table as a CSV or Excel file."""
+
+import numpy as np
+import pyarrow as pa
+
+from logit_lab.columns.parsing import quantities
+from logit_lab.modelling.scoring import Scored
+from logit_lab.reading.arrow import from_numpy, strings
+from logit_lab.reporting.exports.rows_csv import predictions_csv
+from logit_lab.reporting.exports.rows_xlsx import DECIMAL_MARK, predictions_xlsx
+from logit_lab.reporting.reasons import top_reasons
+
+__all__ = ["prediction_table", "predictions_csv", "predictions_xlsx"]
+
+
+def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False) -> pa.Table:
+    """One row for each input row: its cells as typed, then what the model says of it.
+
+    With `ranked`, the likeliest come first, or with three or more classes the surest.
+    """
+    classes, probabilities = scored.model.outcome.classes, scored.probabilities
+    results = {"predicted": strings(classes).take(from_numpy(scored.predicted))}
+    if len(classes) == 2:
+        results["probability"] = from_numpy(probabilities[:, 1])
+    else:
+        for label, column in zip(classes, probabilities.T, strict=True):
+            results[f"probability_{label}"] = from_numpy(column)
+    if reasons:
+        results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
+    results["notes"] = strings(scored.notes.tolist())
+
+    ours = {*results, *(("rank", "row") if ranked else ())}
+    typed, fields, marks = [], [], _decimal_marks(scored)
+    for name, cells in scored.table.columns.items():
+        title = name
+        while title in ours or (title != name and title in scored.table.columns):
+            title += " (input)"
+        typed.append(cells.text())
+        fields.append(pa.field(title, pa.string(), metadata={DECIMAL_MARK: marks[name]}))
+    fields += [pa.field(name, column.type) for name, column in results.items()]
+    table = pa.Table.from_arrays([*typed, *results.values()], schema=pa.schema(fields))
+    if not ranked:
+        return table
+    order = scored.ranking
+    table = table.take(from_numpy(order))
+    table = table.add_column(0, "row", from_numpy(scored.table.row_numbers[order]))
+    return table.add_column(0, "rank", from_numpy(np.arange(len(order)) + 1))
+
+
+def _decimal_marks(scored: Scored) -> dict[str, str]:
+    """Each column's mark as the model read it. The columns that it did not read follow those."""
+    table, read = scored.table, {}
+    for name, input in scored.model.encoder.inputs.items():
+        if input.format.kind == "number" and (column := table.find(name)) is not None:
+            read[column.name] = quantities(table, column, input.format).way
+    commas = "," in read.values() if any(read.values()) else table.layout.separator == ";"
+    return {
+        name: "." if column.native else read.get(name) or ("," if commas else ".")
+        for name, column in table.columns.items()
+    }

@@ -1,0 +1,103 @@
+"""The forest plot: odds ratios and their intervals, on a log scale."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from logit_lab.inference.blocks import Block, Line
+from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.explanation.odds import odds_of
+from logit_lab.reporting.explanation.wording import WIDEST_LOG_ODDS, ratio_cell
+from logit_lab.reporting.figures.style import (
+    GREY,
+    GUIDE,
+    SYMBOLS,
+    Chart,
+    axis,
+    curve_colour,
+    figure,
+    largest_classes,
+    plain,
+)
+
+_MOST_MARKS = 48
+_MOST_CLASSES = 6
+
+
+def forest_chart(explanation: Explanation) -> Chart:
+    fitted = explanation.fitted
+    counts = fitted.model.class_counts
+    labels = largest_classes(range(1, len(counts)), counts, _MOST_CLASSES)
+    lines = _lines(explanation, max(_MOST_MARKS // len(labels), 12))
+    traces, reach = [], [0.0]
+    for place, label in enumerate(labels):
+        marks = [
+            (row, found.per(line.step))
+            for row, (_, line) in enumerate(lines)
+            if not line.is_reference and (found := fitted.coefficient(line.slot, label - 1))
+        ]
+        ends = [[c.value if x is None else x for x in (c.low, c.value, c.high)] for _, c in marks]
+        # Marks beyond these rest at the edge; their text shows on hovering.
+        logs = np.clip(np.reshape(ends, (-1, 3)), -WIDEST_LOG_ODDS, WIDEST_LOG_ODDS)
+        low, middle, high = np.exp(logs).T
+        reach += logs.ravel().tolist()
+        shift = 0.7 * ((place + 0.5) / len(labels) - 0.5)
+        colour = curve_colour(label, len(counts))
+        trace = _marks(middle, [row + shift for row, _ in marks], colour, SYMBOLS[place])
+        trace |= {"name": plain(fitted.classes[label]), "showlegend": len(counts) > 2}
+        trace["text"] = [plain(ratio_cell(found), 80) for _, found in marks]
+        trace["error_x"] = {"array": high - middle, "arrayminus": middle - low, "width": 0}
+        traces.append(trace)
+    references = [row for row, (_, line) in enumerate(lines) if line.is_reference]
+    trace = _marks([1] * len(references), references, GREY, "circle-open")
+    traces.append(trace | {"text": ["reference"] * len(references), "showlegend": False})
+
+    margin = 0.05 * (max(reach) - min(reach)) + 0.05
+    span = [(min(reach) - margin) / math.log(10), (max(reach) + margin) / math.log(10)]
+    x = axis("Odds ratio (log scale)", type="log", range=span, showgrid=True, **_ticks(*span))
+    names = [f"{plain(block.name, 36)}: {plain(line.label, 30)}" for block, line in lines]
+    rows = {"tickvals": list(range(len(lines))), "ticktext": names}
+    y = axis("", range=[len(lines) - 0.4, -0.6], showgrid=not explanation.has_intervals, **rows)
+    no_effect = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "line": GUIDE}
+    height = 110 + len(lines) * (16 + 8 * len(labels))
+    caption = f"Right of the dotted line, the odds of {odds_of(fitted)} are higher; left, lower."
+    if explanation.has_intervals:
+        caption += " Where a 95% interval crosses that line, the data also allow no difference."
+    caption += " Hollow marks are reference levels." * bool(references)
+    if len(lines) < fitted.encoder.width or len(labels) < len(counts) - 1:
+        caption += " Only the columns that matter most are drawn."
+    chart = figure(traces, x, y, height, shapes=[no_effect])
+    return Chart("Odds ratios at a glance (forest plot)", chart, caption)
+
+
+def _lines(explanation: Explanation, most: int) -> list[tuple[Block, Line]]:
+    """In the table's order, and from the columns that matter most when there are too many."""
+    fitted = explanation.fitted
+    lines = [
+        (block, line)
+        for block in explanation.blocks
+        for line in block.lines
+        if not fitted.is_redundant(line.slot)
+    ]
+    if len(lines) <= most:
+        return lines
+    sizes = [min(fitted.importance[name] for name in block.columns) for block, _ in lines]
+    return [lines[i] for i in np.sort(np.argsort(np.negative(sizes), kind="stable")[:most])]
+
+
+def _marks(x: Any, y: Any, colour: str, symbol: str) -> dict[str, Any]:
+    marker = {"color": colour, "symbol": symbol, "size": 9}
+    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
+    return trace | {"hovertemplate": "%{text}<extra></extra>"}
+
+
+def _ticks(low: float, high: float) -> dict[str, list]:
+    """Round ratios, written out: plotly's own label 0.2 and 20 alike, as "2"."""
+    width = high - low
+    if width < 0.7:
+        ticks = [0.25, 0.33, 0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 4]
+    else:
+        powers = range(-6, 7, 1 if width < 7 else 2)
+        ticks = [x * 10.0**power for power in powers for x in ((1, 2, 5) if width < 3 else (1,))]
+    return {"tickvals": ticks, "ticktext": [f"{x:,.6f}".rstrip("0").rstrip(".") for x in ticks]}

@@ -1,0 +1,77 @@
+"""What pushes one case's score up and down."""
+
+import numpy as np
+
+from logit_core import probabilities
+from logit_lab.findings import quoted
+from logit_lab.modelling.scoring import Scored
+from logit_lab.reporting.figures.style import (
+    BLUE,
+    GREY,
+    ORANGE,
+    Chart,
+    axis,
+    figure,
+    label_axis,
+    plain,
+)
+
+_MOST_BARS = 10
+
+
+def pushes_chart(scored: Scored) -> Chart:
+    """For the first row. With many classes, the score is the winner's lead over the runner-up."""
+    model, classes = scored.model, scored.model.outcome.classes
+    contrast, against = np.ones(1), quoted(classes[1])
+    if model.outcome.positive is None:
+        second, first = np.argsort(scored.probabilities[0])[-2:]
+        contrast = np.eye(len(classes))[first] - np.eye(len(classes))[second]
+        against = f"{quoted(classes[first])} against {quoted(classes[second])}"
+    pushes = [
+        (_with_value(scored, name), move[0] @ contrast)
+        for name, move in model.contributions(scored.encoded)
+    ]
+    pushes.sort(key=lambda push: -abs(push[1]))
+    if len(pushes) > _MOST_BARS + 1:
+        pushes[_MOST_BARS:] = [("All other columns", sum(push for _, push in pushes[_MOST_BARS:]))]
+    start = float(model.average_score @ contrast)
+    names, steps = zip(*pushes, strict=True)
+    trace = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": list(range(len(steps) + 2)),
+        "x": [start, *steps, 0],
+        "measure": ["absolute", *["relative"] * len(steps), "total"],
+        "text": [f"{start:.2f}", *(f"{step:+.2f}" for step in steps), f"{start + sum(steps):.2f}"],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "increasing": {"marker": {"color": ORANGE}},
+        "decreasing": {"marker": {"color": BLUE}},
+        "totals": {"marker": {"color": GREY}},
+        "connector": {"line": {"color": GREY, "width": 1}},
+        "hoverinfo": "text",
+    }
+    ends = np.r_[0, start + np.cumsum([0, *steps])]
+    room = 0.15 * np.ptp(ends) + 0.01
+    x = axis(
+        f"Score for {plain(against, 60)} (log-odds)", range=[ends.min() - room, ends.max() + room]
+    )
+    first_bar, last_bar = "Starting point", "This case"
+    if model.outcome.positive is not None:
+        first_bar += _chance(start)
+        last_bar += _chance(start + sum(steps))
+    y = label_axis("", [first_bar, *names, last_bar], autorange="reversed")
+    return Chart(
+        "What pushes it up and down",
+        figure([trace], x, y, height=120 + 28 * (len(steps) + 2)),
+        "From the score of a row that is average in every column, the bars add up to this case's.",
+    )
+
+
+def _with_value(scored: Scored, name: str) -> str:
+    column = scored.table.find(name)
+    return name if column is None else f"{name}: {column.cell(0).strip() or 'blank'}"
+
+
+def _chance(log_odds: float) -> str:
+    return f" ({probabilities(np.array([[log_odds]]))[0, 1]:.1%})"

@@ -1,0 +1,134 @@
+"""Charts of the held-out predictions: confusion, ROC, precision-recall, calibration and gains."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from logit_lab.evaluation.calibration import calibration_bins
+from logit_lab.evaluation.decision import Decision
+from logit_lab.evaluation.held_out import Evaluation
+from logit_lab.evaluation.thresholds import ThresholdTable
+from logit_lab.modelling.outcome import Outcome
+from logit_lab.reporting.figures.style import (
+    BLUE,
+    Chart,
+    class_colour,
+    figure,
+    guide,
+    label_axis,
+    largest_classes,
+    line,
+    plain,
+    share_axis,
+    thinned,
+    translucent,
+)
+
+_MOST_CURVES = 8
+
+
+def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
+    counts = decision.confusion
+    gap = 3 if len(counts) <= 15 else 0
+    trace = {
+        "type": "heatmap",
+        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300),
+        "text": [[f"{count:,.0f}" for count in row] for row in counts],
+        "texttemplate": "%{text}" if len(counts) <= 15 else "",
+        "textfont": {"size": 18 if len(counts) < 5 else 12, "color": "#12171E"},
+        "hovertemplate": "%{text} rows, %{z:.0%} of the true class<extra></extra>",
+        "colorscale": [[0, "#EDF4FA"], [1, "#7DB7E3"]],
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": gap,
+        "ygap": gap,
+        "showscale": False,
+    }
+    x = label_axis(f"Predicted {plain(outcome.name)}", outcome.classes, 30)
+    y = label_axis(f"True {plain(outcome.name)}", outcome.classes, 30, autorange="reversed")
+    return Chart(
+        "Right and wrong (confusion matrix)",
+        figure([trace], x, y, height=int(np.clip(40 * len(counts), 280, 640))),
+        "Rows on the diagonal from the top left were classified rightly; the others are mistakes.",
+    )
+
+
+def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
+    if not evaluation.threshold_tables:
+        return []
+    labels = largest_classes(evaluation.threshold_tables, evaluation.totals, _MOST_CURVES)
+    diagonal, found = guide([0, 1], [0, 1], "Guessing"), "True cases found (recall)"
+
+    def curves(
+        x: Callable[[ThresholdTable], np.ndarray],
+        y: Callable[[ThresholdTable], np.ndarray],
+        skip: int = 0,
+    ) -> list:
+        traces = []
+        for label in labels:
+            thresholds = evaluation.threshold_tables[label]
+            kept = thinned(len(thresholds.cutoffs))[skip:]
+            name, colour = _named(outcome, label)
+            hover = {"customdata": thresholds.cutoffs[kept]}
+            hover["hovertemplate"] = "%{x}, %{y} at cut-off %{customdata:.3f}"
+            traces.append(line(x(thresholds)[kept], y(thresholds)[kept], name, colour, **hover))
+        return traces
+
+    roc = curves(lambda s: s.false_alarms / s.negatives, lambda s: s.recall)
+    precision = curves(lambda s: s.recall, lambda s: s.precision, skip=1)
+    gains = curves(lambda s: s.flagged / s.flagged[-1], lambda s: s.recall)
+    if outcome.positive is not None:
+        precision.append(
+            guide([0, 1], [evaluation.totals[1] / evaluation.totals.sum()] * 2, "Guessing")
+        )
+    calibration = [_calibration(evaluation, outcome, label) for label in labels]
+    return [
+        Chart(
+            "Finds against false alarms (ROC curve)",
+            _square([*roc, diagonal], "Other rows flagged by mistake", found),
+            "The nearer the curve comes to the top left corner, the better the model ranks rows.",
+        ),
+        Chart(
+            "How many flags are right (precision-recall)",
+            _square(precision, found, "Flagged rows that are true (precision)"),
+            "Pick the share of true cases to find, and read how many of your flags will be right.",
+        ),
+        Chart(
+            "Can the probabilities be trusted? (calibration)",
+            _square(
+                [*calibration, guide([0, 1], [0, 1], "Perfect")],
+                "Predicted probability",
+                "How often it happened",
+            ),
+            "On the dotted line, rows given 30% come true 30% of the time; bars are 95% intervals.",
+        ),
+        Chart(
+            "Working down the list (gains)",
+            _square([*gains, diagonal], "Rows handled, likeliest first", found),
+            "Pick the share of rows that you can handle, and read the share of true cases reached.",
+        ),
+    ]
+
+
+def _named(outcome: Outcome, label: int) -> tuple[str, str]:
+    if outcome.positive is not None:
+        return "The model", BLUE
+    return plain(outcome.classes[label]), class_colour(label)
+
+
+def _square(traces: list[dict[str, Any]], x: str, y: str) -> Any:
+    return figure(traces, share_axis(x), share_axis(y), height=340)
+
+
+def _calibration(evaluation: Evaluation, outcome: Outcome, label: int) -> dict[str, Any]:
+    predicted, observed = calibration_bins(evaluation, label)
+    name, colour = _named(outcome, label)
+    bars = {
+        "array": [share.high - share.value for share in observed],
+        "arrayminus": [share.value - share.low for share in observed],
+        "color": translucent(colour, 0.5),
+        "width": 0,
+    }
+    heights = [share.value for share in observed]
+    return line(predicted, heights, name, colour, mode="lines+markers", error_y=bars)

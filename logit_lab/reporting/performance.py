@@ -1,0 +1,150 @@
+"""How the model did, as sentences and tables."""
+
+import numpy as np
+
+from logit_lab.evaluation.cutoffs import CostRule, TunedRule
+from logit_lab.evaluation.decision import Decision, overlooked_class
+from logit_lab.evaluation.metrics import Estimate
+from logit_lab.findings import counted, percent, quoted
+from logit_lab.modelling.model import DEFAULT_CUTOFF
+from logit_lab.modelling.outcome import Outcome
+from logit_lab.reporting.grid import Columns, Grid
+
+
+def verdict(decision: Decision, outcome: Outcome) -> str:
+    evaluation = decision.evaluation
+    shares = evaluation.totals / evaluation.totals.sum()
+    common = int(shares.argmax())
+    accuracy = decision.accuracy.value
+    right, guess = f"{accuracy:.1%}", f"{shares[common]:.1%}"
+    if right == guess and accuracy != shares[common]:
+        right, guess = f"{accuracy:.3%}", f"{shares[common]:.3%}"
+    sentence = (
+        f"Tested on {counted(evaluation.n, 'row')} that it had not seen, the model gets "
+        f"{quoted(outcome.name)} right for {right}, against {guess} for always guessing "
+        f"{quoted(outcome.classes[common])}."
+    )
+    if (rare := overlooked_class(decision)) is not None:
+        return (
+            f"{sentence} But {quoted(outcome.classes[rare])} is rare ({percent(shares[rare])} of "
+            "rows), and the usual cut-off of 0.5 finds only "
+            f"{percent(decision.recall[rare])} of those rows."
+        )
+    if decision.cutoff != DEFAULT_CUTOFF:
+        # Accuracy is not what such a cut-off is for, so it comes last.
+        tested = f"tested on {counted(evaluation.n, 'row')} that it had not seen"
+        overall = f"Overall {right} are right, against {guess} for always guessing."
+        parts = [f"At a cut-off of {decision.cutoff:.3g}, {tested}, {_flags(decision, outcome)}"]
+        return " ".join(filter(None, [*parts, value_sentence(decision), overall]))
+    return sentence
+
+
+def _flags(decision: Decision, outcome: Outcome) -> str:
+    flagged = decision.confusion[:, 1].sum()
+    sentence = f"the model flags {counted(round(flagged), 'row')} as {quoted(outcome.positive)}"
+    if not flagged:
+        return f"{sentence}."
+    return (
+        f"{sentence}: {percent(decision.precision[1])} of them rightly, which finds "
+        f"{percent(decision.recall[1])} of all true cases."
+    )
+
+
+def headline_scores(decision: Decision) -> list[tuple[str, Estimate, str, str]]:
+    """Each score's name, estimate, format and meaning."""
+    evaluation = decision.evaluation
+    shares = evaluation.totals[evaluation.totals > 0] / evaluation.totals.sum()
+    ranking = (
+        "How often a true case gets a higher probability than another row. Guessing gives 0.5."
+    )
+    error = (
+        "How far the probabilities are from what happened; lower is better. Giving every row the "
+        f"overall shares scores {abs(shares @ np.log(shares)):.3f}."
+    )
+    scores = [
+        (
+            "Rows right (accuracy)",
+            decision.accuracy,
+            ".1%",
+            "The share of rows classified rightly.",
+        ),
+        ("Ranking (AUC)", evaluation.auc, ".3f", ranking),
+        ("Probability error (log-loss)", evaluation.log_loss, ".3f", error),
+    ]
+    return [(name, score, spec, meaning) for name, score, spec, meaning in scores if score]
+
+
+def scores_grid(decision: Decision) -> Grid:
+    scores = headline_scores(decision)
+    columns: Columns = {
+        "Score": [name for name, *_ in scores],
+        "Value": [score.value for _, score, *_ in scores],
+        "95% from": [score.low for _, score, *_ in scores],
+        "95% to": [score.high for _, score, *_ in scores],
+    }
+    formats = dict.fromkeys(list(columns)[1:], ".3f")
+    return Grid("Scores", columns, formats, f"Tested by {decision.evaluation.description}.")
+
+
+def classification_report(decision: Decision, outcome: Outcome) -> Grid:
+    support = decision.evaluation.totals
+    present = (support > 0) | (decision.confusion.sum(axis=0) > 0)
+
+    def with_averages(scores: np.ndarray) -> list[float]:
+        return [*scores[present], scores[present].mean(), scores @ support / support.sum()]
+
+    names = [label for label, shown in zip(outcome.classes, present, strict=True) if shown]
+    columns: Columns = {
+        "Class": [*names, "Average (macro)", "Average by size (weighted)"],
+        "Precision": with_averages(decision.precision),
+        "Recall": with_averages(decision.recall),
+        "F1": with_averages(decision.f1),
+        "Rows (support)": [*support[present], support.sum(), support.sum()],
+    }
+    return Grid(
+        "Classification report",
+        columns,
+        {"Precision": ".2f", "Recall": ".2f", "F1": ".2f", "Rows (support)": ",.0f"},
+        "Precision: of the rows given this class, the share that truly have it. Recall: of the "
+        "rows that truly have it, the share found. F1 blends the two.",
+    )
+
+
+def confusion_grid(decision: Decision, outcome: Outcome) -> Grid:
+    counts = {
+        f"Predicted {label}": decision.confusion[:, i].tolist()
+        for i, label in enumerate(outcome.classes)
+    }
+    columns = {"Truly": outcome.classes, **counts}
+    return Grid("Right and wrong (confusion matrix)", columns, dict.fromkeys(counts, ",.0f"))
+
+
+def cutoff_sentence(decision: Decision) -> str:
+    sentence = f"The cut-off is {decision.cutoff:.3g}: {decision.rule}."
+    if isinstance(decision.rule, TunedRule):
+        return f"{sentence} Each tested row is judged at a cut-off that was tuned without it."
+    return sentence
+
+
+def value_grid(decision: Decision) -> Grid | None:
+    """What acting at this cut-off is worth on the tested rows, beside the plain alternatives."""
+    rule, thresholds = decision.rule, decision.evaluation.threshold_tables.get(1)
+    if not isinstance(rule, CostRule) or thresholds is None:
+        return None
+    entries = np.r_[thresholds.entry(decision.cutoff), thresholds.entry(DEFAULT_CUTOFF), -1, 0]
+    columns = {
+        "Act on": [f"Rows from {decision.cutoff:.3g}", "Rows from 0.5", "All", "None"],
+        "Rows": thresholds.flagged[entries].tolist(),
+        "Net value": rule.value(
+            thresholds.hits[entries], thresholds.false_alarms[entries]
+        ).tolist(),
+    }
+    note = f"On the {counted(decision.evaluation.n, 'tested row')}, against acting on none."
+    return Grid("What acting is worth", columns, {"Rows": ",.0f", "Net value": ",.0f"}, note)
+
+
+def value_sentence(decision: Decision) -> str:
+    if (grid := value_grid(decision)) is None:
+        return ""
+    chosen, usual, *_ = grid.columns["Net value"]
+    return f"On the tested rows that is worth {chosen:,.0f}, against {usual:,.0f} at 0.5."

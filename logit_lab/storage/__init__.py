@@ -1,0 +1,1 @@
+"""The schemas of saved files, and their migrations."""
