@@ -2,18 +2,28 @@
 
 from logit_core.ascent import fit
 from logit_core.design import Design
+from logit_core.families import (
+    Binary,
+    Family,
+    Multinomial,
+    family_for,
+    log_probabilities,
+    probabilities,
+)
 from logit_core.indicators import Categories
-from logit_core.likelihood import log_probabilities, probabilities
 from logit_core.penalty import Penalty
 from logit_core.results import Fit, History, Progress, Status
 from logit_core.settings import Gradient, Scaling, Settings, Solver, Start
 
 __all__ = [
+    "Binary",
     "Categories",
     "Design",
+    "Family",
     "Fit",
     "Gradient",
     "History",
+    "Multinomial",
     "Penalty",
     "Progress",
     "Scaling",
@@ -21,6 +31,7 @@ __all__ = [
     "Solver",
     "Start",
     "Status",
+    "family_for",
     "fit",
     "log_probabilities",
     "probabilities",

@@ -12,21 +12,6 @@ CERTAIN = 40.0
 BADLY_WRONG = 0.999
 
 
-def log_probabilities(scores: np.ndarray) -> np.ndarray:
-    """Scores (n, k) -> log probabilities (n, K), where K is 2 when k is 1."""
-    by_class = np.array(np.transpose(scores), float, order="C")
-    if len(by_class) == 1:
-        both = np.concatenate([-by_class, by_class])
-        return (np.minimum(both, 0) - np.log1p(np.exp(-np.abs(by_class)))).T
-    by_class -= by_class.max(axis=0)
-    return (by_class - np.log(np.exp(by_class).sum(axis=0))).T
-
-
-def probabilities(scores: np.ndarray) -> np.ndarray:
-    """Scores (n, k) -> probabilities (n, K), where K is 2 when k is 1."""
-    return np.exp(log_probabilities(scores))
-
-
 def as_targets(labels: np.ndarray, k: int) -> np.ndarray:
     """Labels as the functions below take them: two classes become +1 (class 0) and -1."""
     return 1 - 2 * labels.astype(np.int8) if k == 1 else labels.astype(np.intp, copy=False)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logit_core.design import Design
-from logit_core.likelihood import log_probabilities
+from logit_core.families import log_probabilities
 
 # A column is redundant when others explain all but this share of its variance. Rounding leaves
 # about 1e-15; a product of a year with another number still keeps 1e-6.

@@ -12,8 +12,17 @@ from scipy import sparse, special
 from scipy.optimize import approx_fprime
 from sklearn.linear_model import LogisticRegression
 
-from logit_core import Categories, Design, Penalty, Settings, Status, fit
-from logit_core.likelihood import as_targets, log_probabilities, probabilities
+from logit_core import (
+    Categories,
+    Design,
+    Penalty,
+    Settings,
+    Status,
+    fit,
+    log_probabilities,
+    probabilities,
+)
+from logit_core.likelihood import as_targets
 from logit_core.objective import Objective
 from logit_core.penalty import Strengths
 from logit_core.solvers import planner
