@@ -1,4 +1,4 @@
-"""Cells as days since 1970, read in each order of day, month and year."""
+"""Dates as days since 1970, in each order of day, month and year; and times as hours."""
 
 import re
 from datetime import date
@@ -7,10 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.columns.clock import CLOCK, hours
-from logit_lab.reading.arrow import floats, is_among, matches, strings, to_numpy, where
+from logit_lab.columns.formats import Candidates
+from logit_lab.reading.arrow import floats, is_among, matches, to_numpy, where
 from logit_lab.reading.header import NO_VALUE
 
+_CLOCK = (
+    r"(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))?"
+    r"[ \x{202f}]?(?P<half>[ap]\.?m\.?)?"
+)
+_TIME = rf"(?i)^ *{_CLOCK}(?: ?(?:h|uhr))? *$"
 # How month names begin in English, German, French, Spanish, Italian, Portuguese and Dutch.
 _MONTH_NAMES = (
     "jan|jän|ene|gen f[eé][bv] m[aä]r|mrz|mrt|maa a[pbv]r ma[yig]|mei jun|juin|giu jul|juil|lug "
@@ -21,7 +26,7 @@ _PART, _GAP = r"\d{1,4}|[a-zäçéû]{3,10}", r"(?:st|nd|rd|th)?(?: de | of |[-/
 _DATE = (
     rf"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<a>{_PART}){_GAP}(?P<b>{_PART})"
     rf"(?:{_GAP}(?P<c>\d{{1,4}}))?[日月.]?"
-    rf"(?:(?:[t, ]+| at ){CLOCK} ?(?:z|utc|gmt|uhr|[a-z]{{1,3}}t)? ?(?:[+-]\d\d?:?\d*)?)?$"
+    rf"(?:(?:[t, ]+| at ){_CLOCK} ?(?:z|utc|gmt|uhr|[a-z]{{1,3}}t)? ?(?:[+-]\d\d?:?\d*)?)?$"
 )
 # 20240131 and 31jan2024 get the gaps that they lack.
 _RUN_TOGETHER = r"^((?:19|20)\d\d)(\d\d)(\d\d)$|^(\d\d?)([a-z]{3})(\d{2,4})$"
@@ -33,15 +38,13 @@ _SERIAL_OF_1970 = 25_569
 _ORDERS = ("ymd", "mdy", "dmy")
 
 
-def date_readings(
-    cells: pa.Array, births: bool = False
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """For each order, the cells' values (NaN if unreadable); and which cells are blank."""
+def parse_dates(cells: pa.Array, births: bool = False) -> Candidates:
+    """The cells as dates, in each order. Two-digit years of `births` are never in the future."""
     if (days := _iso(cells)) is not None:
         return dict.fromkeys(_ORDERS, days), np.zeros(len(cells), bool)
     coded = cells.dictionary_encode()
     distinct, codes = coded.dictionary, to_numpy(coded.indices)
-    blank = is_among(distinct, strings(list(NO_VALUE)))
+    blank = is_among(distinct, NO_VALUE)
     readings = _read(distinct, date.today().year % 100 if births else _LAST_SHORT_YEAR)
     return {order: days[codes] for order, days in readings.items()}, blank[codes]
 
@@ -57,7 +60,7 @@ def _read(cells: pa.Array, last_short_year: int) -> dict[str, np.ndarray]:
     (a, a_named, a_long), (b, b_named, b_long), (c, _, c_long) = (
         _part(parts.field(name)) for name in "abc"
     )
-    time = hours(parts) / 24  # on the clock as written: time zones are ignored
+    time = _hours(parts) / 24  # on the clock as written: time zones are ignored
     no_day = (c == -1) & ((a_long & ~b_long) | (b_long & ~a_long))
     first = np.ones_like(a)
 
@@ -99,9 +102,7 @@ def _part(tokens: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return month if token else -1, bool(token), False
 
     coded = tokens.dictionary_encode()
-    known = np.array([read(token) for token in coded.dictionary.to_pylist()], np.int32).reshape(
-        -1, 3
-    )
+    known = np.array([*map(read, coded.dictionary.to_pylist())], np.int32).reshape(-1, 3)
     value, named, long = known[to_numpy(coded.indices)].T
     return value, named > 0, long > 0
 
@@ -111,3 +112,34 @@ def _days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     start, end = (m.astype("datetime64[D]").astype(int) for m in (months, months + 1))
     valid = (year >= 1600) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
     return np.where(valid, start + day - 1, np.nan)
+
+
+def parse_times(cells: pa.Array) -> Candidates | None:
+    """The cells as hours, or None unless most are times of day or durations."""
+    first = cells[:1000]
+    if matches(first, _TIME).sum() <= np.count_nonzero(~is_among(first, NO_VALUE)) / 2:
+        return None
+    found = matches(cells, _TIME)
+    parts = pc.extract_regex(where(cells, found), _TIME)
+    read, seconds = _hours(parts), _is_given(parts.field("second"))
+    # Beside 1:02:30, a 58:10 is minutes and seconds, but beside 14:20:05 a 9:30 is a time.
+    if seconds.any() and read[~seconds].max(initial=0) >= 24:
+        read[~seconds] /= 60
+    values = np.full(len(cells), np.nan)
+    values[found] = read
+    return dict.fromkeys(".,", values), is_among(cells, NO_VALUE)
+
+
+def _hours(parts: pa.StructArray) -> np.ndarray:
+    """From the groups that `_CLOCK` captured, and 0 where it did not."""
+    hour, minute, second = (
+        np.nan_to_num(floats(field, _is_given(field)))
+        for field in map(parts.field, ("hour", "minute", "second"))
+    )
+    half = parts.field("half")
+    hour = np.where(_is_given(half), hour % 12 + 12 * matches(half, "[pP]"), hour)
+    return (hour * 3600 + minute * 60 + second) / 3600
+
+
+def _is_given(field: pa.Array) -> np.ndarray:
+    return to_numpy(pc.binary_length(field)) > 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from logit_lab.columns.quantities import Quantities
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
 from logit_lab.reading import Column, Table
 
-_WAYS = {
+_CONVENTIONS = {
     ".": "with a decimal point",
     ",": "with a decimal comma",
     "dmy": "day first",
@@ -20,12 +21,12 @@ _WAYS = {
 _USUAL_CODES = {-9999, -999, -99, -9, 99, 999, 9999}
 
 
-def doubts(
+def quantity_findings(
     table: Table, column: Column, format: ColumnFormat, found: Quantities
 ) -> Iterator[Finding]:
-    """`format` is the one that was asked for, before anything was settled."""
+    """Findings on how a column of numbers or dates was read under the `format` asked for."""
     asked = format.date_order if format.kind == "date" else format.decimal
-    if found.rival and found.way != asked:
+    if found.alternative and found.way != asked:
         yield _ambiguity(table, column, format, found)
     if format.kind == "number" and found.example and (unit := unit_of(found.example)):
         message = (
@@ -34,12 +35,13 @@ def doubts(
         )
         yield Finding("ambiguous-unit", "info", message)
     if found.unreadable.any():
-        yield _strays(table, column, format, found)
+        yield _unreadable(table, column, format, found)
     if format.kind == "number" and found.n_seen > 2:
         yield from _missing_codes(column, format, found)
 
 
-def spoiled_numbers(column: Column, cell: str, n_distinct: int) -> Finding:
+def mixed_numbers_finding(column: Column, cell: str, n_distinct: int) -> Finding:
+    """The warning that cells such as `cell` turn a column of numbers into categories."""
     message = (
         f"{quoted(column.name)} is read as {n_distinct:,} categories, because of cells such as "
         f"{quoted(cell)}. If it holds quantities, write them as plain numbers in one unit."
@@ -47,13 +49,14 @@ def spoiled_numbers(column: Column, cell: str, n_distinct: int) -> Finding:
     return Finding("numbers-as-categories", "warning", message)
 
 
-def _fix(label: str, format: ColumnFormat) -> Fix:
-    return Fix(label, {"formats": (format,)})
+def _fix(label: str, format: ColumnFormat, **changes: Any) -> Fix:
+    return Fix(label, {"formats": (replace(format, **changes),)})
 
 
 def _ambiguity(table: Table, column: Column, format: ColumnFormat, found: Quantities) -> Finding:
-    assert found.rival and found.rival_values is not None
-    values, others = column.spread(found.values), column.spread(found.rival_values)
+    assert found.alternative
+    convention, alternative = found.alternative
+    values, others = column.spread(found.values), column.spread(alternative)
     row = int(np.argmax((values != others) & ~(np.isnan(values) & np.isnan(others))))
 
     def shown(value: float) -> str:
@@ -66,16 +69,16 @@ def _ambiguity(table: Table, column: Column, format: ColumnFormat, found: Quanti
     message = (
         f"In {quoted(column.name)}, {quoted(column.cell(row).strip())} (row "
         f"{table.row_numbers[row]}) could be {shown(values[row])} or {shown(others[row])}. It was "
-        f"read as {shown(values[row])}{'' if found.guess else ', to match the other columns'}."
+        f"read as {shown(values[row])}{'' if found.guessed else ', to match the other columns'}."
     )
-    other = replace(format, inferred=False, date_order=found.rival)
-    if format.kind == "number":
-        other = replace(format, inferred=False, decimal=found.rival)
-    fix = _fix(f"Read it {_WAYS[found.rival]}, as {shown(others[row])}", other)
-    return Finding(f"ambiguous-{format.kind}", "warning" if found.guess else "info", message, fix)
+    change: dict = {"date_order" if format.kind == "date" else "decimal": convention}
+    label = f"Read it {_CONVENTIONS[convention]}, as {shown(others[row])}"
+    fix = _fix(label, format, inferred=False, **change)
+    code = "ambiguous-date" if format.kind == "date" else "ambiguous-number"
+    return Finding(code, "warning" if found.guessed else "info", message, fix)
 
 
-def _strays(table: Table, column: Column, format: ColumnFormat, found: Quantities) -> Finding:
+def _unreadable(table: Table, column: Column, format: ColumnFormat, found: Quantities) -> Finding:
     rows = np.flatnonzero(column.spread(found.unreadable))
     cells = [
         f"{quoted(column.cell(row).strip())} in row {table.row_numbers[row]}" for row in rows[:3]
@@ -87,7 +90,7 @@ def _strays(table: Table, column: Column, format: ColumnFormat, found: Quantitie
         f"{listed(cells, 3)}."
     )
     words = tuple(dict.fromkeys(cell.strip() for cell in column.text(rows[:1000]).to_pylist()))
-    fix = _fix("They mean “missing”", replace(format, missing=(*format.missing, *words)))
+    fix = _fix("They mean “missing”", format, missing=(*format.missing, *words))
     return Finding("unreadable-cells", "warning", message, fix if len(words) <= 10 else None)
 
 
@@ -101,7 +104,5 @@ def _missing_codes(column: Column, format: ColumnFormat, found: Quantities) -> I
                 f"{quoted(column.name)} holds {code:g}, far from its other values ({low:g} to "
                 f"{high:g}). If that is a code for “missing”, it will distort the model."
             )
-            coded = replace(format, missing=(*format.missing, f"{code:g}"))
-            yield Finding(
-                "missing-code", "warning", message, _fix(f"Treat {code:g} as blank", coded)
-            )
+            fix = _fix(f"Treat {code:g} as blank", format, missing=(*format.missing, f"{code:g}"))
+            yield Finding("missing-code", "warning", message, fix)

@@ -7,11 +7,13 @@ from typing import Literal
 import numpy as np
 
 Kind = Literal["number", "category", "date", "text", "id"]
+# Cells' values under each decimal mark or date order (NaN if unreadable), and which are blank.
+Candidates = tuple[dict[str, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class ColumnFormat:
-    """None means "decide from the data".
+    """How to read one column. None means "decide from the data".
 
     `decimal` and `date_order` settle only cells such as `1,286` and `01/02/2024` in a column that
     could be read either way. If they were `inferred` from one file rather than chosen by the
@@ -38,7 +40,7 @@ class Numbers:
 
 @dataclass(frozen=True)
 class Labels:
-    """Row i holds `labels[codes[i]]`, or is blank at -1. `keys` match labels across files."""
+    """Categories: row i holds `labels[codes[i]]`, or is blank at -1. `keys` match across files."""
 
     codes: np.ndarray
     labels: tuple[str, ...]
@@ -47,4 +49,6 @@ class Labels:
 
 @dataclass(frozen=True)
 class Texts:
+    """Free text, one string for each row."""
+
     values: Sequence[str]

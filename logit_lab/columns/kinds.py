@@ -8,10 +8,10 @@ from itertools import islice
 import numpy as np
 import pyarrow.compute as pc
 
-from logit_lab.columns import headings
 from logit_lab.columns.formats import ColumnFormat, Kind
-from logit_lab.columns.parsing import cached, levels, quantities
-from logit_lab.columns.quantities import Quantities, readings_of
+from logit_lab.columns.headings import suggests
+from logit_lab.columns.parsing import levels, quantities
+from logit_lab.columns.quantities import Quantities, parse_candidates
 from logit_lab.reading import Column, Table
 from logit_lab.reading.arrow import all_differ, from_numpy, is_among, matches, strings, where
 from logit_lab.reading.header import BLANKS
@@ -24,6 +24,8 @@ FEW_VALUES = 10
 MANY_VALUES = 20
 _SAMPLE = 60
 _LONG = 5 * MAX_CATEGORIES
+# What pandas and readr call the row numbers of a file that they read back.
+_SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d)?|\.\.\.1|level_0")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
 _FIGURE = re.compile(r"^\D{0,5}\d[\d\W]*(e[+-]?\d+)?\D{0,9}$", re.IGNORECASE)
 _SUFFIXED = re.compile(r"\W{0,2}\d[\d.,]*\s?([^\W\d]\D{0,9})?")
@@ -32,15 +34,16 @@ _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
 def decide_kind(table: Table, column: Column) -> Kind:
+    """The kind of column that the cells, and then the heading, suggest."""
     if table.sparse is not None and column.name != "label":
         return "number"
     # Most columns of a wide table open with a number, which saves taking a sample of each.
     opens_with_number = bool(len(column) and _DECIMAL.fullmatch(column.cell(0)))
     if opens_with_number or _may_hold(column, is_date=False):
         numbers = quantities(table, column, ColumnFormat(column.name, "number"))
-        if _reads_well(column, numbers):
+        if _mostly_parses(column, numbers):
             return _kind_of_numbers(table, column, numbers)
-    if _may_hold(column, is_date=True) and _dated(table, column):
+    if _may_hold(column, is_date=True) and _holds_dates(table, column):
         return "date"
     return _kind_of_labels(column, _sample(column))
 
@@ -54,21 +57,21 @@ def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
             distinct = pc.unique(distinct)
         if len(distinct) <= _LONG:
             known = levels(column, format)
-            return len(known.keys), column.count(known.of_spelling < 0)
+            return len(known.keys), column.count(known.codes < 0)
         # With so many, it is not worth a Python call for each to merge the spellings.
-        blanks = strings([*BLANKS, *(code.strip().lower() for code in format.missing)])
+        blanks = [*BLANKS, *(code.strip().lower() for code in format.missing)]
         blank = is_among(column.spellings, blanks)
         n_blank_spellings = len(pc.unique(where(column.spellings, blank)))
         return len(distinct) - n_blank_spellings, column.count(blank)
 
-    return cached(column, ("label counts", format.missing, format.na_is_label), count)
+    return column.memoize(("label counts", format.missing, format.na_is_label), count)
 
 
-def spoiled_number(column: Column) -> str | None:
+def non_numeric_cell(column: Column) -> str | None:
     """A cell that keeps a column which is not named as an ID from being one of quantities."""
     sample = _sample(column)
     figures = [found for found in map(_SUFFIXED.fullmatch, sample) if found]
-    if len(figures) <= 0.8 * len(sample) or headings.names_id(column.name):
+    if len(figures) <= 0.8 * len(sample) or suggests(column.name, "id"):
         return None
     suffixes = Counter(found[1] for found in figures if found[1])
     if not 0 < len(suffixes) <= 4:
@@ -85,7 +88,7 @@ def _sample(column: Column) -> list[str]:
         picked = map(str.strip, cells.take(spaced).to_pylist())
         if sample := [cell for cell in picked if cell.lower() not in BLANKS]:
             break
-        cells = where(cells, ~is_among(cells, strings(list(BLANKS))))
+        cells = where(cells, ~is_among(cells, BLANKS))
     return sample
 
 
@@ -98,11 +101,11 @@ def _may_hold(column: Column, is_date: bool) -> bool:
         return False
     if len(column.spellings) <= _LONG:
         return True
-    readings, _ = readings_of(column, strings(sample), is_date)
+    readings, _ = parse_candidates(column, strings(sample), is_date)
     return any(np.isfinite(values).sum() >= needed for values in readings.values())
 
 
-def _reads_well(column: Column, found: Quantities) -> bool:
+def _mostly_parses(column: Column, found: Quantities) -> bool:
     """Whether the cells that are not numbers are strays, rather than labels such as "3+"."""
     if not found.unreadable.any():
         return True
@@ -117,42 +120,38 @@ def _reads_well(column: Column, found: Quantities) -> bool:
     return n_stray <= 0.1 * n_read or n_words <= max(3, n_values / 20)
 
 
-def _dated(table: Table, column: Column) -> bool:
+def _holds_dates(table: Table, column: Column) -> bool:
     dates = quantities(table, column, ColumnFormat(column.name, "date"))
-    n_read = column.count(~dates.blank)
-    return n_read > 0 and (
-        n_read >= 4 * column.count(dates.unreadable) or _reads_well(column, dates)
-    )
+    n_read, n_unread = column.count(~dates.blank), column.count(dates.unreadable)
+    return n_read > 0 and (n_read >= 4 * n_unread or _mostly_parses(column, dates))
 
 
 def _kind_of_numbers(table: Table, column: Column, found: Quantities) -> Kind:
     name, (low, high) = column.name, found.extremes
     # Such as 20240131, or a spreadsheet's count of days.
     like_dates = 19e6 < low <= high < 21e6 or 20_000 < low <= high < 60_000
-    if like_dates and headings.names_date(name) and _dated(table, column):
+    if like_dates and suggests(name, "date") and _holds_dates(table, column):
         return "date"
     if not found.n_seen or low % 1 or (found.values > np.floor(found.values)).any():
         return "number"
     n_distinct, n_filled = found.n_distinct, column.count(~found.blank)
     if n_distinct == 1:
-        return "category" if is_tick(n_filled, len(column)) else "number"
-    if n_distinct > 2 and _identifies_rows(table, column, found, n_distinct == n_filled):
+        return "category" if is_checkbox(n_filled, len(column)) else "number"
+    if n_distinct > 2 and _is_row_id(table, column, found, n_distinct == n_filled):
         return "id"
     are_codes = (
-        headings.names_id(name)
-        or headings.names_postcode(name)
-        or (_is_zero_padded(column) and not headings.names_quantity(name))
-        or (n_distinct > FEW_VALUES and headings.names_group(name))
-        or (n_distinct > MANY_VALUES and high > 1e6 and headings.names_personal_detail(name))
+        suggests(name, "id")
+        or suggests(name, "postcode")
+        or (_is_zero_padded(column) and not suggests(name, "quantity"))
+        or (n_distinct > FEW_VALUES and suggests(name, "group"))
+        or (n_distinct > MANY_VALUES and high > 1e6 and suggests(name, "personal"))
     )
     if n_distinct > 2 and are_codes:
         return _kind_of_labels(column, [])
     if n_distinct > FEW_VALUES:
         return "number"
     # Counted up from "None", these are ordered labels, and "None" is not a blank.
-    none = (
-        low > 0 and n_filled < len(column) and is_among(column.spellings, strings(["none"])).any()
-    )
+    none = low > 0 and n_filled < len(column) and is_among(column.spellings, ["none"]).any()
     return "category" if none or re.fullmatch(r"\d+[A-Z]", found.example) else "number"  # as 4G
 
 
@@ -160,18 +159,18 @@ def _is_zero_padded(column: Column) -> bool:
     return any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in _sample(column))
 
 
-def is_tick(n_filled: int, n_rows: int) -> bool:
+def is_checkbox(n_filled: int, n_rows: int) -> bool:
     """Whether a column with one value is a tick box, which says something by being blank."""
     return 5 <= n_filled <= 0.8 * n_rows
 
 
-def _identifies_rows(table: Table, column: Column, found: Quantities, differ: bool) -> bool:
+def _is_row_id(table: Table, column: Column, found: Quantities, differ: bool) -> bool:
     """Whether whole numbers, which may all `differ`, are IDs or row numbers, not measurements."""
     name, n, (low, high) = column.name, found.n_distinct, found.extremes
-    unnamed = headings.names_nothing(name) or (name == "column_1" and table.layout.header_row)
-    if differ and (unnamed or headings.names_id(name) or headings.may_name_id(name)):
+    unnamed = _SAVED_INDEX.fullmatch(name) or (name == "column_1" and table.layout.header_row)
+    if differ and (unnamed or suggests(name, "id") or suggests(name, "index")):
         return True
-    if not (differ or unnamed) or headings.names_quantity(name):
+    if not (differ or unnamed) or suggests(name, "quantity"):
         return False
     # Row numbers skip where rows were filtered out, and restart where files were joined.
     steps = np.diff(column.spread(found.values))
@@ -190,11 +189,11 @@ def _kind_of_labels(column: Column, sample: list[str]) -> Kind:
     n_distinct, n_blank = label_counts(column, ColumnFormat(column.name, "category"))
     n_filled, name = len(column) - n_blank, column.name
     varied = n_distinct > n_filled / 2
-    if n_distinct > 4 and headings.names_personal_detail(name) and (varied or n_distinct > 100):
+    if n_distinct > 4 and suggests(name, "personal") and (varied or n_distinct > 100):
         return "id"
     if (n_distinct > 100 or (varied and n_distinct > 4)) and _is_prose(sample):
         return "text"
-    if n_distinct == n_filled > (2 if headings.names_id(name) else 4):
+    if n_distinct == n_filled > (2 if suggests(name, "id") else 4):
         return "id"
     if varied and n_distinct > MANY_VALUES:
         return "id"
@@ -203,11 +202,11 @@ def _kind_of_labels(column: Column, sample: list[str]) -> Kind:
 
 def is_repeating_id(column: Column, n_distinct: int, n_filled: int) -> bool:
     """Whether a column says which person or site each row is from, and some have several rows."""
-    if not (5 <= n_distinct <= 0.95 * n_filled and headings.names_group(column.name)):
+    if not (5 <= n_distinct <= 0.95 * n_filled and suggests(column.name, "group")):
         return False
     # A bare "subject" or "site" may as well hold "Maths" or "left arm".
     numbered = matches(column.spellings[:_SAMPLE], r"\d").mean() > 0.5
-    return headings.names_id(column.name) or (n_distinct > FEW_VALUES and bool(numbered))
+    return suggests(column.name, "id") or (n_distinct > FEW_VALUES and bool(numbered))
 
 
 def _is_prose(sample: list[str]) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from logit_lab.columns.formats import Candidates
 from logit_lab.reading.arrow import characters, from_characters, to_numpy, where
 from logit_lab.reading.header import NO_VALUE
 from logit_lab.reading.names import name_key
@@ -48,7 +49,7 @@ _TO_POINT = bytes.maketrans(b",E", b".e")
 _BLANK_SHAPES = {word.encode().translate(_TO_SHAPE).decode() for word in NO_VALUE}
 
 
-class _Meaning(NamedTuple):
+class _Numeral(NamedTuple):
     """A number is `sign * float(digits)`. Below `least`, it would be a misreading of `0,435`."""
 
     digits: str = ""
@@ -84,27 +85,25 @@ def plain_numbers(cells: pa.Array, mark: str = ".") -> np.ndarray | None:
     return None if np.isinf(values).any() else values
 
 
-def number_readings(
-    cells: pa.Array, native: bool = False
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """For each decimal mark, the cells' values (NaN if unreadable); and which cells are blank."""
+def number_readings(cells: pa.Array, native: bool = False) -> Candidates:
+    """The cells as numbers, under each decimal mark that makes sense of them."""
     text, ends = characters(cells)
     coded = from_characters(bytes(text).translate(_TO_SHAPE), ends).dictionary_encode()
     shapes, shape_of = coded.dictionary.to_pylist(), to_numpy(coded.indices).astype(np.intp)
-    meanings = {mark: [_meaning(shape, mark) for shape in shapes] for mark in _NUMERALS}
+    parses = {mark: [_parse_numeral(shape, mark) for shape in shapes] for mark in _NUMERALS}
 
     def read(mark: str) -> np.ndarray:
-        values = _read(cells, shapes, shape_of, _in_one_unit(meanings[mark], shape_of), mark)
+        values = _read(cells, shapes, shape_of, _in_one_unit(parses[mark], shape_of), mark)
         if any(percent := ["%" in shape or "％" in shape for shape in shapes]):
             _scale_percentages(values, np.array(percent)[shape_of])
         return values
 
-    def is_telling(mark: str, other: str) -> bool:
-        pairs = zip(meanings[mark], meanings[other], strict=True)
+    def is_distinct(mark: str, other: str) -> bool:
+        pairs = zip(parses[mark], parses[other], strict=True)
         return any(this.digits not in ("", that.digits) for this, that in pairs)
 
     # A mark is worth reading with only if it makes sense of some shape in its own way.
-    readings = {mark: read(mark) for mark, other in permutations(".,") if is_telling(mark, other)}
+    readings = {mark: read(mark) for mark, other in permutations(".,") if is_distinct(mark, other)}
     if native and len(readings) == 2:
         stored = np.array([bool(re.fullmatch(r"-?9+\.9+(e.9+)?", s)) for s in shapes])[shape_of]
         readings[","][stored] = readings["."][stored]
@@ -113,26 +112,26 @@ def number_readings(
 
 
 def unit_of(cell: str) -> str:
-    """The `kg` of `70 kg`."""
-    return _meaning(cell, ".").unit or _meaning(cell, ",").unit
+    """A cell's unit: the `kg` of `70 kg`."""
+    return _parse_numeral(cell, ".").unit or _parse_numeral(cell, ",").unit
 
 
-def _in_one_unit(meanings: list[_Meaning], shape_of: np.ndarray) -> list[_Meaning]:
+def _in_one_unit(parses: list[_Numeral], shape_of: np.ndarray) -> list[_Numeral]:
     """Pounds cannot be read among kilograms, nor among bare numbers, whose unit is not known."""
-    if not any(meaning.unit for meaning in meanings):
-        return meanings
+    if not any(parsed.unit for parsed in parses):
+        return parses
     units: Counter[str] = Counter()
-    for meaning, count in zip(meanings, np.bincount(shape_of), strict=True):
-        units[meaning.unit] += count * bool(meaning.digits)
+    for parsed, count in zip(parses, np.bincount(shape_of), strict=True):
+        units[parsed.unit] += count * bool(parsed.digits)
     usual = units.most_common(1)[0][0]
-    return [meaning if meaning.unit in ("", usual) else _Meaning() for meaning in meanings]
+    return [parsed if parsed.unit in ("", usual) else _Numeral() for parsed in parses]
 
 
 def _read(
-    cells: pa.Array, shapes: list[str], shape_of: np.ndarray, meanings: list[_Meaning], mark: str
+    cells: pa.Array, shapes: list[str], shape_of: np.ndarray, parses: list[_Numeral], mark: str
 ) -> np.ndarray:
     """Drops everything but the digits and the mark from all the cells, and converts the rest."""
-    digits = [meaning.digits.encode() for meaning in meanings]
+    digits = [parsed.digits.encode() for parsed in parses]
     kept = _DIGITS + mark.encode() + b"eE+-" * any(b"e" in numeral for numeral in digits)
     dropped = bytes(range(256)).translate(None, kept)
     bare = [shape.encode().translate(_TO_POINT, dropped) for shape in shapes]
@@ -145,11 +144,11 @@ def _read(
     text, valid = bytes(characters(cells)[0]).translate(_TO_POINT, dropped), quick[shape_of]
     values = np.abs(_cast(from_characters(text, ends, valid), valid))
 
-    signs, least = np.array([m.sign for m in meanings]), np.array([m.least for m in meanings])
+    signs, least = np.array([m.sign for m in parses]), np.array([m.least for m in parses])
     if (odd := ~quick & ~np.isnan(signs)).any():  # such as full-width digits
         rows = odd[shape_of]
         spelled = where(cells, rows).dictionary_encode()
-        read = [float(_meaning(c, mark).digits) for c in spelled.dictionary.to_pylist()]
+        read = [float(_parse_numeral(c, mark).digits) for c in spelled.dictionary.to_pylist()]
         values[rows] = np.array(read)[to_numpy(spelled.indices)]
     if least.any():
         values[values < least[shape_of]] = np.nan
@@ -158,22 +157,22 @@ def _read(
     return values
 
 
-def _meaning(cell: str, mark: str) -> _Meaning:
+def _parse_numeral(cell: str, mark: str) -> _Numeral:
     if len(cell) > 300 or re.search("[⁰¹²³⁴-⁹]", cell := _FOOTNOTE.sub("", cell)):
-        return _Meaning()
+        return _Numeral()
     key = re.sub("[‐‒—]", "-", name_key(cell))
     if _ACCOUNTING_ZERO.fullmatch(key):
-        return _Meaning("0", 1.0)
+        return _Numeral("0", 1.0)
     parts = _DECORATED.fullmatch(key)
     numeral = parts and _NUMERALS[mark].fullmatch(parts["numeral"])
     if not (parts and numeral and re.match(r"\D?\d", parts["numeral"])):
-        return _Meaning()
+        return _Numeral()
     signs = parts["before"] + (parts["between"] or "") + parts["after"]
     millions = parts["unit"] == "m" and ("M" in cell or parts["between"] is not None)
     if signs not in ("", "+", "-", "()") or millions:
-        return _Meaning()
+        return _Numeral()
     whole = re.sub(r"\D", "", numeral[1])
-    return _Meaning(
+    return _Numeral(
         whole + numeral[0].removeprefix(numeral[1]).replace(",", "."),
         -1.0 if signs in ("-", "()") else 1.0,
         0.0 if whole == numeral[1] else 10.0 ** (len(whole) - 1),

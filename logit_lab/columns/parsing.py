@@ -1,19 +1,14 @@
 """A column's cells as the values that its format asks for. Results are kept on the column."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from logit_lab.columns.formats import ColumnFormat, Labels, Numbers, Texts
 from logit_lab.columns.labels import Levels, read_levels
 from logit_lab.columns.quantities import Quantities, read_quantities
 from logit_lab.findings import InputError, quoted
 from logit_lab.reading import Column, Table
 
-T = TypeVar("T")
-
 
 def parse(table: Table, format: ColumnFormat) -> Numbers | Labels | Texts:
-    """The arrays are shared between callers, and must not be changed."""
+    """A column's values under a format. The arrays are shared, and must not be changed."""
     column = column_of(table, format.name)
 
     def read() -> Numbers | Labels | Texts:
@@ -23,12 +18,13 @@ def parse(table: Table, format: ColumnFormat) -> Numbers | Labels | Texts:
             found = quantities(table, column, format)
             return Numbers(column.spread(found.values), column.spread(found.unreadable))
         known = levels(column, format)
-        return Labels(column.spread(known.of_spelling), known.labels, known.keys)
+        return Labels(column.spread(known.codes), known.labels, known.keys)
 
-    return cached(column, ("parse", format), read)
+    return column.memoize(("parse", format), read)
 
 
 def column_of(table: Table, name: str) -> Column:
+    """The column of this name. Raises InputError if there is none."""
     column = table.find(name)
     if column is None:
         raise InputError(f"{quoted(table.name)} has no column {quoted(name)}.")
@@ -36,19 +32,15 @@ def column_of(table: Table, name: str) -> Column:
 
 
 def quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
-    found = cached(column, ("quantities", format), lambda: read_quantities(table, column, format))
+    """`read_quantities`, cached under both the format asked for and the settled one."""
+    found = column.memoize(("quantities", format), lambda: read_quantities(table, column, format))
     column.cache["quantities", found.format] = found
     return found
 
 
 def levels(column: Column, format: ColumnFormat) -> Levels:
+    """`read_levels`, cached under both the format asked for and the settled one."""
     key = ("levels", format.missing)
-    found = cached(column, (*key, format.na_is_label), lambda: read_levels(column, format))
+    found = column.memoize((*key, format.na_is_label), lambda: read_levels(column, format))
     column.cache[*key, found.na_is_label] = found
     return found
-
-
-def cached(column: Column, key: object, compute: Callable[[], T]) -> T:
-    if key not in column.cache:
-        column.cache[key] = compute()
-    return column.cache[key]

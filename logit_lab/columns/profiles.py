@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 from logit_lab.columns import kinds
-from logit_lab.columns.findings import doubts, spoiled_numbers
+from logit_lab.columns.findings import mixed_numbers_finding, quantity_findings
 from logit_lab.columns.formats import ColumnFormat
-from logit_lab.columns.parsing import cached, column_of, levels, quantities
+from logit_lab.columns.parsing import column_of, levels, quantities
 from logit_lab.findings import Finding, counted, quoted
 from logit_lab.memory import return_memory
 from logit_lab.reading import Column, Table, name_key
@@ -19,9 +19,10 @@ _ROWS_FOR_A_LEVEL = 10
 
 @dataclass(frozen=True)
 class Profile:
-    """`n_missing` counts unreadable cells too. A `repeating_id` should group the test folds.
+    """A column's format, whether a model should use it, and why.
 
-    Past 1,000 different numbers or dates, `n_distinct` is only a lower bound.
+    `n_missing` counts unreadable cells too. A `repeating_id` should group the test folds. Past
+    1,000 different numbers or dates, `n_distinct` is only a lower bound.
     """
 
     format: ColumnFormat
@@ -34,6 +35,7 @@ class Profile:
 
 
 def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> dict[str, Profile]:
+    """Each column's Profile, under its format among `overrides` or else an inferred one."""
     # Whatever an override says is the user's choice, even if it began as a copy of a profile's.
     asked = {name_key(format.name): replace(format, inferred=False) for format in overrides}
 
@@ -56,12 +58,12 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
         if format.name != column.name:
             format = replace(format, name=column.name)
         if format.kind in ("number", "date"):
-            profile = _of_quantities(table, column, format)
+            profile = _profile_quantities(table, column, format)
         else:
-            profile = _of_labels(column, format, chosen=asked is not None)
+            profile = _profile_labels(column, format, chosen=asked is not None)
         n_filled = len(column) - profile.n_missing
-        ticked = format.kind == "category" and kinds.is_tick(n_filled, len(column))
-        if profile.n_distinct == 1 and ticked:
+        checkbox = format.kind == "category" and kinds.is_checkbox(n_filled, len(column))
+        if profile.n_distinct == 1 and checkbox:
             return replace(profile, used=True, reason="one value or blank, like a tick box")
         if profile.n_distinct < 2:
             reason = "the same in every row" if n_filled else "blank in every row"
@@ -73,37 +75,37 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
             return replace(profile, used=False, reason="blank in nearly every row")
         return profile
 
-    return cached(column, ("profile", asked), build)
+    return column.memoize(("profile", asked), build)
 
 
-def _of_quantities(table: Table, column: Column, format: ColumnFormat) -> Profile:
+def _profile_quantities(table: Table, column: Column, format: ColumnFormat) -> Profile:
     found = quantities(table, column, format)
     reason = f"{format.kind}s"
     if "%" in found.example:
         reason = "percentages, read as fractions"
     elif ":" in found.example and format.kind == "number":
         reason = "times, read as hours"
-    findings = tuple(doubts(table, column, format, found))
+    findings = tuple(quantity_findings(table, column, format, found))
     return Profile(
         found.format, True, reason, column.count(found.blank), found.n_seen, False, findings
     )
 
 
-def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
+def _profile_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
     n_distinct, n_missing = kinds.label_counts(column, format)
     n_filled = len(column) - n_missing
     repeating = format.kind == "id" and kinds.is_repeating_id(column, n_distinct, n_filled)
     used, reason = True, counted(n_distinct, "category", "categories")
     many = n_distinct > kinds.MANY_VALUES and not chosen
-    spoiled = kinds.spoiled_number(column) if many else None
+    example = kinds.non_numeric_cell(column) if many else None
     if format.kind == "text":
         reason = "free text"
     elif format.kind == "id":
         used, reason = False, "a name or an ID"
         if repeating:
             reason = "an ID that several rows share"
-        elif spoiled:
-            reason = f"numbers mixed with text, such as {quoted(spoiled)}"
+        elif example:
+            reason = f"numbers mixed with text, such as {quoted(example)}"
         elif n_distinct > n_filled / 2:
             rows = "every row" if n_distinct == n_filled else "most rows"
             reason = f"different in {rows}, like an ID"
@@ -111,5 +113,5 @@ def _of_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:
         used, reason = chosen, reason if chosen else f"{reason} are too many to learn from"
     if format.kind == "category" and used:
         format = replace(format, na_is_label=levels(column, format).na_is_label)
-    findings = (spoiled_numbers(column, spoiled, n_distinct),) if spoiled and used else ()
+    findings = (mixed_numbers_finding(column, example, n_distinct),) if example and used else ()
     return Profile(format, used, reason, n_missing, n_distinct, repeating, findings)

@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.columns.clock import clock_readings
-from logit_lab.columns.dates import date_readings
-from logit_lab.columns.formats import ColumnFormat
-from logit_lab.columns.headings import names_birth
+from logit_lab.columns.dates import parse_dates, parse_times
+from logit_lab.columns.formats import Candidates, ColumnFormat
+from logit_lab.columns.headings import suggests
 from logit_lab.columns.numbers import number_readings, plain_numbers, unit_of
 from logit_lab.findings import InputError, quoted
 from logit_lab.reading import Column, Table
@@ -22,10 +21,10 @@ _MANY = 1_000
 
 @dataclass(frozen=True)
 class Quantities:
-    """Values by spelling, read in one `way`: a decimal mark or a date order.
+    """Numbers or dates by spelling, read in one `way`: a decimal mark or a date order.
 
-    If another way reads as many cells but differently, it is the `rival`. The choice was then a
-    `guess` unless the format or the file's other columns made it.
+    An `alternative` reads as many cells, but differently. The choice was then `guessed`, unless
+    the format or the file's other columns made it.
     """
 
     format: ColumnFormat  # as asked for, with the way filled in
@@ -33,13 +32,13 @@ class Quantities:
     blank: np.ndarray  # unreadable cells too
     unreadable: np.ndarray
     way: str | None
-    rival: str | None
-    rival_values: np.ndarray | None
-    guess: bool
+    alternative: tuple[str, np.ndarray] | None  # its convention and values
+    guessed: bool
     example: str  # a cell that was read, if one has a unit or the like
 
     @cached_property
     def n_distinct(self) -> int:
+        """The number of different values."""
         return _count_distinct(self.values)
 
     @cached_property
@@ -50,45 +49,45 @@ class Quantities:
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
+        """The minimum and the maximum."""
         low, high = (f.reduce(self.values, initial=np.nan) for f in (np.fmin, np.fmax))
         return float(low), float(high)
 
 
 def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
+    """A column as numbers or dates, under the convention that reads the most cells."""
     is_date = format.kind == "date"
     asked = format.date_order if is_date else format.decimal
-    shown = _shown_way(table, is_date)
+    shown = _table_convention(table, is_date)
     known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
 
-    rival = rival_values = None
+    alternative = None
     way = known[0] if known and not column.native else "."
     if not is_date and (plain := _plain(table, column, way, bool(known))) is not None:
         values, blank, unreadable = plain, np.isnan(plain), np.zeros(len(plain), bool)
         tied, example = [way], ""
     else:
-        readings, empty = readings_of(column, column.spellings, is_date)
-        tied = _best(readings)
+        readings, empty = parse_candidates(column, column.spellings, is_date)
+        tied = _best_conventions(readings)
         way = next((way for way in known if way in tied), "")
-        way = way or (tied[0] if len(tied) == 1 else _customary(table, column, is_date, tied))
+        way = way or (tied[0] if len(tied) == 1 else _locale_default(table, column, is_date, tied))
         values = readings[way]
-        others = (w for w in tied if w != "ymd" and readings[w] is not values)
-        rival = next((w for w in others if not np.array_equal(readings[w], values, True)), None)
-        rival_values = readings[rival] if rival else None
+        others = ((w, readings[w]) for w in tied if w != "ymd" and readings[w] is not values)
+        alternative = next(((w, v) for w, v in others if not np.array_equal(v, values, True)), None)
         blank = np.isnan(values)
         unreadable = blank & ~empty
         worded = ~blank[:_MANY] & matches(column.spellings[:_MANY], r"[\pL°%:]")
         example = column.spellings[int(worded.argmax())].as_py().strip() if worded.any() else ""
 
     if format.missing:
-        codes = strings([code.strip().lower() for code in format.missing])
-        spelled = (date_readings if is_date else number_readings)(codes)[0]
-        coded = is_among(column.spellings, codes) | np.isin(
-            values, spelled.get(way, next(iter(spelled.values())))
-        )
+        codes = [code.strip().lower() for code in format.missing]
+        by_way, _ = (parse_dates if is_date else number_readings)(strings(codes))
+        code_values = by_way.get(way, next(iter(by_way.values())))
+        coded = is_among(column.spellings, codes) | np.isin(values, code_values)
         values, unreadable = np.where(coded, np.nan, values), unreadable & ~coded
         blank = blank | coded
     # Dates that read alike either way do not say how the next file will order day and month.
-    settled = asked if is_date and not rival and {"dmy", "mdy"}.issubset(tied) else way
+    settled = asked if is_date and not alternative and {"dmy", "mdy"}.issubset(tied) else way
     if settled != asked:
         change: dict = {"date_order" if is_date else "decimal": settled}
         format = replace(format, inferred=True, **change)
@@ -99,10 +98,8 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
                 f"model learned it in {quoted(format.unit)}. Convert the column first."
             )
         format = replace(format, unit=unit)
-    guess = way not in known
-    return Quantities(
-        format, values, blank, unreadable, settled, rival, rival_values, guess, example
-    )
+    guessed = way not in known
+    return Quantities(format, values, blank, unreadable, settled, alternative, guessed, example)
 
 
 def _plain(table: Table, column: Column, mark: str, known: bool) -> np.ndarray | None:
@@ -120,16 +117,14 @@ def _count_distinct(values: np.ndarray) -> int:
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
 
-def readings_of(
-    column: Column, cells: pa.Array, is_date: bool
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Some of a column's cells, read in each way; and which of them are blank."""
+def parse_candidates(column: Column, cells: pa.Array, is_date: bool) -> Candidates:
+    """Some of a column's cells, parsed under each convention."""
     if is_date:
-        return date_readings(cells, names_birth(column.name))
-    return clock_readings(cells) or number_readings(cells, column.native)
+        return parse_dates(cells, suggests(column.name, "birth"))
+    return parse_times(cells) or number_readings(cells, column.native)
 
 
-def _best(readings: dict[str, np.ndarray]) -> list[str]:
+def _best_conventions(readings: dict[str, np.ndarray]) -> list[str]:
     """The ways that read the most cells. One typing error is no reason to reread 50 others."""
     lost = {way: np.count_nonzero(np.isnan(values)) for way, values in readings.items()}
     best = min(lost, key=lost.__getitem__)
@@ -141,27 +136,28 @@ def _best(readings: dict[str, np.ndarray]) -> list[str]:
     return list(filter(is_close, lost))
 
 
-def _shown_way(table: Table, is_date: bool) -> str | None:
+def _table_convention(table: Table, is_date: bool) -> str | None:
     """The one way that reads the most of a sample of the whole table, if there is one."""
     key = ("way", is_date)
     if key not in table.cache:
         columns = list(table.columns.values())[:_SAMPLE_COLUMNS]
         cells = pa.concat_arrays([column.spellings[:_SAMPLE_CELLS] for column in columns])
         if is_date:
-            best = _best(date_readings(where(cells, matches(cells, r"\d[-/.]\d+[-/.]\d")))[0])
+            readings, _ = parse_dates(where(cells, matches(cells, r"\d[-/.]\d+[-/.]\d")))
         else:
             cells = pc.replace_substring_regex(cells, r"(\d) [a-z°/]+$", r"\1")  # units differ
-            best = _best(number_readings(cells, any(c.native for c in columns))[0])
+            readings, _ = number_readings(cells, any(c.native for c in columns))
+        best = _best_conventions(readings)
         table.cache[key] = best[0] if len(best) == 1 else None
     return table.cache[key]
 
 
-def _customary(table: Table, column: Column, is_date: bool, ways: list[str]) -> str:
+def _locale_default(table: Table, column: Column, is_date: bool, ways: list[str]) -> str:
     """The likeliest of the ways. Semicolons, decimal commas and day-first dates go together."""
     european = table.layout.separator == ";"
     if not is_date:
         # A point before three digits is taken for a decimal point everywhere.
         return "," if european and b"," in bytes(characters(column.spellings)[0]) else "."
     dotted = matches(column.spellings[:_SAMPLE_CELLS], r"\d\.\d+\.\d").any()
-    day_first = european or dotted or _shown_way(table, is_date=False) == ","
+    day_first = european or dotted or _table_convention(table, is_date=False) == ","
     return min(ways, key=(("dmy", "mdy", "ymd") if day_first else ("mdy", "dmy", "ymd")).index)

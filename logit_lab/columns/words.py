@@ -20,7 +20,10 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 
 
 def split_words(text: str) -> list[str]:
-    """Lower-case words. A number of three or more digits counts by its length: 0800 is ####."""
+    """A text's lower-case tokens. A number of 3 or more digits counts by length: 0800 is ####.
+
+    Part of model format 1, which stores these tokens: version 1 files need exactly this mapping.
+    """
     text = unicodedata.normalize("NFKC", text).lower()
     words = ["#" * len(w) if len(w) > 2 and w.isdigit() else w for w in _WORD.findall(text)]
     for run in _UNSPACED_RUN.findall(text):

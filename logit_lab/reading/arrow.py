@@ -4,7 +4,7 @@
 takes longer than reading most files.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -20,12 +20,13 @@ R = TypeVar("R")
 
 
 def map_threads(work: Callable[[T], R], items: Iterable[T], worthwhile: bool = True) -> list[R]:
-    """pyarrow and NumPy let other threads run, which pays only while they work on long arrays."""
+    """`map` on a thread pool, which is `worthwhile` only for pyarrow or NumPy on long arrays."""
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list((pool.map if worthwhile else map)(work, items))
 
 
-def strings(texts: Sequence[str]) -> pa.Array:
+def strings(texts: Iterable[str]) -> pa.Array:
+    """An Arrow array of the texts."""
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.zeros(len(encoded) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
@@ -44,12 +45,14 @@ def characters(cells: pa.Array) -> tuple[memoryview, np.ndarray]:
 def from_characters(
     text: bytes | memoryview, ends: np.ndarray, valid: np.ndarray | None = None
 ) -> pa.Array:
+    """A string array from the buffers that `characters` gives, null where not `valid`."""
     bits = None if valid is None else from_numpy(valid).buffers()[1]
     buffers = [bits, pa.py_buffer(ends), pa.py_buffer(text)]
     return pa.Array.from_buffers(pa.string(), len(ends) - 1, buffers)
 
 
 def from_numpy(values: np.ndarray) -> pa.Array:
+    """An Arrow array of NumPy's numbers or booleans."""
     if values.dtype == bool:
         bits = pa.py_buffer(np.packbits(values, bitorder="little"))
         return pa.Array.from_buffers(pa.bool_(), len(values), [None, bits])
@@ -69,9 +72,9 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     return to_numpy(pc.match_substring_regex(cells, pattern))
 
 
-def is_among(cells: pa.Array, words: pa.Array) -> np.ndarray:
+def is_among(cells: pa.Array, words: Iterable[str]) -> np.ndarray:
     """Which cells are one of these lower-case words, whatever their own case and padding."""
-    return to_numpy(pc.is_in(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), words))
+    return to_numpy(pc.is_in(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), strings(words)))
 
 
 def all_differ(cells: pa.Array) -> bool:
@@ -86,6 +89,7 @@ def all_differ(cells: pa.Array) -> bool:
 
 
 def where(cells: pa.Array, chosen: np.ndarray) -> pa.Array:
+    """The cells marked True."""
     return cells if chosen.all() else cells.filter(from_numpy(chosen))
 
 

@@ -18,15 +18,16 @@ from logit_lab.reading.table import ReadOptions, Table
 
 
 def assemble(columns: list[Column], header: Header, layout: ReadOptions, request: Request) -> Table:
+    """The Table of these cells, without blank rows, repeated headers, totals and notes."""
     titles = [*header.names, *[""] * len(columns)][: len(columns)]
     numbers = np.arange(header.start + 1, header.start + 1 + len(columns[0]) if columns else 0)
-    keep = ~_rows_of(columns, [""] * len(columns))
+    keep = ~_matching_rows(columns, [""] * len(columns))
     repeats = _header_repeats(columns, titles) & keep
     keep &= ~repeats
     # Among new rows of one column, an empty line is a row whose value is blank.
     lone = len(columns) == 1 == len(request.expected)
     if not (keep.any() or (lone and len(keep))):
-        raise request.refusal("has column names, but no rows of data below them.")
+        raise request.error("has column names, but no rows of data below them.")
 
     keep_footer = bool(request.options.keep_total_row)
     footer = {} if keep_footer else find_totals_and_notes(columns, np.flatnonzero(keep))
@@ -34,7 +35,7 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
     if lone:
         keep[: np.flatnonzero(keep).max(initial=0) if footer else None] = True
     if not keep.all():
-        columns = [column.keeping(keep) for column in columns]
+        columns = [column.filter(keep) for column in columns]
 
     totals = sorted(numbers[row] for row, is_total in footer.items() if is_total)
     remarks = sorted(numbers[row] for row, is_total in footer.items() if not is_total)
@@ -55,28 +56,26 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
 
 
 def row_list(numbers: Sequence[int] | np.ndarray) -> str:
-    """ "row 4", or "rows 4, 7 and 12"."""
+    """Row numbers as a phrase: "row 4", or "rows 4, 7 and 12"."""
     return f"row{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
 
 
 def _header_repeats(columns: Sequence[Column], titles: Sequence[str]) -> np.ndarray:
     """Where files were joined end to end. A row "female, smoker" under those names is data."""
-    found = _rows_of(columns, titles)
+    found = _matching_rows(columns, titles)
     if found.any():
-        alone = (
-            _rows_of([c], [t]).sum() == found.sum() for c, t in zip(columns, titles, strict=True)
-        )
-        found &= len(columns) > 1 and any(alone)
+        counts = (_matching_rows([c], [t]).sum() for c, t in zip(columns, titles, strict=True))
+        found &= len(columns) > 1 and found.sum() in counts
     return found
 
 
-def _rows_of(columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:
+def _matching_rows(columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:
     """Which rows hold just these cells, padding apart."""
     found = np.zeros(len(columns[0]) if columns else 0, bool)
     rows = None
     for column, cell in sorted(zip(columns, cells, strict=True), key=lambda p: len(p[0].spellings)):
         if rows is None:
-            rows = np.flatnonzero(column.spread(_may_be(column.spellings, cell.strip())))
+            rows = np.flatnonzero(column.spread(_may_equal(column.spellings, cell.strip())))
         same = pc.is_in(pc.utf8_trim_whitespace(column.text(rows)), strings([cell.strip()]))
         if not len(rows := rows[to_numpy(same)]):
             break
@@ -84,7 +83,7 @@ def _rows_of(columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:
     return found
 
 
-def _may_be(cells: pa.Array, word: str) -> np.ndarray:
+def _may_equal(cells: pa.Array, word: str) -> np.ndarray:
     """Rules out most cells by their first byte, which is quicker than trimming them all."""
     text, ends = characters(cells)
     first = np.frombuffer(text or b" ", np.uint8).take(ends[:-1], mode="clip")
@@ -102,7 +101,7 @@ def _name(
         # With no header a column is known by its place, which an empty neighbour must not move.
         name = tidy(title) or f"column_{len(kept) + 1 if header.row else position}"
         unnamed = not tidy(title) and name not in request.expected
-        if not (unnamed and not column.cell(0).strip() and _rows_of([column], [""]).all()):
+        if not (unnamed and not column.cell(0).strip() and _matching_rows([column], [""]).all()):
             kept.append(column)
             wanted.append(name)
     names = unique_names(wanted)

@@ -1,19 +1,22 @@
 """One column's cells, held so that work is done once for each spelling, not for each row."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from logit_lab.reading.arrow import from_numpy, to_numpy, where
+from logit_lab.reading.arrow import from_numpy, strings, to_numpy, where
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Row i holds `spellings[codes[i]]`. Where cells seldom repeat, there are no codes and row i
-    holds `spellings[i]`.
+    """A column of text: row i holds `spellings[codes[i]]`, or `spellings[i]` if it has no codes.
 
     In a `native` column, such as a workbook's, `1.286` was stored as a number and is not in doubt.
     """
@@ -26,9 +29,9 @@ class Column:
 
     @classmethod
     def coded(cls, name: str, cells: pa.Array, native: bool = False) -> "Column":
-        """`cells` are strings, dictionary-encoded or not."""
+        """A dictionary-encoded column of these strings."""
         encoded = cells.dictionary_encode()
-        return cls(name, encoded.dictionary, _narrow(to_numpy(encoded.indices)), native)
+        return cls(name, encoded.dictionary, _downcast(to_numpy(encoded.indices)), native)
 
     def __len__(self) -> int:
         return len(self.spellings if self.codes is None else self.codes)
@@ -39,6 +42,12 @@ class Column:
         if self.codes is None:
             return np.broadcast_to(1, len(self))
         return np.bincount(self.codes, minlength=len(self.spellings))
+
+    def memoize(self, key: object, compute: Callable[[], T]) -> T:
+        """The result of `compute`, cached on the column under `key`."""
+        if key not in self.cache:
+            self.cache[key] = compute()
+        return self.cache[key]
 
     def count(self, spellings: np.ndarray) -> int:
         """The number of rows that hold one of the spellings marked True."""
@@ -57,17 +66,45 @@ class Column:
         return self.spellings if rows is None else self.spellings.take(from_numpy(rows))
 
     def cell(self, row: int) -> str:
+        """The text of the cell at this position."""
         return self.spellings[int(row if self.codes is None else self.codes[row])].as_py()
 
-    def keeping(self, rows: np.ndarray) -> "Column":
+    def filter(self, rows: np.ndarray) -> "Column":
         """Only the rows marked True, and only their spellings."""
         if self.codes is None:
             return replace(self, spellings=where(self.spellings, rows))
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.spellings)) > 0
-        renumbered = _narrow(np.cumsum(used) - 1).take(codes)
+        renumbered = _downcast(np.cumsum(used) - 1).take(codes)
         return replace(self, spellings=where(self.spellings, used), codes=renumbered)
 
 
-def _narrow(codes: np.ndarray) -> np.ndarray:
+def _downcast(codes: np.ndarray) -> np.ndarray:
     return codes.astype(np.min_scalar_type(codes.max(initial=0)))
+
+
+def column_from_values(cells: Sequence[Any]) -> Column:
+    """An unnamed column from the typed values of a workbook or a statistics file."""
+    types = set(map(type, cells))
+    if bool in types:  # True and 1.0 are one key of a dict
+        cells = list(map(cell_text, cells))
+    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    native = any(issubclass(t, float) for t in types)
+    spelled = Column.coded("", strings(map(cell_text, places)), native)
+    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return replace(spelled, codes=spelled.codes[codes])  # type: ignore[index]
+
+
+def cell_text(cell: Any) -> str:
+    """A typed value as the text that a CSV file would hold."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return repr(float(cell)).removesuffix(".0") if cell == cell else ""
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    # A spreadsheet error holds its text in `value`.
+    return "" if cell is None else str(getattr(cell, "value", cell)).removesuffix(" 00:00:00")

@@ -18,7 +18,7 @@ from logit_lab.reading.header import Header, Row, find_header
 from logit_lab.reading.lines import (
     count_lines,
     cut_at_lines,
-    has_sound_quotes,
+    has_valid_quoting,
     measure_rows,
     padded,
 )
@@ -31,13 +31,12 @@ _CODED = pa.dictionary(pa.int32(), pa.string())
 
 
 def read_delimited(data: bytes, request: Request) -> Table:
+    """The Table in delimited UTF-8 text, with its separator and header detected unless given."""
     separator = request.options.separator
     if separator is None:
         separator = find_separator(data, request)
     if len(separator.encode()) > 1 or separator in ('"', "\r", "\n", "\0"):
-        raise request.refusal(
-            f"cannot be split at {quoted(separator)}. Choose one plain character."
-        )
+        raise request.error(f"cannot be split at {quoted(separator)}. Choose one plain character.")
     if len(request.expected) == 1:
         data = data.rstrip(b"\r\n")  # the empty lines that remain may be rows
     first = head(data, separator, request)
@@ -54,8 +53,8 @@ def read_delimited(data: bytes, request: Request) -> Table:
     if separator.strip(" ") and f'{separator} "'.encode() not in data[: 2**16]:
         above = "".join(text for _, text in first[: header.start])
         body = np.frombuffer(data, np.uint8)[len(above.encode()) :]
-        parsed = _parse_quickly(body, separator, width, sample, n_lines - header.start)
-    columns, sizes = parsed or _parse_slowly(data, separator, header, width, sample, request)
+        parsed = _parse_with_arrow(body, separator, width, sample, n_lines - header.start)
+    columns, sizes = parsed or _parse_with_csv(data, separator, header, width, sample, request)
 
     table = assemble(columns, header, ReadOptions("delimited", separator=separator), request)
     short = np.flatnonzero(sizes < min(usual, _extent(header.names) or usual)) + header.start + 1
@@ -103,23 +102,23 @@ def _aligned(header: Header, sample: list[Row], usual: int) -> tuple[Header, lis
     return header, [Finding("short-header", "warning", message)]
 
 
-def _parse_quickly(
+def _parse_with_arrow(
     body: np.ndarray, separator: str, width: int, sample: list[Row], n_lines: int
 ) -> tuple[list[Column], np.ndarray] | None:
     """The columns, and the rows' numbers of cells if they differ. None if a row needs a look."""
-    broken = any("\n" in "".join(row) for row in sample)
+    multiline = any("\n" in "".join(row) for row in sample)
     # Notes below the data are the commonest uneven rows, so the last line is looked at too.
     last = body[-width * 2**10 :].tobytes().rstrip(b"\r\n").rpartition(b"\n")[2]
     even = all(len(row) == width for row in sample)
-    if even and (broken or last.count(separator.encode()) >= width - 1):
-        columns = _parse(body, separator, width, sample, broken)
+    if even and (multiline or last.count(separator.encode()) >= width - 1):
+        columns = _parse(body, separator, width, sample, multiline)
         # With fewer rows than lines, a cell has a line break or a stray quote swallowed some rows.
         if columns and (
-            len(columns[0]) >= n_lines or (broken and has_sound_quotes(body, separator))
+            len(columns[0]) >= n_lines or (multiline and has_valid_quoting(body, separator))
         ):
             return columns, np.empty(0)
         del columns
-    if not (len(body) and has_sound_quotes(body, separator)):
+    if not (len(body) and has_valid_quoting(body, separator)):
         return None
     ends, sizes = measure_rows(body, separator)
     if sizes.max() > width:
@@ -129,7 +128,7 @@ def _parse_quickly(
     return (columns, sizes) if columns and len(columns[0]) == len(sizes) else None
 
 
-def _parse_slowly(
+def _parse_with_csv(
     data: bytes, separator: str, header: Header, width: int, sample: list[Row], request: Request
 ) -> tuple[list[Column], np.ndarray]:
     """Rewrites the rows one by one as strict CSV. Gives its columns, and each row's cell count."""
@@ -140,7 +139,7 @@ def _parse_slowly(
         sizes.append(len(cells))
         if len(cells) != width:
             if _extent(cells) > width:
-                raise request.refusal(
+                raise request.error(
                     f"has {_extent(cells)} cells in row {number}, where the other rows have "
                     f"{width}. If a value there holds {quoted(separator)}, put it in double quotes."
                 )
@@ -155,12 +154,12 @@ def _parse(
     separator: str,
     width: int,
     sample: list[Row],
-    broken: bool,
+    multiline: bool,
     block: int = 2**20,
 ) -> list[Column]:
     """No columns if some row does not have `width` cells, or is longer than a `block` of bytes.
 
-    Looking for cells that are `broken` over lines takes a pass that only one core can make.
+    Looking for cells that are `multiline` takes a pass that only one core can make.
     """
     # Coding pays only where cells repeat.
     sample = [row for row in sample if len(row) >= width]
@@ -168,16 +167,16 @@ def _parse(
     types = {str(j): _CODED if coded else pa.string() for j, coded in enumerate(repeats)}
     options = (
         arrow_csv.ReadOptions(
-            use_threads=broken, column_names=list(types), block_size=max(block, width * 2**12)
+            use_threads=multiline, column_names=list(types), block_size=max(block, width * 2**12)
         ),
         arrow_csv.ParseOptions(
-            delimiter=separator, newlines_in_values=broken, ignore_empty_lines=False
+            delimiter=separator, newlines_in_values=multiline, ignore_empty_lines=False
         ),
         # Each column would build its own index of the default `null_values`.
         arrow_csv.ConvertOptions(column_types=types, check_utf8=False, null_values=[]),
     )
     # pyarrow's own threads never end, and so never hand back the memory that they parsed into.
-    pieces = [body] if broken else cut_at_lines(body, max(2**22, width * 3000))
+    pieces = [body] if multiline else cut_at_lines(body, max(2**22, width * 3000))
 
     def read(piece: np.ndarray) -> pa.Table:
         return arrow_csv.read_csv(pa.BufferReader(pa.py_buffer(piece)), *options)

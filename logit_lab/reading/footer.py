@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_lab.reading.arrow import PLAIN_NUMBER, floats, matches
 from logit_lab.reading.column import Column
-from logit_lab.reading.header import NO_VALUE, is_value
+from logit_lab.reading.header import NO_VALUE, is_value, is_word
 
 _MAX_ROWS = 20
 _TOTAL = re.compile(
@@ -43,13 +43,13 @@ def _find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]
         first, *others = [j for j, cell in enumerate(cells) if cell]
         word = re.sub(r"(?<=\w) *(\(.*\))?[: ]*$", "", cells[first][:200])
         earlier = _last_cells(columns[first], above)
-        foreign = _is_foreign(cells[first], earlier)
+        foreign = is_word(cells[first]) and cells[first] not in earlier
         among_numbers = foreign and sum(map(is_value, earlier)) > len(earlier) / 2
         figures = all(re.match(r"\W*\d", cells[j]) or cells[j] in NO_VALUE for j in others)
         noted = bool(_NOTE.match(cells[first]) or (others and word in ("note", "notes", "source")))
         # A note is split at its commas, into cells that are unlike any above them.
         wordy = (not others or noted or among_numbers) and all(
-            _is_foreign(cells[j], _last_cells(columns[j], above)) for j in others
+            is_word(cells[j]) and cells[j] not in _last_cells(columns[j], above) for j in others
         )
 
         if wordy and foreign and not _TOTAL.fullmatch(word):
@@ -65,7 +65,7 @@ def _find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]
             unsure.append(row)
         elif figures and (
             (foreign and (_TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word)))
-            or (first > 0 and _adds_up([columns[j] for j in (first, *others)], above, row))
+            or (first > 0 and _is_column_sum([columns[j] for j in (first, *others)], above, row))
         ):
             footer |= dict.fromkeys([*unsure, row], True)
         else:
@@ -75,10 +75,6 @@ def _find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]
 
 def _last_cells(column: Column, rows: np.ndarray) -> list[str]:
     return [cell.strip().lower() for cell in column.text(rows[-50:]).to_pylist()]
-
-
-def _is_foreign(cell: str, earlier: list[str]) -> bool:
-    return cell not in NO_VALUE and not is_value(cell) and cell not in earlier
 
 
 def _subtotals(columns: Sequence[Column], total: int) -> list[int]:
@@ -91,7 +87,7 @@ def _subtotals(columns: Sequence[Column], total: int) -> list[int]:
     return [row for row in rows if not any(c.cell(row).strip() for c in blank[-3:])]
 
 
-def _adds_up(columns: Sequence[Column], above: np.ndarray, row: int) -> bool:
+def _is_column_sum(columns: Sequence[Column], above: np.ndarray, row: int) -> bool:
     """Whether a row with no label holds the sum of each column, and not by chance."""
     telling = False
     for column in columns:

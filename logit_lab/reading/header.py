@@ -10,23 +10,14 @@ from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
 
 HEAD_ROWS = 200
-# Spellings of "no value" that are no one's category, in lower case.
-BLANKS = frozenset(
-    {"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#nv", "#wert!"}
-    | {"#n/d", "#n/b", "#n/v", "#¡div/0!", "#deel/0!", "#bezug!", "#zahl!", "#valeur!", "#¡valor!"}
-    | {
-        "#valor!",
-        "#valore!",
-        "#waarde!",
-        "#¡ref!",
-        "#н/д",
-        "#дел/0!",
-        "#знач!",
-        "#spill!",
-        "#calc!",
-    }
+_SPREADSHEET_ERRORS = (
+    "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #zahl! #n/d "
+    "#n/b #n/v #¡div/0! #deel/0! #valeur! #¡valor! #valor! #valore! #waarde! #¡ref! #н/д #дел/0! "
+    "#знач!"
 )
+# Spellings of "no value" that are no one's category, in lower case.
+BLANKS = {"", "?", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n"}
+BLANKS.update(_SPREADSHEET_ERRORS.split())
 # Among numbers and dates these are blanks too, though elsewhere they can be categories.
 NO_VALUE = BLANKS | {"-", "--", "---", "—", "..", "...", "*", "nil", "none", "missing", "unknown"}
 _JUDGED_COLUMNS = 100
@@ -45,7 +36,7 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class Header:
-    """`row` counts from 1, with 0 for no header. `start` rows come before the data."""
+    """Column names, their `row` (from 1; 0 for none), and how many rows precede the data."""
 
     names: Row
     row: int
@@ -58,27 +49,29 @@ def is_value(cell: str) -> bool:
     return _VALUE.fullmatch(cell) is not None
 
 
-def names_found(row: Row, expected: frozenset[str]) -> int:
-    return len(expected.intersection(map(name_key, row))) if expected else 0
+def count_expected(row: Row, request: Request) -> int:
+    """How many of the expected columns a row names."""
+    return len(request.expected.intersection(map(name_key, row))) if request.expected else 0
 
 
 def find_header(rows: list[Row], request: Request) -> Header:
+    """The header among a file's first rows, at the row asked for or else the likeliest."""
     judged = {
         i: [cell.strip().lower() for cell in row[:_JUDGED_COLUMNS]]
         for i, row in enumerate(rows)
         if any(map(str.strip, row))
     }
     if not judged:
-        raise request.refusal("is empty.")
+        raise request.error("is empty.")
     sample = _Sample(judged)
     number = request.options.header_row
     if number is None:
-        named = max(sample.top, key=lambda i: names_found(rows[i], request.expected))
-        enough = names_found(rows[named], request.expected) >= len(request.expected) / 2 > 0
+        named = max(sample.top, key=lambda i: count_expected(rows[i], request))
+        enough = count_expected(rows[named], request) >= len(request.expected) / 2 > 0
         unnamed = bool(request.expected) and all(map(_UNNAMED.fullmatch, request.expected))
         number = named + 1 if enough else sample.header_row(unnamed)
     if not 0 <= number <= len(rows):
-        raise request.refusal(f"has no row {number} to take the column names from.")
+        raise request.error(f"has no row {number} to take the column names from.")
 
     names, start = (rows[number - 1], number) if number else ([], sample.first_full_row())
     if number - 2 in judged and sample.is_group_names(number - 2):
@@ -86,12 +79,10 @@ def find_header(rows: list[Row], request: Request) -> Header:
         names = [low or high for low, high in zip(names, above, strict=False)]
     while number and start in judged:
         if not sample.is_units(start):
-            n_signs, fuller = sample.signs_of_header(start), _joined(names, rows[start])
+            n_signs, fuller = sample.header_evidence(start), _joined(names, rows[start])
             if request.expected:
                 # Among new rows, a row of words may be bad input that must get its line of output.
-                gained = names_found(fuller, request.expected) > names_found(
-                    names, request.expected
-                )
+                gained = count_expected(fuller, request) > count_expected(names, request)
                 n_signs = gained or (n_signs > 1 and len(judged) > _ENOUGH_ROWS)
             if not n_signs:
                 break
@@ -122,7 +113,7 @@ class _Sample:
         self.top = list(rows)[:_MAX_ROWS_ABOVE]
         self.tallies = [Counter(cells) for cells in zip_longest(*rows.values(), fillvalue="")]
         body = list(rows.values())[len(rows) // 2 :]
-        self.usual_size = median_high(map(_size, body))
+        self.usual_size = median_high(map(count_filled, body))
         self.columns = [
             [row[j] for row in body if j < len(row) and row[j] not in BLANKS]
             for j in range(len(self.tallies))
@@ -134,7 +125,7 @@ class _Sample:
     def first_full_row(self) -> int:
         """The first row that is not a title or a comment."""
         for i in self.top:
-            row, size = self.rows[i], _size(self.rows[i])
+            row, size = self.rows[i], count_filled(self.rows[i])
             remark = row[0].startswith("#") or row[0].endswith(":")
             substantial = size > max(1, self.usual_size / 2) or (self._values(i) and len(row) > 1)
             if size >= self.usual_size or (substantial and not remark):
@@ -146,13 +137,13 @@ class _Sample:
         first, best = self.first_full_row(), None
         for i in self.top[self.top.index(first) :]:
             if self._words(i) > self._values(i):
-                if best is None or self._says_more(i, best):
+                if best is None or self._is_better_header(i, best):
                     best = i
-            elif best is not None or _size(self.rows[i]) >= self.usual_size:
+            elif best is not None or count_filled(self.rows[i]) >= self.usual_size:
                 break
         if best is not None:
             return best + 1
-        is_header = self._names_numbers(first) if self.numeric else self._names_texts(first)
+        is_header = self._heads_numbers(first) if self.numeric else self._heads_text(first)
         return first + 1 if is_header and not unlikely else 0
 
     def is_units(self, i: int) -> bool:
@@ -167,14 +158,14 @@ class _Sample:
     def is_group_names(self, i: int) -> bool:
         """Whether the row above the header is its upper half, rather than a title."""
         row = self.rows[i]
-        return _size(row) > 1 and all(_is_word(c) and c[-1] != ":" for c in row if c)
+        return count_filled(row) > 1 and all(is_word(c) and c[-1] != ":" for c in row if c)
 
-    def signs_of_header(self, i: int) -> int:
+    def header_evidence(self, i: int) -> int:
         """How many columns show a row under the header to be more of it, as surveys export it.
 
         A sign is a word above numbers, or a label that a column of few labels never has again.
         """
-        if self._values(i) or any(self._recurring(i, ticks=False)):
+        if self._values(i) or any(self._recurring(i, checkboxes=False)):
             return 0
         odd = [
             cell not in NO_VALUE
@@ -185,7 +176,7 @@ class _Sample:
         ]
         return sum(odd) if sum(odd) > 1 or (all(odd) and len(self.tallies) > 1) else 0
 
-    def _says_more(self, i: int, above: int) -> bool:
+    def _is_better_header(self, i: int, above: int) -> bool:
         """Titles and group names stand above the header, and name fewer columns than it does."""
         n_names, n_above = (len(set(self.rows[row]) - {""}) for row in (i, above))
         n_above -= self.rows[above][0].startswith("# ")
@@ -193,7 +184,7 @@ class _Sample:
             n_names > n_above and self._words(i) > sum(self._recurring(i)) and not self.is_units(i)
         )
 
-    def _names_texts(self, i: int) -> bool:
+    def _heads_text(self, i: int) -> bool:
         """A header seldom shares words with its columns, and is short where they are long."""
         if any(
             cells and 2 * len(name) < median_high(map(len, cells)) > _LONG_TEXT > len(name)
@@ -203,7 +194,7 @@ class _Sample:
         recurring = self._recurring(i)
         return not any(recurring) or sum(recurring) < len(recurring) / 2
 
-    def _names_numbers(self, i: int) -> bool:
+    def _heads_numbers(self, i: int) -> bool:
         """Whether a row of mostly numbers is a header: years, or 0, 1, 2 as pandas writes."""
         row, last = self.rows[i], len(self.rows[i]) - 1
         if any(self._recurring(i)) or len(self.rows) == 1:
@@ -213,7 +204,7 @@ class _Sample:
         for cell, tally in zip(row, self.tallies, strict=False):
             # A word that stands once above a few classes.
             few = len(tally) <= min(10, len(self.rows) / 5)
-            if few and _is_word(cell) and [c for c in tally if tally[c] == 1] == [cell]:
+            if few and is_word(cell) and [c for c in tally if tally[c] == 1] == [cell]:
                 return True
         numbers = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 5]
         if len(numbers) < 2 or 1 < numbers[0] < 1900 or self.tallies[last][row[last]] > 1:
@@ -227,12 +218,12 @@ class _Sample:
 
     def _words(self, i: int) -> int:
         """How many of a row's cells in the columns of numbers are words."""
-        return sum(_is_word(cell) for j, cell in enumerate(self.rows[i]) if j in self.numeric)
+        return sum(is_word(cell) for j, cell in enumerate(self.rows[i]) if j in self.numeric)
 
-    def _recurring(self, i: int, ticks: bool = True) -> list[bool]:
+    def _recurring(self, i: int, checkboxes: bool = True) -> list[bool]:
         """For each of a row's labels, whether its column has it again in a row that differs.
 
-        Surveys head a column of `ticks` with the very word that ticks it.
+        Surveys head a column of `checkboxes` with the very word that ticks it.
         """
         row = self.rows[i]
         copies = sum(other == row for other in self.rows.values())
@@ -240,13 +231,15 @@ class _Sample:
         return [
             self.tallies[j][row[j]] > copies
             for j in labels
-            if ticks or not (set(self.columns[j]) <= {row[j]} and self.tallies[j][""] > 1)
+            if checkboxes or not (set(self.columns[j]) <= {row[j]} and self.tallies[j][""] > 1)
         ]
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
+    """Whether a cell is text: neither a missing value, a number nor a date."""
     return cell not in NO_VALUE and not is_value(cell)
 
 
-def _size(row: Row) -> int:
+def count_filled(row: Row) -> int:
+    """The number of cells that are not empty."""
     return sum(map(bool, row))

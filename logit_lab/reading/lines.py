@@ -14,7 +14,7 @@ def _blocks(text: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def count_lines(data: bytes) -> int:
-    # Three times as fast as bytes.count.
+    """The number of lines, counted three times as fast as by `bytes.count`."""
     blocks = _blocks(np.frombuffer(data, np.uint8))
     n_ends = sum(int(np.count_nonzero(block == _FEED)) for _, block in blocks)
     return (n_ends or data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
@@ -29,7 +29,7 @@ def cut_at_lines(text: np.ndarray, size: int) -> list[np.ndarray]:
     return [text[start:end] for start, end in pairwise(sorted(cuts))]
 
 
-def has_sound_quotes(text: np.ndarray, separator: str) -> bool:
+def has_valid_quoting(text: np.ndarray, separator: str) -> bool:
     """Whether quotes only ever enclose a whole cell, so that none can swallow a row."""
     is_edge = np.isin(np.arange(256), [_QUOTE, _FEED, _RETURN, ord(separator)])
     inside = 0

@@ -10,26 +10,26 @@ _TYPOGRAPHIC = str.maketrans("‘’“”−–", "''\"\"--")
 
 
 def tidy(text: str) -> str:
-    """Without padding, doubled spaces or invisible marks."""
+    """The text without padding, doubled spaces or invisible marks."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return " ".join(text.split())
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case, padding or typography."""
+    """A name's normal form, without case, padding or typography. `label_key` builds on it."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", name).translate(_TYPOGRAPHIC)
     return tidy(name).casefold()
 
 
-def squashed(key: str) -> str:
-    """The same for `monthly charges`, `monthly_charges`, R's `monthly.charges` and one word."""
+def compact_key(key: str) -> str:
+    """A key that is one for `monthly charges`, `monthly_charges` and R's `monthly.charges`."""
     return re.sub(r"(?<=[^\W\d_])[ _.](?=[^\W\d_])", "", key)
 
 
 def unique_names(wanted: Sequence[str]) -> list[str]:
-    """A repeated `x` becomes `x_2`, or the next such name that no other column has."""
+    """The names made unique: a repeated `x` becomes `x_2`, or the next such name that is free."""
     taken, names = set(map(name_key, wanted)), []
     uses: Counter[str] = Counter()
     for name in wanted:

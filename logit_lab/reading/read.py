@@ -1,8 +1,10 @@
 """Tells a file's format from its content and hands it to that format's reader."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from logit_lab.findings import quoted
 from logit_lab.limits import MAX_FILE_BYTES
@@ -10,16 +12,28 @@ from logit_lab.memory import return_memory
 from logit_lab.reading.delimited import read_delimited, split_again
 from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
+from logit_lab.reading.statistical import read_statistical
 from logit_lab.reading.svmlight import is_svmlight, read_svmlight
 from logit_lab.reading.table import ReadOptions, Table
 from logit_lab.reading.text import to_utf8
-from logit_lab.reading.typed import read_statistical, read_workbook
 from logit_lab.reading.unpack import unpack
+from logit_lab.reading.workbooks import read_workbook
 
-_SIGNATURES = {
-    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "spss": rb"\$FL[23]",
-    "stata": rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\x00",
+
+class FileFormat(NamedTuple):
+    """A reader, with a pattern for a binary file's first bytes or a test of a text's UTF-8."""
+
+    read: Callable[[bytes, Request], Table]
+    signature: bytes | None = None
+    sniff: Callable[[bytes, Request], bool] = lambda text, request: False
+
+
+FORMATS = {
+    "workbook": FileFormat(read_workbook, rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    "spss": FileFormat(partial(read_statistical, "spss"), rb"\$FL[23]"),
+    "stata": FileFormat(partial(read_statistical, "stata"), rb"<stata_dta>|[i-s][\x01\x02]\x01\0"),
+    "svmlight": FileFormat(read_svmlight, sniff=is_svmlight),
+    "delimited": FileFormat(read_delimited),  # any other text
 }
 _DECIDE = ReadOptions()
 
@@ -45,18 +59,16 @@ def read_table(
 
 def _read(data: bytes, request: Request) -> Table:
     if re.fullmatch(rb"[\s,;]*+", data):
-        raise request.refusal("is empty.")
-    signed = (format for format, signature in _SIGNATURES.items() if re.match(signature, data))
-    format = request.options.format or next(signed, None)
-    if format == "workbook":
-        return read_workbook(data, request)
-    if format in ("spss", "stata"):
-        return read_statistical(data, format, request)
-    if format and format not in ("delimited", "svmlight"):
-        raise request.refusal(f"cannot be read as {quoted(format)}, which is not a known format.")
+        raise request.error("is empty.")
+    signed = (n for n, f in FORMATS.items() if f.signature and re.match(f.signature, data))
+    name = request.options.format or next(signed, None)
+    if name and name not in FORMATS:
+        raise request.error(f"cannot be read as {quoted(name)}, which is not a known format.")
+    if name and FORMATS[name].signature:
+        return FORMATS[name].read(data, request)
 
     text, encoding, notes = to_utf8(data, request)
-    sparse = format == "svmlight" if format else is_svmlight(text, request)
-    table = (read_svmlight if sparse else read_delimited)(text, request)
+    name = name or next((n for n, f in FORMATS.items() if f.sniff(text, request)), "delimited")
+    table = FORMATS[name].read(text, request)
     layout = replace(table.layout, encoding=encoding)
     return replace(table, layout=layout, notes=(*notes, *table.notes))

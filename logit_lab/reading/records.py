@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
 
-from logit_lab.reading.header import HEAD_ROWS, is_value, names_found
+from logit_lab.reading.header import HEAD_ROWS, count_expected, is_value
 from logit_lab.reading.request import Request
 
 # In order of preference: a comma or a space is the likeliest to be part of a cell.
@@ -30,7 +30,7 @@ def records(data: bytes, separator: str, request: Request) -> Iterator[tuple[lis
     def lines() -> Iterator[str]:
         while line := stream.readline(_MAX_LINE_CHARS):
             if len(line) == _MAX_LINE_CHARS:
-                raise request.refusal("has a line of millions of characters. Is it a table?")
+                raise request.error("has a line of millions of characters. Is it a table?")
             taken.append(line)
             yield line.replace("\t", " ").strip() + "\n" if separator == " " else line
 
@@ -65,28 +65,28 @@ def head(data: bytes, separator: str, request: Request) -> list[tuple[list[str],
 
 
 def find_separator(data: bytes, request: Request) -> str:
-    """The one that reveals the most expected columns, else that gives the most even rows."""
+    """The separator that reveals the most expected columns, else that gives the most even rows."""
     if declared := re.match(rb'"?sep=([\t;|, ])', data):
         return declared[1].decode()
 
-    def merit(separator: str) -> tuple[int, float]:
+    def score(separator: str) -> tuple[int, float]:
         if separator.encode() not in data[:_HEAD_CHARS]:
             return 0, 0
         rows = [cells for cells, _ in head(data, separator, request) if any(cells)]
-        found = max((names_found(row, request.expected) for row in rows[:20]), default=0)
+        found = max((count_expected(row, request) for row in rows[:20]), default=0)
         if separator:
-            return found, _evenness(rows, separator)
+            return found, _consistency(rows, separator)
         return found, 2 if found else 0.3
 
-    return max(_SEPARATORS, key=merit)
+    return max(_SEPARATORS, key=score)
 
 
-def _evenness(rows: list[list[str]], separator: str) -> float:
+def _consistency(rows: list[list[str]], separator: str) -> float:
     """The share of rows that have the commonest number of cells, if that is two or more."""
     rows = [row for row in rows if not row[0].startswith(("#", "```"))] or rows
     split = [row for row in rows if len(row) > 1]
     if separator == " ":
-        split = [row for row in split if all(map(_stands_alone, row[:50]))]
+        split = [row for row in split if all(map(_is_single_token, row[:50]))]
     widths = Counter(map(len, split))
     share = max(widths.values(), default=0) / max(len(rows), 1)
     # Decimal commas split rows evenly too, but leave no row of names with that many cells.
@@ -95,7 +95,7 @@ def _evenness(rows: list[list[str]], separator: str) -> float:
     return 0 if separator == " " and share < 0.6 else share * (1 if named else 0.85)
 
 
-def _stands_alone(cell: str) -> bool:
+def _is_single_token(cell: str) -> bool:
     """Whether a word between spaces is free of other separators, a decimal comma apart."""
     marks = len(re.findall("[,;|]", cell))
     return not marks or (marks == 1 and is_value(cell) and bool(re.search(r"\d,\d", cell)))

@@ -11,27 +11,30 @@ from logit_lab.reading.table import ReadOptions
 
 @dataclass(frozen=True)
 class Request:
-    """`expected` holds the `name_key` of each column that a saved model needs."""
+    """A file's name, options and size limit, and the `name_key` of each `expected` column."""
 
     name: str
     options: ReadOptions
     max_bytes: int
     expected: frozenset[str]
 
-    def refusal(self, fault: str) -> InputError:
+    def error(self, fault: str) -> InputError:
+        """An InputError that names the file, followed by its `fault`."""
         return InputError(f"{quoted(self.name)} {fault}")
 
     def check_size(self, n_bytes: int, when: str = "") -> None:
+        """Raise InputError if the bytes exceed the limit."""
         if n_bytes > self.max_bytes:
             unit, size = ("GB", 2**30) if self.max_bytes >= 2**30 else ("MB", 2**20)
-            raise self.refusal(
+            raise self.error(
                 f"is larger than the limit of {self.max_bytes / size:.3g} {unit}{when}. "
                 "Use a sample of its rows, or fewer columns."
             )
 
     def check_shape(self, n_rows: int, n_columns: int) -> None:
+        """Raise InputError if there are too many columns or cells."""
         if n_columns > MAX_COLUMNS:
-            raise self.refusal(
+            raise self.error(
                 f"has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
                 "An svmlight file may have any number of features."
             )
@@ -39,13 +42,13 @@ class Request:
 
     @contextmanager
     def opening(self, kind: str) -> Iterator[None]:
-        """Libraries for binary formats fail in many ways, which all mean the same to the user."""
+        """A context that turns any failure of a format's library into one InputError."""
         try:
             yield
         except (InputError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # a panic in a Rust library is not an Exception
-            raise self.refusal(
+            raise self.error(
                 f"could not be opened as {kind}. It may be damaged, cut short or protected by a "
                 "password. Save it again, or save it as CSV."
             ) from error

@@ -32,6 +32,7 @@ _LONE_LABEL = re.compile(r"[+-]?[\d.]+(\s+qid:\S+)?")
 
 
 def is_svmlight(data: bytes, request: Request) -> bool:
+    """Whether most of the first lines are a label and index:value pairs."""
     lines = [
         line.split("#")[0].strip() for line in data[: 2**18].decode(errors="ignore").splitlines()
     ]
@@ -47,6 +48,7 @@ def is_svmlight(data: bytes, request: Request) -> bool:
 
 
 def read_svmlight(data: bytes, request: Request) -> Table:
+    """The Table of labels and sparse features in svmlight text."""
     from scipy.sparse import csr_array
 
     # In pieces, because the split text is several times the file's size.
@@ -56,7 +58,7 @@ def read_svmlight(data: bytes, request: Request) -> Table:
         lambda at: _parse_lines(at[0], at[1], request), zip(pieces, firsts, strict=False)
     )
     if not any(len(block[0]) for block in blocks):
-        raise request.refusal("has no rows of data.")
+        raise request.error("has no rows of data.")
     numbers, labels, sizes, written, values = map(np.concatenate, zip(*blocks, strict=True))
     del blocks
     return_memory()
@@ -70,7 +72,7 @@ def read_svmlight(data: bytes, request: Request) -> Table:
     del written, coded
     if matrix.nnz < sizes.sum():
         line = numbers[np.argmax(np.diff(matrix.indptr) < sizes)]
-        raise request.refusal(f"gives one feature twice in line {line}.")
+        raise request.error(f"gives one feature twice in line {line}.")
 
     listed = indices.tolist() if len(indices) <= MAX_LISTED_FEATURES else []
     label = Column.coded("label", strings(labels.tolist()), native=True)
@@ -102,7 +104,7 @@ def _parse_lines(text: np.ndarray, first_number: int, request: Request) -> tuple
         valid = np.isfinite(values)
     if not valid.all():
         bad = int(valid.argmin())
-        raise request.refusal(
+        raise request.error(
             f"has {quoted(pairs[bad].as_py())} in line {numbers[rows[bad]]}, where an svmlight "
             "file has a whole number, a colon and a number, such as 3:0.25."
         )

@@ -13,7 +13,7 @@ import pyarrow as pa
 from logit_lab.findings import Finding
 from logit_lab.reading.arrow import characters, from_numpy, strings
 from logit_lab.reading.column import Column
-from logit_lab.reading.names import name_key, squashed, unique_names
+from logit_lab.reading.names import compact_key, name_key, unique_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ FEATURE_NAME = re.compile(r"feature_(\d{1,18})")
 class ReadOptions:
     """How to read a file. None means "decide"; in a Table's layout, "does not apply"."""
 
-    format: str | None = None  # delimited, svmlight, workbook, spss or stata
+    format: str | None = None  # a key of `read.FORMATS`
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None  # one character; " " for runs of spaces, "" for one column
@@ -57,7 +57,7 @@ class Sparse:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`row_numbers` are those that a spreadsheet shows. `notes` say what reading left out."""
+    """Named columns of text, with a spreadsheet's `row_numbers` and `notes` on the reading."""
 
     name: str
     columns: dict[str, Column]
@@ -70,11 +70,12 @@ class Table:
 
     @property
     def n_rows(self) -> int:
+        """The number of rows of data."""
         return len(self.row_numbers)
 
     @cached_property
     def digest(self) -> str:
-        """The same only for tables with the same cells, names, row numbers and layout."""
+        """A hash of the cells, names, row numbers and layout."""
         hashed = sha256(repr((self.layout, list(self.columns), self.n_rows)).encode())
         parts: list[Any] = [self.row_numbers]
         for column in self.columns.values():
@@ -91,24 +92,24 @@ class Table:
         return {name_key(name): column for name, column in self.columns.items()}
 
     @cached_property
-    def _by_squashed_key(self) -> dict[str, Column | None]:
+    def _by_compact_key(self) -> dict[str, Column | None]:
         found: dict[str, Column | None] = {}
         for name, column in self.columns.items():
-            key = squashed(name_key(name))
+            key = compact_key(name_key(name))
             found[key] = None if key in found else column
         return found
 
     def find(self, name: str) -> Column | None:
-        """Ignores case, padding and how words are joined. An svmlight file has every feature."""
+        """The column of this name, however cased, padded or joined. svmlight has every feature."""
         key = name_key(name)
         if key not in self._by_key and self.sparse and (feature := FEATURE_NAME.fullmatch(key)):
             self._by_key[key] = self.sparse.column(int(feature[1]))
         if key in self._by_key:
             return self._by_key[key]
-        return self._by_squashed_key.get(squashed(key))
+        return self._by_compact_key.get(compact_key(key))
 
     def renamed(self, names: Mapping[str, str]) -> "Table":
-        """A column that already has one of the new names gives it up."""
+        """A copy with new column names. A column that already has one of them gives it up."""
         order = sorted(self.columns, key=lambda old: old not in names)
         new = dict(zip(order, unique_names([names.get(old, old) for old in order]), strict=True))
         columns = {new[old]: replace(column, name=new[old]) for old, column in self.columns.items()}
@@ -122,7 +123,7 @@ class Table:
 
 
 def table_from_cells(name: str, cells: Mapping[str, Sequence[str]]) -> Table:
-    """Rows typed into a form."""
+    """A Table of rows typed into a form."""
     columns = {key: Column(key, strings(texts), native=True) for key, texts in cells.items()}
     n_rows = max(map(len, cells.values()), default=0)
     return Table(name, columns, np.arange(1, n_rows + 1))

@@ -27,7 +27,7 @@ def to_utf8(data: bytes, request: Request) -> tuple[bytes, str, list[Finding]]:
     if not encoding:
         mime = detected["mime_type"] or ""
         what = "a PDF" if "pdf" in mime else "a picture" if "image" in mime else "binary data"
-        raise request.refusal(f"is {what}, {_NOT_A_TABLE}")
+        raise request.error(f"is {what}, {_NOT_A_TABLE}")
     try:
         encoding = codecs.lookup(encoding).name.removesuffix("-sig")
         if plain and encoding in ("utf-8", "cp1252"):
@@ -35,14 +35,14 @@ def to_utf8(data: bytes, request: Request) -> tuple[bytes, str, list[Finding]]:
         else:
             data = data.decode(encoding, "replace").encode(errors="replace")
     except (LookupError, ValueError):
-        raise request.refusal(f"cannot be read in the encoding {quoted(encoding)}.") from None
+        raise request.error(f"cannot be read in the encoding {quoted(encoding)}.") from None
     data = data.removeprefix(codecs.BOM_UTF8)
     if markup := _MARKUP.match(data[:1000]):
-        raise request.refusal(f"is {markup.lastgroup} text, {_NOT_A_TABLE}")
-    return data, encoding, [] if plain else _doubts(data, encoding, request)
+        raise request.error(f"is {markup.lastgroup} text, {_NOT_A_TABLE}")
+    return data, encoding, [] if plain else _encoding_findings(data, encoding, request)
 
 
-def _doubts(text: bytes, encoding: str, request: Request) -> list[Finding]:
+def _encoding_findings(text: bytes, encoding: str, request: Request) -> list[Finding]:
     """An older encoding can only be guessed, but one word shows the user whether it was right."""
     advice = "choose another encoding, or save the file as CSV UTF-8."
     if not encoding.startswith("utf") and not request.options.encoding:

@@ -33,12 +33,12 @@ def _unzip(data: bytes, request: Request) -> bytes:
         if _WORKBOOK_PARTS.intersection(names):
             return data
         if "[Content_Types].xml" in names:
-            raise request.refusal("is a document, not a table. Paste its table into a spreadsheet.")
+            raise request.error("is a document, not a table. Paste its table into a spreadsheet.")
         # macOS adds hidden files to every archive.
         files = [n for n in names if n[-1] != "/" and not PurePosixPath(n).name.startswith(".")]
         if len(files) != 1:
             held = listed([quoted(name) for name in files]) or "no file"
-            raise request.refusal(f"holds {held}. Unzip it and choose one file.")
+            raise request.error(f"holds {held}. Unzip it and choose one file.")
         with archive.open(files[0]) as stream:
             return _read(stream, request)
 
