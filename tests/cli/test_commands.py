@@ -6,21 +6,10 @@ import sys
 
 import pytest
 
-from logit_lab.cli import main
-
 TUTORIAL = (
     "--penalty none --scaling none --gradient sum --learning-rate 0.01 --epochs 1000 "
     "--start random --json"
 )
-
-
-@pytest.fixture
-def run(capfd):
-    def run(*arguments):
-        status = main([str(argument) for argument in arguments])
-        return status, *capfd.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(
