@@ -2,15 +2,11 @@
 
 from logit_core.ascent import fit
 from logit_core.design import Design
-from logit_core.families import (
-    Binary,
-    Family,
-    Multinomial,
-    family_for,
-    log_probabilities,
-    probabilities,
-)
-from logit_core.indicators import Categories
+from logit_core.design.indicators import Categories
+from logit_core.families import family_for, log_probabilities, probabilities
+from logit_core.families.base import Family
+from logit_core.families.binary import Binary
+from logit_core.families.multinomial import Multinomial
 from logit_core.penalty import Penalty
 from logit_core.results import Fit, History, Progress, Status
 from logit_core.settings import Gradient, Scaling, Settings, Solver, Start

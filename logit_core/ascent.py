@@ -2,29 +2,30 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from functools import partial
 from math import isfinite
 
 import numpy as np
 
 from logit_core.design import Design
-from logit_core.history import Recorder
-from logit_core.likelihood import as_targets
-from logit_core.objective import Objective
-from logit_core.penalty import Penalty, Strengths
-from logit_core.results import Fit, Progress, Status
-from logit_core.scaling import Scaled
+from logit_core.families import family_for
+from logit_core.penalty import ColumnPenalty, Penalty
+from logit_core.results import Fit, History, Progress, Status
 from logit_core.settings import Settings
-from logit_core.solvers import Step, Steps
+from logit_core.solvers import Step, Steps, next_recorded_epoch
 from logit_core.solvers.auto import auto
 from logit_core.solvers.batch import batch
+from logit_core.solvers.objective import PROBE_ROWS, Objective
+from logit_core.solvers.scaling import ScaledObjective
 from logit_core.solvers.stochastic import stochastic
-from logit_core.team import Team
+from logit_core.threads import ThreadPool
 
 WarmStart = Fit | tuple[np.ndarray, np.ndarray]
 OnProgress = Callable[[Progress], bool | None]
 
-PROBE_ROWS = 33
+MOST_COEFFICIENTS_KEPT = 5_000
+# Shares of the value. A settled ascent overshoots by far less, a bouncing one by far more.
+BOUNCING = 0.05
+FAR_ABOVE = 1.5
 
 
 def fit(
@@ -43,48 +44,64 @@ def fit(
     `on_progress` hears of each step, and stops the fit by returning True.
     """
     # Overflow is met by the line search, or reported as a status.
-    with np.errstate(all="ignore"), closing(Team(settings.threads)) as team:
-        objective, centre = _pose(design, np.asarray(labels), n_classes, weights, penalty, team)
-        max_epochs = settings.max_epochs(design.n_rows)
-        in_own_units = partial(_in_own_units, objective, centre)
-        recorder = Recorder(max_epochs, in_own_units)
+    with np.errstate(all="ignore"), closing(ThreadPool(settings.threads)) as pool:
+        objective, centre = _objective(
+            design, np.asarray(labels), n_classes, weights, penalty, pool
+        )
         steps = _solver(objective, design, centre, settings, warm_start)
-        last, status = _drive(steps, max_epochs, recorder, on_progress)
-        history = recorder.finish(last)
+        max_epochs = settings.max_epochs(design.n_rows)
+        figures, path, intercept_path = [], [], []
+
+        def record(step: Step) -> tuple[np.ndarray, np.ndarray]:
+            epoch, point, _, _, overshoot = step
+            figures.append((epoch, point.log_loss, point.squared_error, point.value, overshoot))
+            coefficients, intercepts = _in_own_units(objective, centre, point.theta)
+            intercept_path.append(intercepts)
+            if coefficients.size <= MOST_COEFFICIENTS_KEPT:
+                path.append(coefficients)
+            return coefficients, intercepts
+
+        last, status = _drive(steps, max_epochs, record, on_progress)
+        coefficients, intercepts = record(last)
+        epochs, losses, errors, values, overshoots = np.array(figures).T
         fixed_rate = settings.solver != "auto" and settings.learning_rate is not None
-        if status is Status.OUT_OF_EPOCHS and fixed_rate and recorder.rate_too_large():
-            status = Status.DIVERGED
-        coefficients, intercepts = in_own_units(last.theta)
-    passes = objective.tally.passes
-    return Fit(
-        coefficients, intercepts, status, last.epoch, passes, last.rate, last.log_loss, history
-    )
+        if status is Status.OUT_OF_EPOCHS and fixed_rate:
+            late = epochs >= 0.75 * last.epoch
+            bouncing = overshoots[late].mean() > BOUNCING * values[late].mean()
+            status = Status.DIVERGED if bouncing or values[-1] > FAR_ABOVE * values[0] else status
+    kept, passes = np.array(path) if path else None, objective.counter.passes
+    history = History(epochs.astype(int), losses, errors, kept, np.array(intercept_path))
+    log_loss = last.point.log_loss
+    return Fit(coefficients, intercepts, status, last.epoch, passes, last.rate, log_loss, history)
 
 
 def _drive(
-    steps: Steps, max_epochs: int, recorder: Recorder, on_progress: OnProgress | None
+    steps: Steps, max_epochs: int, record: Callable[[Step], object], on_progress: OnProgress | None
 ) -> tuple[Step, Status]:
-    step = next(steps)
+    """The last step and the status. Of the steps before it, a few hundred at most are recorded."""
+    step, due = next(steps), 0
     while True:
-        recorder.offer(step)
-        if on_progress and on_progress(Progress(step.epoch, max_epochs, step.log_loss)):
+        if on_progress and on_progress(Progress(step.epoch, max_epochs, step.point.log_loss)):
             return step, Status.STOPPED
         if step.converged:
             return step, Status.CONVERGED
         if step.epoch >= max_epochs or (following := next(steps, None)) is None:
             return step, Status.OUT_OF_EPOCHS
-        if not isfinite(following.value):
+        if not isfinite(following.point.value):
             return step, Status.DIVERGED
+        if step.epoch >= due:
+            record(step)
+            due = next_recorded_epoch(step.epoch, max_epochs)
         step = following
 
 
-def _pose(
+def _objective(
     design: Design,
     labels: np.ndarray,
     n_classes: int,
     weights: np.ndarray | None,
     penalty: Penalty,
-    team: Team,
+    pool: ThreadPool,
 ) -> tuple[Objective, np.ndarray]:
     n = design.n_rows
     if n == 0 or labels.shape != (n,):
@@ -99,12 +116,10 @@ def _pose(
         if not weights[probe].all():
             counted = np.flatnonzero(weights)
             probe = counted[:: -(-len(counted) // PROBE_ROWS)]
-    k = 1 if n_classes == 2 else n_classes
+    family, strengths = family_for(n_classes), ColumnPenalty.of(penalty, design.n_columns)
     centred, centre = design.centred_with_intercept(probe)
-    strengths = Strengths.of(penalty, design.n_columns)
-    return Objective(
-        centred.shared_by(team), as_targets(labels, k), k, weights, strengths, team
-    ), centre
+    targets = family.targets(labels)
+    return Objective(centred.with_pool(pool), family, targets, weights, strengths, pool), centre
 
 
 def _solver(
@@ -119,7 +134,7 @@ def _solver(
     if settings.solver == "auto" and (theta is not None or settings.start == "zeros"):
         return auto(objective, theta, settings.tolerance)
 
-    scaled = Scaled.of(objective, design, centre, settings.scaling)
+    scaled = ScaledObjective.of(objective, design, centre, settings.scaling)
     random = np.random.default_rng(settings.seed)
     phi = np.zeros(shape) if settings.start == "zeros" else np.ones(shape)
     if theta is not None:

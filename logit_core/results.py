@@ -7,6 +7,8 @@ import numpy as np
 
 
 class Status(Enum):
+    """How a fit ended."""
+
     CONVERGED = "converged"
     OUT_OF_EPOCHS = "out of epochs"
     DIVERGED = "diverged"
@@ -14,19 +16,19 @@ class Status(Enum):
 
     @property
     def message(self) -> str:
-        return _MESSAGES[self]
-
-
-_MESSAGES = {
-    Status.CONVERGED: "Training reached the best fit.",
-    Status.OUT_OF_EPOCHS: "Training ran out of epochs before it reached the best fit.",
-    Status.DIVERGED: "The learning rate is too large: the loss grew or kept bouncing.",
-    Status.STOPPED: "Training was stopped before it reached the best fit.",
-}
+        """The status as a sentence for users."""
+        return {
+            Status.CONVERGED: "Training reached the best fit.",
+            Status.OUT_OF_EPOCHS: "Training ran out of epochs before it reached the best fit.",
+            Status.DIVERGED: "The learning rate is too large: the loss grew or kept bouncing.",
+            Status.STOPPED: "Training was stopped before it reached the best fit.",
+        }[self]
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a running fit has come."""
+
     epoch: int
     max_epochs: int
     log_loss: float
@@ -34,7 +36,7 @@ class Progress:
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Entry i describes the weights after `epoch[i]` epochs, in the columns' own units."""
+    """A fit's path: entry i is after `epoch[i]` epochs, in the columns' own units."""
 
     epoch: np.ndarray  # (m,)
     log_loss: np.ndarray  # (m,)
@@ -45,6 +47,8 @@ class History:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The result of `fit`: the coefficients, and how they were reached."""
+
     coefficients: np.ndarray  # (p, k), in the columns' own units
     intercepts: np.ndarray  # (k,)
     status: Status

@@ -1,4 +1,4 @@
-"""The choices of how to climb. None of them moves the optimum."""
+"""The solvers' settings."""
 
 from dataclasses import dataclass
 from math import inf
@@ -9,16 +9,13 @@ Gradient = Literal["mean", "sum"]
 Start = Literal["zeros", "ones", "random"]
 Scaling = Literal["standard", "max", "none"]
 
-_CHOICES = {
-    "solver": get_args(Solver),
-    "gradient": get_args(Gradient),
-    "start": get_args(Start),
-    "scaling": get_args(Scaling),
-}
+_CHOICES = {"solver": Solver, "gradient": Gradient, "start": Start, "scaling": Scaling}
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The choice of solver and of how it steps. None of them moves the optimum."""
+
     solver: Solver = "auto"
     learning_rate: float | None = None  # None: chosen, and adjusted on the way
     epochs: int | None = None  # the most to run
@@ -34,8 +31,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise ValueError(f"The {name} must be one of: {', '.join(choices)}.")
+            if getattr(self, name) not in get_args(choices):
+                raise ValueError(f"The {name} must be one of: {', '.join(get_args(choices))}.")
         if self.learning_rate is not None and not 0 < self.learning_rate < inf:
             raise ValueError("The learning rate must be a number above 0.")
         if self.epochs is not None and self.epochs < 1:
@@ -48,6 +45,7 @@ class Settings:
             raise ValueError("The tolerance must not be negative.")
 
     def max_epochs(self, n_rows: int) -> int:
+        """The most epochs to run on so many rows."""
         if self.epochs is not None:
             return self.epochs
         if self.solver in ("auto", "batch"):

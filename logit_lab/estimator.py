@@ -79,6 +79,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the model to the rows `X` and their classes `y`."""
         penalty = self._penalty()
         if y is None:
             raise ValueError("LogitClassifier requires y to be passed, but the target y is None.")
@@ -106,17 +107,21 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
+        """The scores: (n,) for two classes, otherwise (n, K)."""
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's likeliest class."""
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """The probabilities (n, K), in the order of `classes_`."""
         return core.probabilities(self._scores(X))
 
     def predict_log_proba(self, X: Any) -> np.ndarray:
+        """The logarithms of `predict_proba`."""
         return core.log_probabilities(self._scores(X))
 
     def _scores(self, X: Any) -> np.ndarray:
@@ -160,7 +165,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
     def _design(self, X: Any, fitting: bool) -> Design:
         # A fit finds NaN and infinity in its first pass, so it is spared a pass to look for them.
         checks = _ARRAYS | {"ensure_all_finite": not fitting}
-        columns = [column for _, column in X.items()] if _has_words(X) else []
+        has_text = _is_frame(X) and any(dtype.kind == "O" for dtype in X.dtypes)
+        columns = [column for _, column in X.items()] if has_text else []
         if fitting:
             self.categories_: dict[int, Any] = _levels(columns)
         if fitting and type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == np.float64:
@@ -203,10 +209,6 @@ def _borrowed_threads(design: Design) -> Iterator[int]:
 
 def _is_frame(X: Any) -> bool:
     return "pandas" in sys.modules and isinstance(X, sys.modules["pandas"].DataFrame)
-
-
-def _has_words(X: Any) -> bool:
-    return _is_frame(X) and any(dtype.kind == "O" for dtype in X.dtypes)
 
 
 def _levels(columns: list[Any]) -> dict[int, Any]:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from logit_core.families.base import CanonicalFamily, Family
 from logit_core.families.binary import Binary
 from logit_core.families.multinomial import Multinomial
 
-__all__ = ["Binary", "CanonicalFamily", "Family", "Multinomial", "family_for"]
+# The families with the canonical link, whose loss gradient is p - y. The solvers fit these.
+CanonicalFamily = Binary | Multinomial
 
 
 def family_for(n_classes: int) -> CanonicalFamily:

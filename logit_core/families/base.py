@@ -9,7 +9,7 @@ class Family(ABC):
     """A likelihood: how scores (n, k) give the probabilities (n, K) of the classes.
 
     Only K - 1 contrasts of the scores are identified, and inference is about those. The residuals
-    and weights here are the canonical link's; a family with another link overrides them.
+    and curvature here are the canonical link's; a family with another link overrides them.
     """
 
     n_classes: int
@@ -40,12 +40,21 @@ class Family(ABC):
         return theta
 
     def residuals(
-        self, labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray
+        self, labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, first: int = 1
     ) -> np.ndarray:
-        """Weighted y - p (n, K - 1): the log-likelihood's derivative in each contrast."""
-        observed = labels[:, None] == np.arange(1, self.n_classes)
-        return (observed - probabilities[:, 1:]) * weights[:, None]
+        """Weighted y - p (n, K - first): the log-likelihood's derivative in each class's score."""
+        observed = labels[:, None] == np.arange(first, self.n_classes)
+        return (observed - probabilities[:, first:]) * weights[:, None]
 
+    def curvature(
+        self, probabilities: np.ndarray, weights: np.ndarray, a: int, b: int
+    ) -> np.ndarray:
+        """Each row's information (n,) about the scores of classes a and b: w pₐ (δₐᵦ − pᵦ)."""
+        return weights * probabilities[:, a] * ((a == b) - probabilities[:, b])
 
-class CanonicalFamily(Family):
-    """A family with the canonical link, whose loss gradient is p - y. `fit` takes these."""
+    @staticmethod
+    def variances(loss_gradient: np.ndarray) -> np.ndarray:
+        """p (1 - p) for each score, from the loss gradient p - y that the solvers keep."""
+        size = np.abs(loss_gradient)
+        size -= np.square(loss_gradient)
+        return size

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_core.families.base import CanonicalFamily
+from logit_core.families.base import Family
 
 
 @dataclass(frozen=True)
-class Multinomial(CanonicalFamily):
+class Multinomial(Family):
     """The multinomial likelihood: one score for each class, and p = softmax(scores)."""
 
     n_classes: int
+    max_curvature = 1 / 2  # of one row's loss
 
     @property
     def n_scores(self) -> int:
@@ -27,3 +28,33 @@ class Multinomial(CanonicalFamily):
 
     def from_contrasts(self, theta: np.ndarray) -> np.ndarray:
         return np.column_stack([np.zeros(len(theta)), theta])
+
+    # What follows serves the solvers, whose scores are (k, n).
+
+    def targets(self, labels: np.ndarray) -> np.ndarray:
+        return labels.astype(np.intp, copy=False)
+
+    def class_weights(self, targets: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        return np.bincount(targets, weights, self.n_classes).astype(float)
+
+    def loss_gradient(self, scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return self.losses_and_gradient(scores, targets)[1]
+
+    @staticmethod
+    def losses_and_gradient(scores: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each row's log-loss (n,) and its gradient p - y (K, n). Overwrites `scores` (K, n)."""
+        own = targets * len(targets) + np.arange(len(targets))
+        scores -= scores.max(axis=0)
+        own_scores = scores.take(own)
+        np.exp(scores, out=scores)
+        totals = scores.sum(axis=0)
+        scores *= 1 / totals
+        scores.put(own, scores.take(own) - 1)
+        return np.log(totals) - own_scores, scores
+
+    @staticmethod
+    def pair_curvatures(loss_gradient: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """pₐ pᵦ for each pair of classes a < b, from p - y (K, n)."""
+        probabilities = loss_gradient + (targets == np.arange(len(loss_gradient))[:, None])
+        first, second = np.triu_indices(len(loss_gradient), 1)
+        return probabilities[first] * probabilities[second]

@@ -10,18 +10,18 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_core import log_probabilities
+from logit_core.families import family_of_scores
 
-# Coefficients' worth of belief that pulls a family's variance to 1, and a term's to its family's.
-FAMILY_PULL = 1.5
-TERM_PULL = 12.0
+# Coefficients' worth of belief that pulls a group's variance to 1, and a term's to its group's.
+GROUP_PRIOR = 1.5
+TERM_PRIOR = 12.0
 # Single-precision curvature is good to 1e-6 of its size; a weaker ridge would be lost in that.
 _WEAKEST = 1e-5
 _VARIANCES = np.geomspace(1e-3, 10, 13)
 
 
 class Evidence:
-    """The likelihood near one fit. `columns` (p, n) are float32, centred, on the prior's scale."""
+    """Laplace's approximation at a fit. `columns` (p, n): float32, centred, in prior units."""
 
     def __init__(
         self,
@@ -35,15 +35,22 @@ class Evidence:
         self.coefficients, self.ridge = coefficients.T, ridge
         self._scores, self._labels, self._weights = scores, labels, weights
         self._columns = np.vstack([columns, np.ones_like(columns, shape=(1, len(labels)))])
-        fitted = np.exp(log_probabilities(scores))
-        k, n_classes = scores.shape[1], fitted.shape[1]
-        fitted, observed = fitted.T[-k:], labels == np.arange(n_classes)[-k:, None]
-        self.residuals = (weights * (observed - fitted)).astype(np.float32)
-        self.curvature = (weights * fitted * (1 - fitted) + 1e-12).astype(np.float32)
+        family = self._family = family_of_scores(scores)
+        fitted, first = family.probabilities(scores), family.n_classes - family.n_scores
+        residuals = family.residuals(labels, fitted, weights, first)
+        self.residuals = np.ascontiguousarray(residuals.T, np.float32)
+        curvature = [
+            family.curvature(fitted, weights, a, a) for a in range(first, family.n_classes)
+        ]
+        self.curvature = (np.array(curvature) + 1e-12).astype(np.float32)
         # K columns of scores carry only K - 1 columns of information.
-        self.share = (n_classes - 1) / k
-        self._gram = np.array([_gram(self._columns, w) for w in self.curvature], dtype=float)
+        self._rank_share = (family.n_classes - 1) / family.n_scores
+        self._gram = self._information(self._columns)
         self._floor = _WEAKEST * self._gram[:, -1, -1].max()
+
+    def _information(self, columns: np.ndarray) -> np.ndarray:
+        rooted = (columns * np.sqrt(weights) for weights in self.curvature)
+        return np.array([part @ part.T for part in rooted], dtype=float)
 
     def _covariance(self, ridge: np.ndarray) -> np.ndarray:
         return np.linalg.inv(self._gram + np.diag(np.r_[np.maximum(ridge, self._floor), 1e-6]))
@@ -52,44 +59,42 @@ class Evidence:
     def covariance(self) -> np.ndarray:
         return self._covariance(self.ridge)
 
-    def better_ridge(self, terms: np.ndarray, families: np.ndarray, rounds: int = 4) -> np.ndarray:
-        """Each term's strength by MacKay's rule, given each column's term and term's family."""
+    def better_ridge(self, terms: np.ndarray, groups: np.ndarray, rounds: int = 4) -> np.ndarray:
+        """Each term's strength by MacKay's rule, given each column's term and term's group."""
         ridge, covariance = self.ridge, self.covariance
         for round in range(rounds):
             covariance = self._covariance(ridge) if round else covariance
             slopes = covariance[:, :-1, :-1]
-            moved = self.coefficients - np.matvec(slopes, (ridge - self.ridge) * self.coefficients)
+            updated = self.coefficients - np.matvec(
+                slopes, (ridge - self.ridge) * self.coefficients
+            )
             determined = np.maximum(1 - ridge * slopes.diagonal(axis1=1, axis2=2), 0)
-            count = np.bincount(terms, determined.sum(axis=0)) * self.share
-            size = np.bincount(terms, (moved**2).sum(axis=0))
-            counts, sizes = np.bincount(families, count) + 1e-9, np.bincount(families, size) + 1e-9
-            variance = (sizes / counts) ** (counts / (counts + FAMILY_PULL))
-            strengths = (count + TERM_PULL) / (size + TERM_PULL * variance[families])
+            count = np.bincount(terms, determined.sum(axis=0)) * self._rank_share
+            size = np.bincount(terms, (updated**2).sum(axis=0))
+            counts, sizes = np.bincount(groups, count) + 1e-9, np.bincount(groups, size) + 1e-9
+            variance = (sizes / counts) ** (counts / (counts + GROUP_PRIOR))
+            strengths = (count + TERM_PRIOR) / (size + TERM_PRIOR * variance[groups])
             ridge = np.maximum(strengths, self._floor)[terms]
         return np.maximum(strengths, self._floor)
 
     @cached_property
     def loo_losses(self) -> np.ndarray:
         """Each row's weighted log-loss had it been left out, to one Newton step."""
-        spread = np.array(
-            [
-                np.einsum("pn,pn->n", covariance @ self._columns, self._columns)
-                for covariance in self.covariance.astype(np.float32)
-            ]
-        )
-        shift = self.share * spread * self.residuals / np.maximum(1 - spread * self.curvature, 0.01)
-        log_fitted = log_probabilities(self._scores - shift.T)
+        columns, covariances = self._columns, self.covariance.astype(np.float32)
+        variance = np.array([np.einsum("pn,pn->n", c @ columns, columns) for c in covariances])
+        leverage = variance * self.curvature
+        shift = self._rank_share * variance * self.residuals / np.maximum(1 - leverage, 0.01)
+        log_fitted = self._family.log_probabilities(self._scores - shift.T)
         return -self._weights * log_fitted[np.arange(len(self._labels)), self._labels]
 
     def screening_score(self, block: np.ndarray) -> float:
         """A quick lower estimate of a block's log Bayes factor, blind to the columns in the fit."""
-        information = np.array([_gram(block, w) for w in self.curvature], dtype=float)
-        return self._bayes_factor(information, self.residuals @ block.T)[0]
+        return self._bayes_factor(self._information(block), self.residuals @ block.T)[0]
 
     def forward_select(
-        self, blocks: Sequence[np.ndarray], bars: np.ndarray
+        self, blocks: Sequence[np.ndarray], thresholds: np.ndarray
     ) -> Iterator[tuple[int, float]]:
-        """Blocks of columns whose log Bayes factor passes their bar, each given those before it.
+        """Blocks of columns whose log Bayes factor passes a threshold, each given those before it.
 
         Yields a block's position and the ridge strength that suits it, best first.
         """
@@ -97,7 +102,7 @@ class Evidence:
         ends = np.cumsum([len(block) for block in blocks])
         waiting = {i: slice(end - len(blocks[i]), end) for i, end in enumerate(ends)}
         shared = np.array([(candidates * w) @ self._columns.T for w in self.curvature], dtype=float)
-        information = np.array([_gram(candidates, w) for w in self.curvature], dtype=float)
+        information = self._information(candidates)
         information -= shared @ self.covariance @ shared.mT
         gradient = (self.residuals @ candidates.T).astype(float)
         while waiting:
@@ -105,9 +110,9 @@ class Evidence:
                 i: self._bayes_factor(information[:, span, span], gradient[:, span])
                 for i, span in waiting.items()
             }
-            best = max(factors, key=lambda i: factors[i][0] - bars[i])
+            best = max(factors, key=lambda i: factors[i][0] - thresholds[i])
             factor, ridge = factors[best]
-            if factor < bars[best]:
+            if factor < thresholds[best]:
                 return
             yield best, ridge
             span = waiting.pop(best)
@@ -122,10 +127,5 @@ class Evidence:
         variances = _VARIANCES[:, None, None]
         growth = 1 + variances * np.maximum(sizes, self._floor)
         gains = np.vecmat(gradient, directions) ** 2 * variances / growth - np.log(growth)
-        factors = 0.5 * self.share * gains.sum(axis=(1, 2))
+        factors = 0.5 * self._rank_share * gains.sum(axis=(1, 2))
         return float(factors.max()), float(1 / _VARIANCES[factors.argmax()])
-
-
-def _gram(columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    rooted = columns * np.sqrt(weights)
-    return rooted @ rooted.T

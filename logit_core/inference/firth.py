@@ -6,12 +6,14 @@ Profiles keep the whole model's penalty, as in Heinze and Schemper (2002) and R'
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from logit_core.design import Design
+from logit_core.families.binary import CERTAIN, Binary
 from logit_core.inference.information import CentredDesign, inverse_root, quadratic_forms
-from logit_core.likelihood import CERTAIN
+from logit_core.linalg import CurvaturePair, two_loop
 
 # A design of up to this many cells is made dense once, as every step multiplies it by a matrix.
 _DENSE_CELLS = 4_000_000
@@ -23,7 +25,7 @@ _MEMORY = 12
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """`root` times its transpose is the inverse of the information at `theta` (p + 1,)."""
+    """The likelihood at `theta` (p + 1,). `root @ root.T` is the inverse of the information."""
 
     theta: np.ndarray
     value: float
@@ -33,6 +35,8 @@ class Point:
 
 
 class ProfileLikelihood:
+    """The binary log-likelihood, with or without Firth's penalty, and its constrained maxima."""
+
     def __init__(
         self, X: CentredDesign, labels: np.ndarray, weights: np.ndarray, firth: bool = True
     ) -> None:
@@ -41,37 +45,30 @@ class ProfileLikelihood:
         self.signs, self.weights, self.firth = 2.0 * labels - 1, weights, firth
 
     def at(self, theta: np.ndarray) -> Point | None:
-        """None so far out that the information has vanished in rounding."""
+        """The likelihood at `theta`, or None so far out that rounding has lost the information."""
         X, margins = self.X, self.signs * self.X.design.times(theta)
         signs, weights = self.signs, self.weights
         # Under complete separation most rows are so surely right that they add nothing.
         live = np.flatnonzero(margins < CERTAIN)
         if len(margins) > max(2 * len(live), _FEW_ROWS):
-            X, margins, signs, weights = (
-                X.take_rows(live),
-                margins[live],
-                signs[live],
-                weights[live],
-            )
-        tail = np.exp(-np.abs(margins))
-        missed = np.where(margins > 0, tail, 1.0) / (1 + tail)
-        curvature = weights * tail / (1 + tail) ** 2
+            X, margins = X.take_rows(live), margins[live]
+            signs, weights = signs[live], weights[live]
+        value, errors, curvature = Binary.at_margins(margins, weights)
         try:
             root = inverse_root(X.design.gram(curvature))
         except np.linalg.LinAlgError:
             return None
-        value = weights @ (np.minimum(margins, 0) - np.log1p(tail))
-        pull = weights * missed
+        adjusted = weights * errors
         if self.firth:
             value -= np.log(np.diag(root)).sum()
-            pull += curvature * quadratic_forms(X, root) * (missed - 0.5)
-        gradient = X.design.transpose_times(signs * pull)
+            adjusted += curvature * quadratic_forms(X, root) * (errors - 0.5)
+        gradient = X.design.transpose_times(signs * adjusted)
         return Point(theta, float(value), gradient, root) if np.isfinite(gradient).all() else None
 
-    def climb(
+    def maximise(
         self,
         point: Point,
-        held: np.ndarray | None = None,
+        constraints: np.ndarray | None = None,
         tolerance: float = 1e-13,
         on_step: Callable[[], object] = lambda: None,
     ) -> Point:
@@ -80,62 +77,66 @@ class ProfileLikelihood:
         Fisher scoring alone crawls under separation, where the penalty's curvature rivals the
         likelihood's. L-BFGS on top of it learns the difference.
         """
-        pairs: list[tuple[np.ndarray, np.ndarray]] = []
+        pairs: list[CurvaturePair] = []
         for _ in range(_MOST_STEPS):
             on_step()
-            step = _quasi_newton(point, held, pairs)
-            rise = float(step @ point.gradient)
-            if rise <= tolerance:
+            step = two_loop(point.gradient, pairs, partial(_scoring_step, point.root, constraints))
+            decrement = float(step @ point.gradient)
+            if decrement <= tolerance:
                 return replace(point, converged=True)
-            size = min(1.0, 5 / np.sqrt(rise))
+            size = min(1.0, 5 / np.sqrt(decrement))
             rounding = 1e-13 * (abs(point.value) + 100)
             while (new := self.at(point.theta + size * step)) is None or (
-                new.value < point.value + 0.1 * size * rise - rounding
+                new.value < point.value + 0.1 * size * decrement - rounding
             ):
                 size /= 2
                 if size < 1e-9:
-                    return replace(point, converged=rise < 1e-6)
-            moved, turned = new.theta - point.theta, point.gradient - new.gradient
-            pairs = [*pairs[-_MEMORY:], (moved, turned)] if moved @ turned > 0 else []
+                    return replace(point, converged=decrement < 1e-6)
+            s, y = new.theta - point.theta, point.gradient - new.gradient
+            pairs = [*pairs[-_MEMORY:], (s, y, sy)] if (sy := s @ y) > 0 else []
             point = new
-        return replace(point, converged=rise < 1e-6)
+        return replace(point, converged=decrement < 1e-6)
 
     def peak(
-        self, start: np.ndarray, runaway: np.ndarray | None, on_step: Callable[[], object]
+        self, start: np.ndarray, separator: np.ndarray | None, on_step: Callable[[], object]
     ) -> Point:
-        """The maximum. `runaway` is where an ordinary fit ended under complete separation.
+        """The maximum. `separator` is where an ordinary fit ended under complete separation.
 
-        Then there may be several peaks, so a small problem is also climbed from along that line.
+        Then there may be several maxima, so a small problem is also started from along that line.
         """
-        starts = [self.highest([start, np.zeros_like(start)])]
-        if runaway is not None and self.X.n_rows * self.X.width**2 <= _MOST_SEARCH_WORK:
-            near_edge = np.quantile(np.abs(self.X.design.times(runaway)), 0.1)
-            starts += filter(None, (self.at(runaway * size / near_edge) for size in (0.3, 1.0)))
-        peaks = (self.climb(point, on_step=on_step) for point in starts)
-        return max(peaks, key=lambda point: (point.converged, point.value))
+        starts = [self._best_start([start, np.zeros_like(start)])]
+        if separator is not None and self.X.n_rows * self.X.width**2 <= _MOST_SEARCH_WORK:
+            near_edge = np.quantile(np.abs(self.X.design.times(separator)), 0.1)
+            starts += filter(None, (self.at(separator * size / near_edge) for size in (0.3, 1.0)))
+        maxima = (self.maximise(point, on_step=on_step) for point in starts)
+        return max(maxima, key=lambda point: (point.converged, point.value))
 
-    def profile(self, near: Point, held: np.ndarray, values: np.ndarray) -> Point | None:
+    def profile(self, near: Point, constraints: np.ndarray, values: np.ndarray) -> Point | None:
         """The maximum with `held @ theta` at `values`, followed from `near`."""
         for _ in range(30):
-            lean, share = _lean(near, held, values), 1.0
-            floor = near.value - 30 - np.square(np.linalg.solve(near.root, lean)).sum()
+            move, share = _constrained_move(near, constraints, values), 1.0
+            floor = near.value - 30 - np.square(np.linalg.solve(near.root, move)).sum()
             # Only as far at a time as the likelihood stays near its quadratic model.
-            while (start := self.at(near.theta + share * lean)) is None or start.value < floor:
+            while (start := self.at(near.theta + share * move)) is None or start.value < floor:
                 share /= 2
                 if share < 1e-6:
                     return None
-            near = self.climb(start, held, tolerance=1e-8)
+            near = self.maximise(start, constraints, tolerance=1e-8)
             if share == 1:
                 return near if near.converged else None
         return None
 
-    def ratio_statistic(self, best: Point, held: np.ndarray) -> float | None:
+    def ratio_statistic(self, best: Point, constraints: np.ndarray) -> float | None:
         """The likelihood-ratio χ² for `held @ theta` being 0."""
-        starts = (best.theta + _lean(best, held, np.zeros(len(held))), np.zeros_like(best.theta))
-        null = self.climb(self.highest(starts), held, tolerance=1e-9)
+        starts = (
+            best.theta + _constrained_move(best, constraints, np.zeros(len(constraints))),
+            np.zeros_like(best.theta),
+        )
+        null = self.maximise(self._best_start(starts), constraints, tolerance=1e-9)
         return max(2 * (best.value - null.value), 0.0) if null.converged else None
 
-    def highest(self, thetas: Iterable[np.ndarray]) -> Point:
+    def _best_start(self, thetas: Iterable[np.ndarray]) -> Point:
+        """The likeliest of several starts."""
         return max(filter(None, map(self.at, thetas)), key=lambda point: point.value)
 
     def limit(self, best: Point, contrast: np.ndarray, z: float) -> float | None:
@@ -148,15 +149,17 @@ class ProfileLikelihood:
                 outside, distance = distance, (inside + distance) / 2
                 continue
             # Newton's method on the root of the deviance, which is almost straight.
-            reached = np.sqrt(max(2 * (best.value - point.value), 1e-12))
+            root_deviance = np.sqrt(max(2 * (best.value - point.value), 1e-12))
             along = contrast @ point.root
-            slope = -error * (point.gradient @ point.root @ along) / (along @ along) / reached
-            inside, outside = (distance, outside) if reached < abs(z) else (inside, distance)
+            slope = -error * (point.gradient @ point.root @ along) / (along @ along) / root_deviance
+            inside, outside = (distance, outside) if root_deviance < abs(z) else (inside, distance)
             near = point
-            distance += (abs(z) - reached) / slope if slope > 0 and reached > 0.01 else np.inf
-            if slope > 0 and abs(reached - abs(z)) < 3e-4:
+            distance += (
+                (abs(z) - root_deviance) / slope if slope > 0 and root_deviance > 0.01 else np.inf
+            )
+            if slope > 0 and abs(root_deviance - abs(z)) < 3e-4:
                 return float(centre + distance * error)
-            # Under complete separation there may be other peaks, which are stepped over.
+            # Under complete separation there may be other maxima, which are stepped over.
             if not inside < distance < min(outside, 3 * inside + abs(z)):
                 distance = min((inside + outside) / 2, 3 * inside + abs(z))
             if outside - inside < 1e-4:
@@ -164,30 +167,27 @@ class ProfileLikelihood:
         return None
 
 
-def _lean(point: Point, held: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _constrained_move(point: Point, constraints: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The move that brings `held @ theta` to `values` at least cost to the quadratic model."""
-    return point.root @ np.linalg.lstsq(held @ point.root, values - held @ point.theta)[0]
+    return (
+        point.root
+        @ np.linalg.lstsq(constraints @ point.root, values - constraints @ point.theta)[0]
+    )
 
 
-def _quasi_newton(
-    point: Point, held: np.ndarray | None, pairs: list[tuple[np.ndarray, np.ndarray]]
+def _scoring_step(
+    root: np.ndarray, constraints: np.ndarray | None, gradient: np.ndarray
 ) -> np.ndarray:
-    step, shares = point.gradient, []
-    for moved, turned in reversed(pairs):
-        shares.append(moved @ step / (moved @ turned))
-        step = step - shares[-1] * turned
-    step = step @ point.root
-    if held is not None:
-        barred = np.linalg.qr((held @ point.root).T)[0]
-        step -= barred @ (step @ barred)
-    step = point.root @ step
-    for (moved, turned), share in zip(pairs, reversed(shares), strict=True):
-        step += (share - turned @ step / (moved @ turned)) * moved
-    return step
+    """Fisher scoring's step, among those that leave `held @ theta` as it is."""
+    step = gradient @ root
+    if constraints is not None:
+        normals = np.linalg.qr((constraints @ root).T)[0]
+        step -= normals @ (step @ normals)
+    return root @ step
 
 
 def intercept_shift(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
-    """What makes the mean probability equal the share of events (FLIC; Puhr and others, 2017)."""
+    """FLIC's shift, which makes the mean probability the share of events (Puhr et al., 2017)."""
     shift, events = 0.0, weights @ labels
     for _ in range(100):
         probability = (1 + np.tanh((scores + shift) / 2)) / 2

@@ -5,11 +5,13 @@ reference, class 0. Matrices over all coefficients list them class by class, as 
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from logit_core.design import Design
-from logit_core.families import log_probabilities
+from logit_core.families import family_for, family_of_scores
+from logit_core.linalg import invert_lower
 
 # A column is redundant when others explain all but this share of its variance. Rounding leaves
 # about 1e-15; a product of a year with another number still keeps 1e-6.
@@ -21,7 +23,7 @@ _CHUNK_CELLS = 250_000
 
 @dataclass(frozen=True, eq=False)
 class CentredDesign:
-    """`design` is a column of ones, then the given columns less their `centres`.
+    """A design for inference: a column of ones, then the given columns less their `centres`.
 
     Without centring, rounding would hide the spread of a column far from 0, such as a date.
     """
@@ -47,14 +49,14 @@ class CentredDesign:
         return replace(self, design=self.design.take_rows(rows))
 
     def chunks(self, width: int) -> list[slice]:
-        """Runs of rows whose product with `width` columns stays in the processor's cache."""
+        """Chunks of rows whose product with `width` columns stays in the processor's cache."""
         size = max(_CHUNK_CELLS // width, 256)
         return [slice(start, start + size) for start in range(0, self.n_rows, size)]
 
     def centred(self, coefficients: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
         """A fit's coefficients (p, k) and intercepts, in the columns' own units, as `theta`."""
         theta = np.vstack([intercepts + self.centres @ coefficients, coefficients])
-        return theta if theta.shape[1] == 1 else theta[:, 1:] - theta[:, :1]
+        return family_of_scores(theta).contrasts(theta)
 
     @property
     def to_own(self) -> np.ndarray:
@@ -64,13 +66,14 @@ class CentredDesign:
         return matrix
 
     def own(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The reverse of `centred`."""
-        theta = theta if theta.shape[1] == 1 else with_reference(theta)
+        """`theta` as a fit's coefficients and intercepts: the reverse of `centred`."""
+        theta = family_for(theta.shape[1] + 1).from_contrasts(theta)
         return theta[1:], theta[0] - self.centres @ theta[1:]
 
     def log_probabilities(self, theta: np.ndarray) -> np.ndarray:
-        scores = self.design.times(theta)
-        return log_probabilities(scores if theta.shape[1] == 1 else with_reference(scores))
+        """Each row's log probabilities (n, K) at `theta`."""
+        family = family_for(theta.shape[1] + 1)
+        return family.log_probabilities(family.from_contrasts(self.design.times(theta)))
 
 
 def with_reference(values: np.ndarray) -> np.ndarray:
@@ -79,25 +82,24 @@ def with_reference(values: np.ndarray) -> np.ndarray:
 
 
 def sample_step(n_rows: int, width: int) -> int:
-    """Every so many rows make a sample that is likely to span all columns."""
+    """The stride at which a sample of rows is likely to span all columns."""
     return max(n_rows // max(_SAMPLE_ROWS, 20 * width), 1)
 
 
 def residuals(labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Weighted y − p (n, m), for each class but the reference."""
-    observed = labels[:, None] == np.arange(1, probabilities.shape[1])
-    return (observed - probabilities[:, 1:]) * weights[:, None]
+    return family_for(probabilities.shape[1]).residuals(labels, probabilities, weights)
 
 
 def information(X: CentredDesign, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Fisher's information: block (a, b) is Σ w pₐ (δₐᵦ − pᵦ) x xᵀ."""
     m = probabilities.shape[1] - 1
+    curvature = partial(family_for(m + 1).curvature, probabilities, weights)
     out = np.empty((m, X.width, m, X.width))
     for a in range(m):
-        own = weights * probabilities[:, a + 1]
-        out[a, :, a] = X.design.gram(own * (1 - probabilities[:, a + 1]))
-        for b in range(a):
-            out[a, :, b] = out[b, :, a] = -X.design.gram(own * probabilities[:, b + 1])
+        out[a, :, a] = X.design.gram(curvature(a + 1, a + 1))
+        for b in range(a):  # a gram of positive weights takes half the work
+            out[a, :, b] = out[b, :, a] = -X.design.gram(-curvature(a + 1, b + 1))
     return out.reshape(m * X.width, -1)
 
 
@@ -107,19 +109,7 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
     scale = np.sqrt(np.diag(matrix))
     lower = np.linalg.cholesky(matrix / scale / scale[:, None])
-    return _invert_lower(lower).T / scale[:, None]
-
-
-def _invert_lower(lower: np.ndarray) -> np.ndarray:
-    """By halves, as NumPy has no triangular solver and its general one does six times the work."""
-    half = len(lower) // 2
-    if half < 32:
-        return np.linalg.inv(lower)
-    out = np.zeros_like(lower)
-    out[:half, :half] = top = _invert_lower(lower[:half, :half])
-    out[half:, half:] = bottom = _invert_lower(lower[half:, half:])
-    out[half:, :half] = -bottom @ lower[half:, :half] @ top
-    return out
+    return invert_lower(lower, smallest=32).T / scale[:, None]
 
 
 def quadratic_forms(X: CentredDesign, root: np.ndarray) -> np.ndarray:
@@ -128,15 +118,10 @@ def quadratic_forms(X: CentredDesign, root: np.ndarray) -> np.ndarray:
     return np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
 
 
-def row_scores(X: CentredDesign, residuals: np.ndarray) -> np.ndarray:
-    """Each row's share of the gradient (n, m (p + 1))."""
-    return (residuals[:, :, None] * X.design.to_dense()[:, None]).reshape(X.n_rows, -1)
-
-
 def score_variance(
     X: CentredDesign, residuals: np.ndarray, groups: np.ndarray | None
 ) -> np.ndarray:
-    """The filling of the sandwich: HC0 over G groups, or rows, times G / (G − 1)."""
+    """The meat of the sandwich estimator: HC0 over G groups, or rows, times G / (G − 1)."""
     groups = np.arange(X.n_rows) if groups is None else groups
     order = np.argsort(groups, kind="stable")
     starts = np.diff(groups[order], prepend=groups.min() - 1) != 0
@@ -144,7 +129,8 @@ def score_variance(
     out, unfinished = np.zeros((size, size)), np.zeros(size)
     for chunk in X.chunks(size):
         rows = order[chunk]
-        scores = np.vstack([unfinished, row_scores(X.take_rows(rows), residuals[rows])])
+        by_row = residuals[rows, :, None] * X.design.take_rows(rows).to_dense()[:, None]
+        scores = np.vstack([unfinished, by_row.reshape(len(rows), -1)])
         sums = np.add.reduceat(scores, np.flatnonzero(np.r_[True, starts[chunk]]))
         out += sums[:-1].T @ sums[:-1]
         unfinished = sums[-1]
@@ -171,18 +157,18 @@ def _dependencies(X: CentredDesign, order: np.ndarray) -> dict[int, np.ndarray]:
     for column in order.tolist():
         kept = basis[:, :n_kept]
         overlap = gram[column + 1] @ kept
-        recipe, left = kept @ overlap, gram[column + 1, column + 1] - overlap @ overlap
+        combination, left = kept @ overlap, gram[column + 1, column + 1] - overlap @ overlap
         if left <= REDUNDANT_SHARE:
-            found[column] = np.flatnonzero(np.abs(recipe[1:]) > 1e-4)
+            found[column] = np.flatnonzero(np.abs(combination[1:]) > 1e-4)
         else:
-            recipe[column + 1] -= 1
-            basis[:, n_kept] = -recipe / np.sqrt(left)
+            combination[column + 1] -= 1
+            basis[:, n_kept] = -combination / np.sqrt(left)
             n_kept += 1
     return found
 
 
 def wald_statistic(values: np.ndarray, covariance: np.ndarray) -> float | None:
-    """The χ² for all values being 0, or None where their covariance is singular."""
+    """Wald's χ² for all values being 0, or None where their covariance is singular."""
     try:
         root = inverse_root(covariance)
     except np.linalg.LinAlgError:

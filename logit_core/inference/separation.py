@@ -11,12 +11,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_core.families import Multinomial
 from logit_core.inference.information import (
     REDUNDANT_SHARE,
     CentredDesign,
     information,
     sample_step,
-    with_reference,
 )
 
 # At the end of a fit, no separated margin leaves the wrong class anywhere near this likely.
@@ -27,13 +27,10 @@ _TOLERANCE = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """`ruled_out` (n, K): classes whose probability can be driven to 0, at no cost to other rows.
+    """Complete or quasi-complete separation: where the likelihood has no maximum."""
 
-    `unbounded` (p + 1, m): coefficients that the data put no finite value on.
-    """
-
-    ruled_out: np.ndarray
-    unbounded: np.ndarray
+    ruled_out: np.ndarray  # (n, K): probabilities that can go to 0, at no cost to other rows
+    unbounded: np.ndarray  # (p + 1, m): coefficients that the data put no finite value on
 
     @property
     def is_complete(self) -> bool:
@@ -42,26 +39,23 @@ class Separation:
 
 
 def find_separation(X: CentredDesign, labels: np.ndarray, theta: np.ndarray) -> Separation | None:
-    """`theta` is where an unpenalised fit on these linearly independent columns ended."""
+    """The separation, if any. `theta` ended an unpenalised fit on these independent columns."""
     m = theta.shape[1]
-    scores = with_reference(X.design.times(theta))
-    rows = np.arange(X.n_rows)
-    lead = scores[rows, labels][:, None] - scores
-    suspect = lead > -np.log(_SUSPECT)
+    fitted_margins = _margins(X, labels, theta)
+    suspect = fitted_margins > -np.log(_SUSPECT)
     if not suspect.any():
         return None
-    if (lead > 0).sum() == X.n_rows * m:
-        return Separation(lead > 0, np.ones(theta.shape, dtype=bool))
+    if (fitted_margins > 0).sum() == X.n_rows * m:
+        return Separation(fitted_margins > 0, np.ones(theta.shape, dtype=bool))
     sample = slice(None, None, sample_step(X.n_rows, theta.size))
-    if sample.step > 1 and not _free_directions(X.take_rows(sample), ~suspect[sample])[0].size:
+    if sample.step > 1 and not _null_space(X.take_rows(sample), ~suspect[sample])[0].size:
         return None
-    free, scale = _free_directions(X, ~suspect)
+    free, scale = _null_space(X, ~suspect)
     if not free.size:
         return None
 
     def margins(direction: np.ndarray) -> np.ndarray:
-        moves = with_reference(X.design.times((free @ direction / scale).reshape(m, -1).T))
-        return moves[rows, labels][:, None] - moves
+        return _margins(X, labels, (free @ direction / scale).reshape(m, -1).T)
 
     def gradient(some: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         """Of the sum of the margins that `pairs` marks in some rows."""
@@ -72,24 +66,29 @@ def find_separation(X: CentredDesign, labels: np.ndarray, theta: np.ndarray) -> 
     ruled_out = np.zeros_like(suspect)
     # The fit's own direction is usually the answer. After it, the sum of the margins still in
     # doubt finds a direction whenever there is one, and a later one need not spare earlier gains.
-    target, is_hunch = (theta.T.ravel() * scale) @ free, True
+    target, is_guess = (theta.T.ravel() * scale) @ free, True
     while length := np.linalg.norm(target):
-        gained = _nearest_rising(target / length, margins, gradient, ruled_out) > 10 * _TOLERANCE
-        if not (gained.any() or is_hunch):
+        gained = _project_on_cone(target / length, margins, gradient, ruled_out) > 10 * _TOLERANCE
+        if not (gained.any() or is_guess):
             break
         ruled_out |= gained
         doubtful = suspect & ~ruled_out
         some = np.flatnonzero(doubtful.any(axis=1))
         if not len(some):
             break
-        target, is_hunch = gradient(some, doubtful[some]), False
+        target, is_guess = gradient(some, doubtful[some]), False
     if not ruled_out.any():
         return None
-    free, _ = _free_directions(X, ~ruled_out)
+    free, _ = _null_space(X, ~ruled_out)
     return Separation(ruled_out, (np.linalg.norm(free, axis=1) > 1e-5).reshape(m, -1).T)
 
 
-def _free_directions(X: CentredDesign, tied: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _margins(X: CentredDesign, labels: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    scores = Multinomial(theta.shape[1] + 1).from_contrasts(X.design.times(theta))
+    return scores[np.arange(X.n_rows), labels][:, None] - scores
+
+
+def _null_space(X: CentredDesign, tied: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A basis, in units of 1 / scale, of the moves that keep each row's `tied` classes level."""
     curvature = information(X, tied / tied.sum(axis=1, keepdims=True), np.ones(X.n_rows))
     scale = np.sqrt(np.diag(curvature) / X.n_rows)
@@ -100,7 +99,7 @@ def _free_directions(X: CentredDesign, tied: np.ndarray) -> tuple[np.ndarray, np
     return vectors[:, values < REDUNDANT_SHARE], scale
 
 
-def _nearest_rising(
+def _project_on_cone(
     target: np.ndarray,
     margins: Callable[[np.ndarray], np.ndarray],
     gradient: Callable[[np.ndarray, np.ndarray], np.ndarray],
@@ -110,18 +109,23 @@ def _nearest_rising(
 
     Lawson and Hanson's non-negative least squares: falling margins push the target back.
     """
-    normals, pushes = np.empty((len(target), 0)), np.empty(0)
+    normals, multipliers = np.empty((len(target), 0)), np.empty(0)
     for _ in range(10 * len(target) + 20):
-        found = np.where(ignored, 0.0, margins(target + normals @ pushes))
+        found = np.where(ignored, 0.0, margins(target + normals @ multipliers))
         row, other = np.unravel_index(found.argmin(), found.shape)
         if found[row, other] > -_TOLERANCE:
             return found
         pair = np.arange(found.shape[1])[None] == other
         normals = np.column_stack([normals, gradient(np.array([row]), pair)])
-        pushes = np.append(pushes, 0.0)
+        multipliers = np.append(multipliers, 0.0)
         while ((wanted := np.linalg.lstsq(normals, -target)[0]) < 0).any():
-            reach = np.where(wanted < 0, pushes / np.maximum(pushes - wanted, 1e-300), np.inf)
-            kept = np.arange(len(pushes)) != reach.argmin()
-            normals, pushes = normals[:, kept], (pushes + reach.min() * (wanted - pushes))[kept]
-        pushes = wanted
+            reach = np.where(
+                wanted < 0, multipliers / np.maximum(multipliers - wanted, 1e-300), np.inf
+            )
+            kept = np.arange(len(multipliers)) != reach.argmin()
+            normals, multipliers = (
+                normals[:, kept],
+                (multipliers + reach.min() * (wanted - multipliers))[kept],
+            )
+        multipliers = wanted
     return np.zeros(ignored.shape)

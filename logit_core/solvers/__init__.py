@@ -3,32 +3,23 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from logit_core.objective import Point
+from logit_core.solvers.objective import Iterate
 
 
 class Step(NamedTuple):
+    """A solver's report after an epoch."""
+
     epoch: int
-    theta: np.ndarray
-    value: float
-    log_loss: float
-    squared_error: float
+    point: Iterate
     converged: bool = False
     rate: float | None = None
     overshoot: float = 0.0  # the value given up by stepping past the lowest point on the way
 
-    @classmethod
-    def at(
-        cls,
-        epoch: int,
-        point: Point,
-        converged: bool = False,
-        rate: float | None = None,
-        overshoot: float = 0.0,
-    ) -> "Step":
-        figures = point.value, point.log_loss, point.squared_error
-        return cls(epoch, point.theta, *figures, converged, rate, overshoot)
-
 
 Steps = Iterator[Step]
+
+
+def next_recorded_epoch(epoch: int, max_epochs: int) -> int:
+    """The next epoch in the history: a tenth further on, or a round one if that comes sooner."""
+    unit = 10 ** max(len(str(max_epochs - 1)) - 2, 0)
+    return min(epoch + max(epoch // 10, 1), (epoch // unit + 1) * unit, max_epochs)

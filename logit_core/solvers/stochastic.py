@@ -6,17 +6,15 @@ the epoch began, on top of the mean gradient then (SVRG: Johnson and Zhang, 2013
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 from math import tanh
 
 import numpy as np
 
-from logit_core.likelihood import residuals
-from logit_core.penalty import Stepper
-from logit_core.scaling import NARROW, Scaled
 from logit_core.settings import Settings
 from logit_core.solvers import Step, Steps
-from logit_core.solvers.line_search import change
+from logit_core.solvers.scaling import NARROW, ScaledObjective
 
 # Rows are made dense a group at a time; in a wide design, over the group's own columns only.
 NARROW_GROUP = 2048
@@ -24,8 +22,9 @@ WIDE_GROUP = 32
 
 
 def stochastic(
-    problem: Scaled, phi: np.ndarray, settings: Settings, random: np.random.Generator
+    problem: ScaledObjective, phi: np.ndarray, settings: Settings, random: np.random.Generator
 ) -> Steps:
+    """Stochastic or mini-batch gradient ascent from `phi`."""
     objective, n = problem.objective, problem.objective.design.n_rows
     size = 1 if settings.solver == "stochastic" else min(settings.batch_size, n)
     adjusted = settings.learning_rate is None
@@ -33,17 +32,19 @@ def stochastic(
     rate, previous = first_rate, phi
     point, gradient = problem.evaluate(phi)
     for epoch in count():
-        converged = problem.expected_gain(point) <= settings.tolerance
-        step = Step.at(epoch, point, converged, first_rate, problem.overshoot(point, previous))
+        converged = problem.has_converged(point, settings.tolerance)
+        step = Step(epoch, point, converged, first_rate, problem.overshoot(point, previous))
         if converged or epoch == settings.max_epochs(n):
             yield step
             return
         order = random.permutation(n) if settings.shuffle else np.arange(n)
-        anchor = gradient if adjusted else None
-        new_phi, error = _epoch(problem, phi, order, size, rate, settings.gradient, anchor)
-        yield step._replace(squared_error=error) if np.isfinite(error) else step
+        snapshot = gradient if adjusted else None
+        new_phi, error = _epoch(problem, phi, order, size, rate, settings.gradient, snapshot)
+        yield (
+            step._replace(point=replace(point, squared_error=error)) if np.isfinite(error) else step
+        )
         new, new_gradient = problem.evaluate(new_phi)
-        if adjusted and not change(objective, point, new) <= 0:
+        if adjusted and not objective.change(point, new) <= 0:
             rate /= 2  # and the epoch is undone
             continue
         if adjusted:
@@ -51,7 +52,7 @@ def stochastic(
         previous, phi, point, gradient = phi, new_phi, new, new_gradient
 
 
-def _first_rate(problem: Scaled, size: int, settings: Settings) -> float:
+def _first_rate(problem: ScaledObjective, size: int, settings: Settings) -> float:
     """1 / the curvature of a typical batch: a single row's, averaged down towards all rows'."""
     objective = problem.objective
     row = (((problem.means - problem.shift) ** 2 + problem.variances) / problem.scale**2).sum()
@@ -61,39 +62,53 @@ def _first_rate(problem: Scaled, size: int, settings: Settings) -> float:
 
 
 def _epoch(
-    problem: Scaled,
+    problem: ScaledObjective,
     start: np.ndarray,
     order: np.ndarray,
     batch_size: int,
     rate: float,
     gradient: str,
-    anchor: np.ndarray | None,
+    snapshot: np.ndarray | None,
 ) -> tuple[np.ndarray, float]:
     """The new weights, and the sum of each row's squared error before its own step.
 
-    `anchor` is the gradient of all rows at `start`, if the jitter is to be cancelled.
+    `snapshot` is the gradient of all rows at `start`, if the jitter is to be cancelled.
     """
     objective, penalty, n = problem.objective, problem.penalty, len(order)
     objective.count(1)
-    phi, squared_error, plain = start, 0.0, anchor is None
+    family, phi, squared_error, explicit = objective.family, start, 0.0, snapshot is None
     for rows in _groups(order, batch_size, narrow=start.shape[1] <= NARROW):
         tile, used = problem.tile(rows)
         size, targets = min(batch_size, len(rows)), objective.targets[rows]
-        weights = np.ones(len(rows)) if objective.weights is None else objective.weights[rows]
+        weights = objective.weighted(np.ones(len(rows)), rows)
         per_row = rate * n / objective.total_weight / size if gradient == "mean" else rate
         share = per_row * size / n  # each step's, of what belongs to all rows together
 
-        step = penalty.take(used).stepper(share, plain, None if anchor is None else anchor[:, used])
+        drift = None if snapshot is None else snapshot[:, used]
+        step = penalty.take(used).proximal_step(share, explicit, drift)
         before = np.zeros((len(phi), len(rows)))
-        if anchor is not None:
-            before = residuals(start[:, used] @ tile.T, targets)
-        pulls = tile * (per_row * weights)[:, None]
-        moved, errors = _steps(phi[:, used], tile, pulls, targets, before, size, step)
+        if snapshot is not None:
+            before = family.loss_gradient(start[:, used] @ tile.T, targets)
+        scaled = tile * (per_row * weights)[:, None]
+        moved, errors = phi[:, used], np.empty(before.shape)
+        if size == 1 and len(phi) == 1:  # in Python floats, which is several times faster
+            each = zip(tile, scaled[:, None], targets.tolist(), before[0].tolist(), strict=True)
+            found = []
+            for row, scaled_row, target, old in each:
+                found.append(0.5 * (tanh(0.5 * moved.dot(row).item()) + target))
+                moved = step(moved, (found[-1] - old) * scaled_row)
+            errors[0] = found
+        else:
+            for first in range(0, len(tile), size):
+                batch = slice(first, first + size)
+                now = family.loss_gradient(moved.dot(tile[batch].T), targets[batch])
+                errors[:, batch] = now
+                moved = step(moved, (now - before[:, batch]).dot(scaled[batch]))
         squared_error += float(np.vdot(errors * weights, errors))
         if isinstance(used, slice):
             phi = moved
         else:  # the columns that these rows leave out take the group's steps as one
-            phi = penalty.stepper(per_row * len(rows) / n, plain, anchor)(phi, 0 * phi)
+            phi = penalty.proximal_step(per_row * len(rows) / n, explicit, snapshot)(phi, 0 * phi)
             phi[:, used] = moved
     return phi, squared_error
 
@@ -106,29 +121,3 @@ def _groups(order: np.ndarray, size: int, narrow: bool) -> Iterator[np.ndarray]:
         yield order[start : min(start + span, whole)]
     if whole < len(order):
         yield order[whole:]
-
-
-def _steps(
-    phi: np.ndarray,
-    tile: np.ndarray,
-    pulls: np.ndarray,
-    targets: np.ndarray,
-    before: np.ndarray,
-    size: int,
-    step: Stepper,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Step through a group. Returns the weights, and each row's residual before its step."""
-    if size == 1 and len(phi) == 1:  # the same in Python floats, which is several times faster
-        found = []
-        for row, pull, target, old in zip(
-            tile, pulls[:, None], targets.tolist(), before[0].tolist(), strict=True
-        ):
-            found.append(0.5 * (tanh(0.5 * phi.dot(row).item()) + target))
-            phi = step(phi, (found[-1] - old) * pull)
-        return phi, np.array([found])
-    errors = np.empty(before.shape)
-    for first in range(0, len(tile), size):
-        batch = slice(first, first + size)
-        errors[:, batch] = now = residuals(phi.dot(tile[batch].T), targets[batch])
-        phi = step(phi, (now - before[:, batch]).dot(pulls[batch]))
-    return phi, errors

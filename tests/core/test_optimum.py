@@ -18,14 +18,14 @@ from logit_core import (
     Penalty,
     Settings,
     Status,
+    family_for,
     fit,
     log_probabilities,
     probabilities,
 )
-from logit_core.likelihood import as_targets
-from logit_core.objective import Objective
-from logit_core.penalty import Strengths
-from logit_core.solvers import planner
+from logit_core.penalty import ColumnPenalty
+from logit_core.solvers.auto import planner
+from logit_core.solvers.objective import Objective
 
 SOLVERS = ["auto", "batch", "stochastic", "mini-batch"]
 
@@ -165,8 +165,11 @@ def test_the_gradient_matches_finite_differences(n_classes):
     random, k = np.random.default_rng(3), 1 if n_classes == 2 else n_classes
     design = Design(random.normal(3, 1, (30, 2)), Categories(random.integers(-1, 3, 30), 3))
     centred, _ = design.centred_with_intercept(np.arange(5))
-    targets = as_targets(random.integers(n_classes, size=30), k)
-    objective = Objective(centred, targets, k, random.random(30), Strengths.of(Penalty(2.0), 5))
+    family = family_for(n_classes)
+    targets = family.targets(random.integers(n_classes, size=30))
+    objective = Objective(
+        centred, family, targets, random.random(30), ColumnPenalty.of(Penalty(2.0), 5)
+    )
     theta = random.normal(size=(k, 6))
     slopes = approx_fprime(theta.ravel(), lambda t: objective.evaluate(t.reshape(k, 6)).value, 1e-7)
     assert_allclose(objective.evaluate(theta).gradient.ravel(), slopes, atol=1e-5)

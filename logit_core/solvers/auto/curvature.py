@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from logit_core.design import Design
-from logit_core.likelihood import pair_products, variances
-from logit_core.objective import NOT_FINITE, Objective, Point
-from logit_core.solvers.sampling import sample_rows
-from logit_core.storage import Rows
+from logit_core.design.blocks import Rows
+from logit_core.families import Multinomial
+from logit_core.linalg import invert_lower
+from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
 # In float32 no row's curvature counts as less, which keeps clear of slow subnormal numbers. Float64
 # must do without: times the square of a huge cell, it would outweigh all the other rows.
@@ -19,9 +19,10 @@ FLAT = 1e-20
 DAMPING = 1e-12
 # A variance inflation above this leaves too few of float32's seven digits.
 FLOAT32_LIMIT = 3e4
+DRAWS = 2**16  # the range of the whole numbers that choose a sample
 
 
-class Effort(NamedTuple):
+class HessianSample(NamedTuple):
     """How a Hessian is to be measured."""
 
     rows: int  # about how many to sample
@@ -30,11 +31,11 @@ class Effort(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
+class DenseHessian:
     """A stack of Hessians (b, q, q), which together cover the weights in their flat order."""
 
     hessians: np.ndarray
-    whole = True
+    complete = True
 
     @cached_property
     def _factored(self) -> tuple[np.ndarray, np.ndarray]:
@@ -55,11 +56,12 @@ class Matrix:
         root, _ = self._factored
         return np.einsum("bij,bij->bj", root, root)[0]
 
-    def overlooks(self, gradient: np.ndarray) -> bool:
+    def misses_column(self, gradient: np.ndarray) -> bool:
         """Whether a column has a slope but, in the rows sampled, no curvature."""
         return bool(gradient.ravel()[np.einsum("bii->bi", self.hessians).ravel() == 0].any())
 
     def solve(self, gradient: np.ndarray) -> np.ndarray:
+        """The inverse Hessian times `gradient`."""
         root, scale = self._factored
         half = root @ (gradient.reshape(scale.shape) * scale)[:, :, None]
         # A column that the others repeat but for rounding is left alone, unless it really slopes.
@@ -68,20 +70,20 @@ class Matrix:
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
-    """For wide designs: each class apart, a matrix for the `head` columns, a diagonal for the rest.
+class BlockDiagonalPreconditioner:
+    """A wide design's curvature by class: a matrix for the `head` columns, a diagonal for the rest.
 
     The rest are centred, which removes the one large direction that they share with the intercept.
     """
 
     head: np.ndarray
-    matrix: Matrix
+    matrix: DenseHessian
     means: np.ndarray  # (k, p + 1), zero in the head
     inverse_diagonal: np.ndarray
-    whole: bool = False  # whether nothing that matters is left out
+    complete: bool = False  # whether nothing that matters is left out
 
-    def overlooks(self, gradient: np.ndarray) -> bool:
-        return self.matrix.overlooks(gradient[:, self.head])
+    def misses_column(self, gradient: np.ndarray) -> bool:
+        return self.matrix.misses_column(gradient[:, self.head])
 
     def solve(self, gradient: np.ndarray) -> np.ndarray:
         step = gradient - gradient[:, -1:] * self.means
@@ -91,40 +93,44 @@ class Outline:
         return step
 
 
-def full_hessian(objective: Objective, point: Point, effort: Effort) -> Matrix:
-    """All weights together, from about `size` rows."""
+Curvature = DenseHessian | BlockDiagonalPreconditioner
+
+
+def full_hessian(objective: Objective, point: Iterate, sample: HessianSample) -> DenseHessian:
+    """The Hessian of all weights together."""
     k, p = point.theta.shape
-    if k == 1:
-        hessian = _grams(objective, objective.design, point, effort, by_pairs=False)[0]
-    else:
+    grams = _grams(objective, objective.design, point, sample, by_pairs=k > 1)
+    hessian = grams[0]
+    if k > 1:
         # Each pair of classes adds a gram to its own two diagonal blocks and takes it from the two
         # between them. Nothing cancels, so the sum is positive semi-definite in any precision.
-        grams = _grams(objective, objective.design, point, effort, by_pairs=True)
         blocks = np.zeros((k, p, k, p))
         first, second = np.triu_indices(k, 1)
         blocks[first, :, second] = blocks[second, :, first] = -grams
         np.einsum("aiaj->aij", blocks)[:] = -blocks.sum(axis=2)
         # Raising every class's score together meets no curvature. Steps never go that way, so
         # any may be made up for it.
-        made_up = np.einsum("aiai->i", blocks) / k**2 * (objective.penalty.lasso == 0)
-        np.einsum("aibi->abi", blocks)[:] += made_up
+        gauge = np.einsum("aiai->i", blocks) / k**2 * (objective.penalty.lasso == 0)
+        np.einsum("aibi->abi", blocks)[:] += gauge
         hessian = blocks.reshape(k * p, k * p)
     np.einsum("ii->i", hessian)[:] += np.tile(objective.penalty.ridge, k)
-    return Matrix(hessian[None])
+    return DenseHessian(hessian[None])
 
 
-def if_uncorrelated(objective: Objective, point: Point) -> Outline | None:
-    """For two classes: a Hessian with no correlations, if a small sample shows only noise.
+def diagonal_if_uncorrelated(
+    objective: Objective, point: Iterate
+) -> BlockDiagonalPreconditioner | None:
+    """A diagonal Hessian for two classes, if a small sample shows no correlations but noise.
 
     With hundreds of columns, the noise in any affordable sample would slow every step.
     """
     design, p = objective.design, objective.design.n_columns
-    sample = full_hessian(objective, point, Effort(3 * p, np.float32)).hessians[0]
-    spreads = np.diagonal(sample) - sample[-1] ** 2 / sample[-1, -1]
+    hessian = full_hessian(objective, point, HessianSample(3 * p, np.float32)).hessians[0]
+    spreads = np.diagonal(hessian) - hessian[-1] ** 2 / hessian[-1, -1]
     if not (np.isfinite(spreads).all() and spreads[:-1].min() > FLAT):
         return None
     try:  # from the intercept back, the share of each column that those after it leave unexplained
-        left = np.diagonal(np.linalg.cholesky(sample[::-1, ::-1]))[1:] ** 2 / spreads[-2::-1]
+        left = np.diagonal(np.linalg.cholesky(hessian[::-1, ::-1]))[1:] ** 2 / spreads[-2::-1]
     except np.linalg.LinAlgError:
         return None
     left /= 1 - np.arange(p - 1) / (3 * p)  # what chance alone leaves
@@ -132,26 +138,29 @@ def if_uncorrelated(objective: Objective, point: Point) -> Outline | None:
         return None
     # An error in the means ties every column to the intercept, so they need far more rows.
     rows = slice(None, None, stride := max(design.n_rows // (25 * p), 1))
-    weights = variances(point.residuals[0, rows]) + FLAT
-    weights = weights if objective.weights is None else weights * objective.weights[rows]
-    sums = design.take_rows(rows).transpose_times(weights)
+    weights = objective.family.variances(point.loss_gradient[0, rows]) + FLAT
+    sums = design.take_rows(rows).transpose_times(objective.weighted(weights, rows))
     objective.count(0.5 / stride)
-    means, inverse = sums / sums[-1], sample[-1, -1] / point.curving / spreads
+    means, inverse = sums / sums[-1], hessian[-1, -1] / point.total_curvature / spreads
     means[-1] = inverse[-1] = 0
-    intercept = Matrix(np.full((1, 1, 1), point.curving))
-    return Outline(np.array([p - 1]), intercept, means[None], inverse[None], whole=True)
+    intercept = DenseHessian(np.full((1, 1, 1), point.total_curvature))
+    return BlockDiagonalPreconditioner(
+        np.array([p - 1]), intercept, means[None], inverse[None], complete=True
+    )
 
 
-def outline(objective: Objective, point: Point, effort: Effort, head: np.ndarray) -> Outline:
+def block_diagonal(
+    objective: Objective, point: Iterate, sample: HessianSample, head: np.ndarray
+) -> BlockDiagonalPreconditioner:
+    """The preconditioner at `point`, with a matrix for the columns `head`."""
     design, ridge = objective.design, objective.penalty.ridge
-    hessians = _grams(objective, design.take_columns(head), point, effort, by_pairs=False)
+    hessians = _grams(objective, design.take_columns(head), point, sample, by_pairs=False)
     np.einsum("bii->bi", hessians)[:] += ridge[head]
-    weights = variances(point.residuals).astype(float)
+    weights = objective.family.variances(point.loss_gradient).astype(float)
     # A row that is flat, being very well or very badly fitted, must not send each of its own rare
     # words on an endless step.
     weights += weights.mean(axis=1, keepdims=True) / 10 + FLAT
-    if objective.weights is not None:
-        weights *= objective.weights
+    weights = objective.weighted(weights)
     sums = design.transpose_times(weights.T).T
     squares = design.squared().transpose_times(weights.T).T
     objective.count(1)
@@ -161,32 +170,31 @@ def outline(objective: Objective, point: Point, effort: Effort, head: np.ndarray
     diagonal = np.maximum(squares - sums * means, 1e-10 * squares) + ridge
     means[:, head] = 0
     inverse = np.ascontiguousarray(np.where(diagonal > 0, 1 / diagonal, 0))
-    return Outline(head, Matrix(hessians), means, inverse)
+    return BlockDiagonalPreconditioner(head, DenseHessian(hessians), means, inverse)
 
 
 def _grams(
-    objective: Objective, design: Design, point: Point, effort: Effort, by_pairs: bool
+    objective: Objective, design: Design, point: Iterate, sample: HessianSample, by_pairs: bool
 ) -> np.ndarray:
     """X.T W X for each class, or each pair of classes, with W their curvature."""
-    size, dtype = effort.rows, effort.dtype
-    floor = effort.floor + FLAT * (dtype is np.float32)
-    rows, stands_for = None, objective.weights
+    size, dtype = sample.rows, sample.dtype
+    floor = sample.floor + FLAT * (dtype is np.float32)
+    rows, sampling_weights = None, objective.weights
     if size < design.n_rows:
-        importance = variances(point.residuals)
+        importance = objective.family.variances(point.loss_gradient)
         importance += floor + FLAT
         if objective.k > 1:  # a rare class gets its share of the sample
             importance = (1 / importance.sum(axis=1))[None] @ importance
-        rows, stands_for = sample_rows(objective, importance[0], size)
-        if objective.weights is not None:
-            stands_for *= objective.weights[rows]
+        rows, sampling_weights = sample_rows(objective, importance[0], size)
+        sampling_weights = objective.weighted(sampling_weights, rows)
     count = objective.k * (objective.k - 1) // 2 if by_pairs else objective.k
     n_rows, width = design.n_rows if rows is None else len(rows), design.n_columns
 
     def curvatures(these: Rows) -> np.ndarray:
-        residuals = point.residuals[:, these]
+        slopes = point.loss_gradient[:, these]
         if by_pairs:
-            return pair_products(residuals, objective.targets[these]) + floor
-        return variances(residuals) + floor
+            return Multinomial.pair_curvatures(slopes, objective.targets[these]) + floor
+        return objective.family.variances(slopes) + floor
 
     # With intercepts alone every row curves alike, so one gram serves all the classes.
     alike = count > 1 and not point.theta[:, :-1].any()
@@ -198,29 +206,43 @@ def _grams(
             tile = design.tile(these, part.stop - part.start, dtype)
             weights = np.ones((1, len(tile)), dtype) if alike else curvatures(these)
             roots = np.sqrt(weights).astype(dtype, copy=False)
-            if stands_for is not None:
-                roots *= np.sqrt(stands_for[part])
+            if sampling_weights is not None:
+                roots *= np.sqrt(sampling_weights[part])
             weighted = tile if len(grams) == 1 else np.empty_like(tile)
             for gram, root in zip(grams, roots, strict=True):
                 np.multiply(tile, root[:, None], out=weighted)
                 gram += weighted.T @ weighted
         return grams
 
-    parts = design.tile_places(n_rows)
-    hands = min(objective.team.hands_for(n_rows * count * width * (2 + width / 20)), len(parts))
-    grams, *others = objective.team.map(add_up, [parts[hand::hands] for hand in range(hands)])
+    parts = design.tile_slices(n_rows)
+    n_threads = min(
+        objective.pool.threads_for(n_rows * count * width * (2 + width / 20)), len(parts)
+    )
+    grams, *others = objective.pool.map(
+        add_up, [parts[thread::n_threads] for thread in range(n_threads)]
+    )
     grams = sum(others, grams)
     objective.count(n_rows / design.n_rows * width / objective.design.n_columns)
     return grams[0] * curvatures(slice(1))[:, :, None] if alike else grams
 
 
-def invert_lower(lower: np.ndarray) -> np.ndarray:
-    """NumPy has no triangular solve; by halves, nearly all the work is in matrix products."""
-    half = lower.shape[-1] // 2
-    if half < 24:
-        return np.linalg.inv(lower)
-    inverse = np.zeros_like(lower)
-    top = inverse[:, :half, :half] = invert_lower(lower[:, :half, :half])
-    bottom = inverse[:, half:, half:] = invert_lower(lower[:, half:, half:])
-    inverse[:, half:, :half] = -(bottom @ lower[:, half:, :half]) @ top
-    return inverse
+def sample_rows(
+    objective: Objective, importance: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """An importance sample of about `size` rows, and how many rows each stands for.
+
+    A row counts for more if it holds a rare category or word, which a plain sample would miss.
+    Overwrites `importance`.
+    """
+    design = objective.design
+    if objective.sparse_leverage is not None:
+        # A rare level's rows are needed even where all of them are well fitted.
+        importance += objective.sparse_leverage * (importance + importance.mean() / 4) * 2
+    if objective.weights is not None:
+        importance *= objective.weights / objective.weights.max()
+    importance *= DRAWS * size / importance.sum()
+    # Whole-number draws are several times faster than fractions. The seed is fixed, as it
+    # changes the path alone.
+    raw = np.random.SFC64(size).random_raw(design.n_rows // 4 + 1)
+    rows = np.flatnonzero(raw.view(np.uint16)[: design.n_rows] < importance)
+    return rows, DRAWS / np.minimum(np.ceil(importance[rows], dtype=float), DRAWS)

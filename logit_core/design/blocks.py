@@ -12,11 +12,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from logit_core.team import Team
+from logit_core.threads import ThreadPool
 
 Rows = slice | np.ndarray
-# (a part of the rows, its scores) -> the values to multiply those rows by
-Respond = Callable[[slice, np.ndarray], np.ndarray]
+# (a part of the rows, its scores) -> those rows' weighted p - y
+LossGradient = Callable[[slice, np.ndarray], np.ndarray]
 
 # So many values stay in a core's own cache between two products.
 CACHED_VALUES = 2**16
@@ -24,11 +24,13 @@ CACHED_VALUES = 2**16
 SHARED_VALUES = 3 * 2**17
 
 # Subtracting a centre after the product loses log10(centre / spread) digits. Past this ratio it
-# is subtracted from each run of rows before the product, which is slower.
+# is subtracted from each chunk of rows before the product, which is slower.
 FAR_FROM_ZERO = 1e3
 
 
 class Block(Protocol):
+    """Columns stored in one way. The defaults suit columns of zeros and ones."""
+
     @property
     def shape(self) -> tuple[int, int]: ...
 
@@ -46,15 +48,18 @@ class Block(Protocol):
     def take_rows(self, rows: Rows) -> "Block": ...
 
     def take_columns(self, columns: np.ndarray) -> "Block":
-        """`columns` is increasing."""
+        """The block of these columns, which are in increasing order."""
 
-    def squared(self) -> "Block": ...
+    def squared(self) -> "Block":
+        return self
 
-    def largest(self) -> np.ndarray:
+    def max_abs(self) -> np.ndarray:
         """Each column's largest absolute value."""
+        return np.ones(self.shape[1])
 
     def centred(self, probe: np.ndarray) -> tuple["Block", np.ndarray]:
         """The block less a typical row, judged on the rows `probe`, and that row."""
+        return self, np.zeros(self.shape[1])
 
 
 def _median(sample: np.ndarray) -> np.ndarray:
@@ -63,7 +68,9 @@ def _median(sample: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Dense:
+class Dense(Block):
+    """A 2-D array less its `centre`, which is subtracted inside the products, with no copy."""
+
     values: np.ndarray
     centre: np.ndarray
     centre_first: bool = False
@@ -78,8 +85,8 @@ class Dense:
         return len(self.centre)
 
     def _read(self, rows: slice) -> np.ndarray:
-        run = self.values[rows] - self.centre
-        return np.square(run, out=run) if self.square else run
+        chunk = self.values[rows] - self.centre
+        return np.square(chunk, out=chunk) if self.square else chunk
 
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
         if self.centre_first:
@@ -93,34 +100,33 @@ class Dense:
             return values @ self._read(rows)
         return values @ self.values[rows] - values.sum(axis=1, keepdims=True) * self.centre
 
-    def there_and_back(
+    def fused_pass(
         self,
         coefficients: np.ndarray,
         rows: slice,
         scores: np.ndarray,
-        respond: Respond,
+        loss_gradient: LossGradient,
         shared: bool,
     ) -> np.ndarray:
-        """Add to one class's `scores` and multiply by the response, from one read of memory.
+        """X.T @ loss_gradient(scores), after adding X @ b to `scores`, from one read of memory.
 
-        Both products leave out the `late_centre`.
+        Both products leave out the `deferred_centre`.
         """
         values, total = self.values[rows], np.zeros(len(coefficients))
         by_rows, in_use = values.strides[0] > values.strides[1], coefficients.any()
-        size = (SHARED_VALUES if shared else CACHED_VALUES) // max(len(total), 1) + (
-            64 if by_rows else 1024
-        )
+        budget = SHARED_VALUES if shared else CACHED_VALUES
+        size = budget // max(len(total), 1) + (64 if by_rows else 1024)
         for start in range(0, len(values), size):
             part = slice(start, start + size)
-            run, own = values[part], scores[part]
-            run = run - self.centre if self.centre_first else run.astype(float, copy=False)
+            chunk, own = values[part], scores[part]
+            chunk = chunk - self.centre if self.centre_first else chunk.astype(float, copy=False)
             if in_use:
-                own += run @ coefficients
-            total += respond(part, own) @ run
+                own += chunk @ coefficients
+            total += loss_gradient(part, own) @ chunk
         return total
 
     @property
-    def late_centre(self) -> np.ndarray:
+    def deferred_centre(self) -> np.ndarray:
         return self.centre * (not self.centre_first)
 
     def fill(self, tile: np.ndarray, rows: Rows) -> None:
@@ -150,7 +156,7 @@ class Dense:
     def squared(self) -> "Dense":
         return replace(self, centre_first=True, square=True)
 
-    def largest(self) -> np.ndarray:
+    def max_abs(self) -> np.ndarray:
         return np.abs(np.array([self.values.min(axis=0), self.values.max(axis=0)], float)).max(0)
 
     def centred(self, probe: np.ndarray) -> tuple["Dense", np.ndarray]:
@@ -161,11 +167,11 @@ class Dense:
 
 
 @dataclass(frozen=True, eq=False)
-class Sparse:
+class Sparse(Block):
     """A SciPy matrix in CSR form."""
 
     matrix: Any
-    team: Team = field(default_factory=Team)
+    pool: ThreadPool = field(default_factory=ThreadPool)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -179,21 +185,21 @@ class Sparse:
     def _parts(self) -> list[tuple[slice, Any, Any]]:
         """For each thread: its rows, their matrix and its transpose."""
         matrix, (n_rows, width) = self.matrix, self.shape
-        hands, whole = self.team.hands_for(self.work * n_rows), (slice(None), matrix, matrix.T)
-        if hands == 1:
-            return [whole]
+        n_threads, transpose = self.pool.threads_for(self.work * n_rows), matrix.T
+        if n_threads == 1:
+            return [(slice(None), matrix, transpose)]
         parts = []
-        for start, stop in pairwise(n_rows * hand // hands for hand in range(hands + 1)):
-            part, turned = (
-                type(matrix)((stop - start, width)),
-                type(whole[2])((width, stop - start)),
-            )
+        for start, stop in pairwise(
+            n_rows * thread // n_threads for thread in range(n_threads + 1)
+        ):
+            part = type(matrix)((stop - start, width))
+            part_transpose = type(transpose)((width, stop - start))
             starts = matrix.indptr[start : stop + 1]
-            held = slice(starts[0], starts[-1])
-            for view in (part, turned):  # SciPy's slices and constructors would copy the values
-                view.data, view.indices = matrix.data[held], matrix.indices[held]
+            span = slice(starts[0], starts[-1])
+            for view in (part, part_transpose):  # SciPy's slices and constructors would copy
+                view.data, view.indices = matrix.data[span], matrix.indices[span]
                 view.indptr = starts - starts[0]
-            parts.append((slice(start, stop), part, turned))
+            parts.append((slice(start, stop), part, part_transpose))
         return parts
 
     def _with_values(self, values: np.ndarray) -> "Sparse":
@@ -204,11 +210,11 @@ class Sparse:
     # Slicing a sparse matrix copies it, so a design that holds one multiplies all rows at once.
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
         by_column = np.ascontiguousarray(coefficients.T)
-        parts = self.team.map(lambda part: part[1] @ by_column, self._parts)
+        parts = self.pool.map(lambda part: part[1] @ by_column, self._parts)
         return np.ascontiguousarray(np.concatenate(parts).T)
 
     def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
-        first, *others = self.team.map(lambda part: part[2] @ values.T[part[0]], self._parts)
+        first, *others = self.pool.map(lambda part: part[2] @ values.T[part[0]], self._parts)
         return sum(others, first).T
 
     def fill(self, tile: np.ndarray, rows: Rows) -> None:
@@ -223,10 +229,10 @@ class Sparse:
     def squared(self) -> "Sparse":
         return self._with_values(self.matrix.data**2)
 
-    def largest(self) -> np.ndarray:
-        largest = np.zeros(self.shape[1])
-        np.maximum.at(largest, self.matrix.indices, np.abs(self.matrix.data))
-        return largest
+    def max_abs(self) -> np.ndarray:
+        max_abs = np.zeros(self.shape[1])
+        np.maximum.at(max_abs, self.matrix.indices, np.abs(self.matrix.data))
+        return max_abs
 
     def centred(self, probe: np.ndarray) -> tuple["Sparse", np.ndarray]:
         # Only a column with no zeros can lie far from zero, and shifting it keeps it as sparse.
@@ -243,7 +249,7 @@ class Sparse:
 
 
 @dataclass(frozen=True)
-class Ones:
+class Ones(Block):
     """The intercept's column."""
 
     n_rows: int
@@ -267,12 +273,3 @@ class Ones:
 
     def take_columns(self, columns: np.ndarray) -> "Ones":
         return self
-
-    def squared(self) -> "Ones":
-        return self
-
-    def largest(self) -> np.ndarray:
-        return np.ones(1)
-
-    def centred(self, probe: np.ndarray) -> tuple["Ones", np.ndarray]:
-        return self, np.zeros(1)

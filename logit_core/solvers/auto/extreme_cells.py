@@ -1,24 +1,23 @@
 """Cells so far out that they hide the slope of all the other rows.
 
 While such a cell's row has any curvature left, it outweighs the rest of its column, whose weight
-then seems settled near zero. A fit with the cell drawn in shows whether it really is.
+then seems settled near zero. A fit with the cell clipped shows whether it really is.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from logit_core.objective import Objective, Point
+from logit_core.solvers.objective import PROBE_ROWS, Iterate, Objective
 
-WILD = 1e5  # times a column's typical distance from its centre
+EXTREME = 1e5  # times a column's typical distance from its centre
 STUCK = 1e-3  # a weight's effect on a typical row's score
-PROBE_ROWS = 33
 
 
-def tamed(objective: Objective, point: Point) -> Objective | None:
-    """The objective with wild cells drawn in, if one may be holding a weight near zero."""
+def clip_extreme_cells(objective: Objective, point: Iterate) -> Objective | None:
+    """The objective with extreme cells clipped, if one may be holding a weight near zero."""
     design = objective.design
-    dense = np.flatnonzero(design.fill_rank() == 1)
+    dense = np.flatnonzero(design.sparsity_rank() == 1)
     if not len(dense):
         return None
     probe = design.take_columns(dense).take_rows(slice(None, None, design.n_rows // PROBE_ROWS + 1))
@@ -30,10 +29,10 @@ def tamed(objective: Objective, point: Point) -> Objective | None:
     effects = np.abs(point.theta[:, dense]).max(axis=0) * typical
     if not (stuck := (effects > 0) & (effects < STUCK)).any():
         return None
-    well_fitted = np.flatnonzero(np.abs(point.residuals).min(axis=0) < 0.01)
+    well_fitted = np.flatnonzero(np.abs(point.loss_gradient).min(axis=0) < 0.01)
     tiles = design.take_columns(dense[stuck]).tiles(well_fitted)
-    if not any((np.abs(tile) > WILD * typical[stuck]).any() for _, tile in tiles):
+    if not any((np.abs(tile) > EXTREME * typical[stuck]).any() for _, tile in tiles):
         return None
     limits = np.full(design.n_columns, np.inf)
-    limits[dense[stuck]] = WILD * typical[stuck]
+    limits[dense[stuck]] = EXTREME * typical[stuck]
     return replace(objective, design=design.clipped(limits))

@@ -5,30 +5,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from logit_core.design import Design
-from logit_core.objective import NOT_FINITE, Objective, Point
-from logit_core.penalty import Strengths, steepest_slope
+from logit_core.penalty import ColumnPenalty, pseudo_gradient
 from logit_core.settings import Scaling
-from logit_core.solvers.line_search import promised
+from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
 # Up to this many columns, rows are simply copied into dense arrays.
 NARROW = 512
 
 
 @dataclass(frozen=True, eq=False)
-class Scaled:
+class ScaledObjective:
     """The objective with each column x seen as (x - shift) / scale, and weights `phi`."""
 
     objective: Objective
     shift: np.ndarray
     scale: np.ndarray
-    penalty: Strengths
+    penalty: ColumnPenalty
     means: np.ndarray
     variances: np.ndarray
 
     @classmethod
-    def of(cls, objective: Objective, raw: Design, centre: np.ndarray, how: Scaling) -> "Scaled":
-        design, weights = objective.design, objective.weights
-        shares = (np.ones(design.n_rows) if weights is None else weights) / objective.total_weight
+    def of(
+        cls, objective: Objective, raw: Design, centre: np.ndarray, how: Scaling
+    ) -> "ScaledObjective":
+        """The objective scaled as `how` says. `raw` is its design before centring."""
+        design = objective.design
+        shares = objective.weighted(np.ones(design.n_rows)) / objective.total_weight
         means, squares = design.transpose_times(shares), design.squared().transpose_times(shares)
         objective.count(2)
         if not np.isfinite(squares).all():
@@ -44,9 +46,9 @@ class Scaled:
             filled = (design.n_columns <= NARROW) | (4 * means**2 >= variances) | (shift != 0)
             shift, scale = means * filled, np.sqrt(variances)
         elif how == "max":
-            scale[:-1] = raw.largest()
+            scale[:-1] = raw.max_abs()
         scale[scale == 0] = scale[-1] = 1
-        penalty = Strengths(objective.penalty.ridge / scale**2, objective.penalty.lasso / scale)
+        penalty = ColumnPenalty(objective.penalty.ridge / scale**2, objective.penalty.lasso / scale)
         return cls(objective, shift, scale, penalty, means, variances)
 
     def to_theta(self, phi: np.ndarray) -> np.ndarray:
@@ -63,7 +65,7 @@ class Scaled:
         """A gradient with respect to theta, as one with respect to phi."""
         return (gradient - gradient[:, -1:] * self.shift) / self.scale
 
-    def evaluate(self, phi: np.ndarray) -> tuple[Point, np.ndarray]:
+    def evaluate(self, phi: np.ndarray) -> tuple[Iterate, np.ndarray]:
         """The point, and the gradient of its log-loss alone with respect to phi."""
         point = self.objective.evaluate(self.to_theta(phi))
         return point, self.rescale(point.gradient - point.theta * self.objective.penalty.ridge)
@@ -78,19 +80,19 @@ class Scaled:
             part = part.take_columns(used)
         return (part.to_dense() - self.shift[used]) / self.scale[used], used
 
-    def expected_gain(self, point: Point) -> float:
-        """What a step would take off the mean value, judged alike whatever the scaling."""
+    def has_converged(self, point: Iterate, tolerance: float) -> bool:
+        """Whether a step would lower the mean value too little, judged alike for any scaling."""
         penalty, total = self.objective.penalty, self.objective.total_weight
         gradient = point.gradient - point.gradient[:, -1:] * self.means
-        slope = steepest_slope(point.theta, gradient, penalty.lasso)
+        slope = pseudo_gradient(point.theta, gradient, penalty.lasso)
         curvature = total / 4 * self.variances + penalty.ridge
         varies = curvature > 0
-        return float((slope[:, varies] ** 2 / curvature[varies]).sum()) / 2 / total
+        return float((slope[:, varies] ** 2 / curvature[varies]).sum()) / 2 / total <= tolerance
 
-    def overshoot(self, point: Point, previous: np.ndarray) -> float:
+    def overshoot(self, point: Iterate, previous: np.ndarray) -> float:
         """How far the value rose again after the lowest point on the way from `previous`."""
         # On a parabola this is exact for a step that lands as high as it began.
-        return -promised(self.objective, point, self.to_theta(previous)) / 4
+        return -self.objective.linear_change(point, self.to_theta(previous)) / 4
 
     def safe_rate(self) -> float:
         """1 / the most that the summed log-loss can curve, found by power iteration."""
@@ -98,7 +100,6 @@ class Scaled:
         vector = np.random.default_rng(0).standard_normal((1, design.n_columns))
         for _ in range(6):
             scores = design.times(self.to_theta(vector / np.linalg.norm(vector))[0])
-            weighted = scores if objective.weights is None else scores * objective.weights
-            vector = self.rescale(design.transpose_times(weighted)[None])
+            vector = self.rescale(design.transpose_times(objective.weighted(scores))[None])
             objective.count(1)
-        return (4 if objective.k == 1 else 2) / float(np.linalg.norm(vector))
+        return 1 / objective.family.max_curvature / float(np.linalg.norm(vector))

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from logit_core.indicators import Categories, Indicators
-from logit_core.storage import Block, Dense, Ones, Respond, Rows, Sparse
-from logit_core.team import Team
+from logit_core.design.blocks import Block, Dense, LossGradient, Ones, Rows, Sparse
+from logit_core.design.indicators import Categories, Indicators
+from logit_core.threads import ThreadPool
 
-# A run of rows is read from memory once and then stays in cache for its second product. It is
+# A chunk of rows is read from memory once and then stays in cache for its second product. It is
 # still large enough for BLAS to share among threads, and for NumPy's overhead not to show.
-RUN_VALUES = 2**19
-RUN_ROWS = 2**15
+CHUNK_VALUES = 2**19
+CHUNK_ROWS = 2**15
 TILE_VALUES = 2**17
 TILE_ROWS = 1024
 
 
 class Design:
-    """Blocks are 2-D arrays, `Categories` or SciPy sparse matrices. There is no intercept."""
+    """A design matrix, from 2-D arrays, `Categories` or sparse matrices. It has no intercept."""
 
     def __init__(self, *blocks: Any) -> None:
         if len({block.shape[0] for block in blocks}) != 1:
@@ -51,18 +51,17 @@ class Design:
         """X @ B, for B of shape (p,) or (p, k)."""
         by_class = np.atleast_2d(np.asarray(coefficients, float).T)
         scores = np.empty((len(by_class), self.n_rows))
-        for rows in self.runs():
-            scores[:, rows] = self.run_times(by_class, rows)
+        for rows in self.chunks():
+            scores[:, rows] = self.chunk_times(by_class, rows)
         return scores.T if np.ndim(coefficients) == 2 else scores[0]
 
     def transpose_times(self, values: np.ndarray) -> np.ndarray:
         """X.T @ R, for R of shape (n,) or (n, k)."""
         by_class = np.atleast_2d(values.T)
         totals = np.zeros((len(by_class), self.n_columns))
-        for rows in self.runs():
-            self.add_run_transpose_times(
-                np.ascontiguousarray(by_class[:, rows], float), rows, totals
-            )
+        for rows in self.chunks():
+            chunk = np.ascontiguousarray(by_class[:, rows], float)
+            self.add_chunk_transpose_times(chunk, rows, totals)
         return totals.T if values.ndim == 2 else totals[0]
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
@@ -96,58 +95,61 @@ class Design:
         return Design(np.empty((self.n_rows, 0)), *blocks)
 
     def to_dense(self) -> np.ndarray:
-        return self.tile(slice(None), self.n_rows, np.float64)
+        """All the columns as one float64 array."""
+        return self.tile(slice(None), self.n_rows)
 
     # What follows serves the solvers.
 
-    def runs(self) -> list[slice]:
-        """The runs of rows in which products are taken."""
-        return self.shares(1, for_sweep=False)[0]
+    def chunks(self) -> list[slice]:
+        """The chunks of rows in which products are taken."""
+        return self.chunks_by_thread(1, fused=False)[0]
 
-    def shares(self, hands: int, for_sweep: bool) -> list[list[slice]]:
-        """The runs for each of so many threads. A sweep splits its runs further itself."""
+    def chunks_by_thread(self, n_threads: int, fused: bool) -> list[list[slice]]:
+        """The chunks of rows for each thread. A fused pass splits its chunks further itself."""
         if any(isinstance(block, Sparse) for block in self._blocks):
             return [[slice(0, self.n_rows)]]
         width = sum(block.shape[1] for block in self._blocks if isinstance(block, Dense))
-        most = RUN_ROWS * min(hands, 2)
-        most = most if for_sweep else min(most, RUN_VALUES // (width + 1) + 64)
-        edges = [self.n_rows * hand // hands for hand in range(hands + 1)]
+        most = CHUNK_ROWS * min(n_threads, 2)
+        most = most if fused else min(most, CHUNK_VALUES // (width + 1) + 64)
+        edges = [self.n_rows * thread // n_threads for thread in range(n_threads + 1)]
         return [_split(stop, most, start) for start, stop in pairwise(edges)]
 
-    def run_times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
-        """Coefficients (k, p) -> the scores (k, rows) of one run."""
+    def chunk_times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
+        """The scores (k, rows) of one chunk, from coefficients (k, p)."""
         (first, span), *others = self._placed
         scores = first.times(coefficients[:, span], rows)
         for block, span in others:
             scores += block.times(coefficients[:, span], rows)
         return scores
 
-    def add_run_transpose_times(self, values: np.ndarray, rows: slice, totals: np.ndarray) -> None:
-        """Add the values (k, rows) of one run, times its rows, to `totals` (k, p)."""
+    def add_chunk_transpose_times(
+        self, values: np.ndarray, rows: slice, totals: np.ndarray
+    ) -> None:
+        """Add the values (k, rows) of one chunk, times its rows, to `totals` (k, p)."""
         for block, span in self._placed:
             totals[:, span] += block.transpose_times(values, rows)
 
-    def sweep(
+    def fused_pass(
         self,
         theta: np.ndarray,
         rows: slice,
-        respond: Respond,
+        loss_gradient: LossGradient,
         values: np.ndarray,
         sums: np.ndarray,
         shared: bool,
     ) -> np.ndarray:
-        """A run's scores for one class, with both products from one read of the widest dense block.
+        """A chunk's scores for one class and its gradient, from one read of the widest dense block.
 
-        `respond` fills in `values` (1, rows), whose product with the rows is added to `sums`.
+        `loss_gradient` fills in `values` (1, rows), whose product with the rows is added to `sums`.
         The last column must be the intercept's.
         """
-        lead, columns, others = self._led
-        centre = lead.late_centre
+        widest, columns, others = self._widest_dense
+        centre = widest.deferred_centre
         scores = np.full(values.shape, theta[0, -1] - theta[0, columns] @ centre)
         for block, span in others:
             if theta[:, span].any():
                 scores += block.times(theta[:, span], rows)
-        product = lead.there_and_back(theta[0, columns], rows, scores[0], respond, shared)
+        product = widest.fused_pass(theta[0, columns], rows, scores[0], loss_gradient, shared)
         for block, span in others:
             sums[:, span] += block.transpose_times(values, rows)
         total = values.sum()
@@ -156,29 +158,24 @@ class Design:
         return scores
 
     @cached_property
-    def _led(self) -> tuple[Dense, slice, list[tuple[Block, slice]]]:
+    def _widest_dense(self) -> tuple[Dense, slice, list[tuple[Block, slice]]]:
         """The widest dense block, its columns, and the other blocks but for the last."""
         dense = [(block, span) for block, span in self._placed if isinstance(block, Dense)]
-        lead, columns = max(
+        widest, columns = max(
             dense or [(_no_columns(self.n_rows), slice(0))], key=lambda placed: placed[0].work
         )
-        return lead, columns, [placed for placed in self._placed[:-1] if placed[0] is not lead]
+        return widest, columns, [placed for placed in self._placed[:-1] if placed[0] is not widest]
 
-    def tiles(
-        self, rows: np.ndarray | None = None, dtype: type = np.float64
-    ) -> Iterator[tuple[slice, np.ndarray]]:
+    def tiles(self, rows: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
         """Small dense copies of the rows, each with its place among them."""
-        count = self.n_rows if rows is None else len(rows)
-        for part in self.tile_places(count):
-            yield (
-                part,
-                self.tile(part if rows is None else rows[part], part.stop - part.start, dtype),
-            )
+        for part in self.tile_slices(self.n_rows if rows is None else len(rows)):
+            yield part, self.tile(part if rows is None else rows[part], part.stop - part.start)
 
-    def tile_places(self, count: int) -> list[slice]:
+    def tile_slices(self, count: int) -> list[slice]:
         return _split(count, max(TILE_ROWS, TILE_VALUES // (self.n_columns + 1)))
 
-    def tile(self, rows: Rows, count: int, dtype: type) -> np.ndarray:
+    def tile(self, rows: Rows, count: int, dtype: type = np.float64) -> np.ndarray:
+        """A dense copy of `count` rows, in the memory order of the widest block."""
         widest = max(self._blocks, key=lambda block: block.shape[1])
         by_rows = isinstance(widest, Sparse) or (
             isinstance(widest, Dense) and widest.values.strides[0] > widest.values.strides[1]
@@ -193,40 +190,36 @@ class Design:
         blocks, centres = zip(*(block.centred(probe) for block in self._blocks), strict=True)
         return Design(*blocks, Ones(self.n_rows)), np.concatenate(centres)
 
-    def shared_by(self, team: Team) -> "Design":
-        """Sparse blocks share their own rows among threads; for the others, see `shares`."""
-        return Design(
-            *(Sparse(b.matrix, team) if isinstance(b, Sparse) else b for b in self._blocks)
-        )
+    def with_pool(self, pool: ThreadPool) -> "Design":
+        """The same design, whose sparse blocks share their own rows among these threads."""
+        blocks = (Sparse(b.matrix, pool) if isinstance(b, Sparse) else b for b in self._blocks)
+        return Design(*blocks)
 
     def squared(self) -> "Design":
         return Design(*(block.squared() for block in self._blocks))
 
     def clipped(self, limits: np.ndarray) -> "Design":
-        """With a copy of the dense columns, each kept within its limit of zero."""
-        return Design(
-            *(
-                Design(block).to_dense().clip(-limits[span], limits[span])
-                if isinstance(block, Dense)
-                else block
-                for block, span in self._placed
-            )
-        )
+        """The design with a copy of its dense columns, each kept within its limit of zero."""
+        blocks: list[Any] = list(self._blocks)
+        for i, (block, span) in enumerate(self._placed):
+            if isinstance(block, Dense):
+                blocks[i] = Design(block).to_dense().clip(-limits[span], limits[span])
+        return Design(*blocks)
 
-    def largest(self) -> np.ndarray:
+    def max_abs(self) -> np.ndarray:
         """Each column's largest absolute value."""
-        return np.concatenate([block.largest() for block in self._blocks])
+        return np.concatenate([block.max_abs() for block in self._blocks])
 
     def work(self) -> float:
         """The cost of a product for each row, where one dense column costs 1."""
         return sum(block.work for block in self._blocks)
 
-    def fill_rank(self) -> np.ndarray:
+    def sparsity_rank(self) -> np.ndarray:
         """For each column: 0 if it is the intercept, 1 if dense, 2 if an indicator, 3 if sparse."""
         ranks = [(Ones, Dense, Indicators, Sparse).index(type(block)) for block in self._blocks]
         return np.repeat(ranks, [block.shape[1] for block in self._blocks])
 
-    def mostly_zero_part(self) -> "Design | None":
+    def sparse_part(self) -> "Design | None":
         """The categorical and sparse blocks, if there are any."""
         blocks = [block for block in self._blocks if isinstance(block, Indicators | Sparse)]
         return Design(*blocks) if blocks else None

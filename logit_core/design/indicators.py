@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_core.storage import Rows
+from logit_core.design.blocks import Block, Rows
 
-# A joint code's lookup table is rebuilt for each run of rows, so it must stay far shorter than one.
+# A joint code's lookup table is rebuilt for each chunk of rows, so it must be far shorter.
 MOST_COMBINATIONS = 2048
 ROWS_PER_COMBINATION = 16
 
@@ -36,7 +36,7 @@ class _Joint:
 
 
 @dataclass(frozen=True, eq=False)
-class Indicators:
+class Indicators(Block):
     """Neighbouring `Categories` as one block."""
 
     codes: np.ndarray  # (members, rows)
@@ -135,12 +135,3 @@ class Indicators:
             recode[kept] = np.arange(len(kept))
             members.append(Categories(recode[self.codes[member]], len(kept)))
         return Indicators.of(members)
-
-    def squared(self) -> "Indicators":
-        return self
-
-    def largest(self) -> np.ndarray:
-        return np.ones(self.shape[1])
-
-    def centred(self, probe: np.ndarray) -> tuple["Indicators", np.ndarray]:
-        return self, np.zeros(self.shape[1])
