@@ -67,8 +67,8 @@ class Design:
     def gram(self, weights: np.ndarray) -> np.ndarray:
         """X.T @ diag(weights) @ X."""
         total = np.zeros((self.n_columns, self.n_columns))
-        for rows, tile in self.tiles():
-            part = weights[rows, None]
+        for rows in self.tile_slices(self.n_rows):
+            tile, part = self.tile(rows, rows.stop - rows.start), weights[rows, None]
             if part.min() < 0:
                 total += tile.T @ (tile * part)
             else:  # an array times its own transpose takes half the work
@@ -166,12 +166,8 @@ class Design:
         )
         return widest, columns, [placed for placed in self._placed[:-1] if placed[0] is not widest]
 
-    def tiles(self, rows: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
-        """Small dense copies of the rows, each with its place among them."""
-        for part in self.tile_slices(self.n_rows if rows is None else len(rows)):
-            yield part, self.tile(part if rows is None else rows[part], part.stop - part.start)
-
     def tile_slices(self, count: int) -> list[slice]:
+        """Slices of so many rows, each small enough to make dense."""
         return _split(count, max(TILE_ROWS, TILE_VALUES // (self.n_columns + 1)))
 
     def tile(self, rows: Rows, count: int, dtype: type = np.float64) -> np.ndarray:
@@ -196,6 +192,7 @@ class Design:
         return Design(*blocks)
 
     def squared(self) -> "Design":
+        """The design with each cell squared."""
         return Design(*(block.squared() for block in self._blocks))
 
     def clipped(self, limits: np.ndarray) -> "Design":

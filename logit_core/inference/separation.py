@@ -34,6 +34,7 @@ class Separation:
 
     @property
     def is_complete(self) -> bool:
+        """Whether every row's other classes are all ruled out."""
         n, n_classes = self.ruled_out.shape
         return int(self.ruled_out.sum()) == n * (n_classes - 1)
 

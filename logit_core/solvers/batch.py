@@ -30,9 +30,7 @@ def _fixed_rate(
     if small:
         rows, _ = problem.tile(np.arange(n))
         columns = np.ascontiguousarray(rows.T)
-        scaled_rows = rate * (
-            rows if objective.weights is None else rows * objective.weights[:, None]
-        )
+        scaled = rate * objective.weighted(rows.T).T
         targets = objective.targets.astype(float) if objective.k == 1 else objective.targets
     loss_gradient = objective.family.loss_gradient
     epoch, previous, max_epochs = 0, phi, settings.max_epochs(n)
@@ -44,10 +42,7 @@ def _fixed_rate(
         stride = min(next_recorded_epoch(epoch, max_epochs) - epoch, STRIDE) if small else 1
         previous, phi = phi, step(phi, rate * gradient)
         for _ in range(stride - 1):
-            previous, phi = (
-                phi,
-                step(phi, loss_gradient(phi.dot(columns), targets).dot(scaled_rows)),
-            )
+            previous, phi = phi, step(phi, loss_gradient(phi.dot(columns), targets).dot(scaled))
         objective.count(stride - 1)
         epoch += stride
 

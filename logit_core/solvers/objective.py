@@ -178,7 +178,7 @@ class Objective:
         return (self.linear_change(old, new.theta) - self.linear_change(new, old.theta)) / 2
 
     def extrapolate(self, point: Iterate, step: np.ndarray, decrease: float) -> Iterate:
-        """The point after a step so small that its value is known without a pass."""
+        """The iterate after a step so small that its value is known without a pass."""
         theta, value = point.theta + step, point.value - decrease
         log_loss = max(value - self.penalty.value(theta), 0) / self.total_weight
         return replace(point, theta=theta, value=value, log_loss=log_loss)
@@ -205,13 +205,9 @@ class Objective:
 
     def on_rows(self, rows: np.ndarray, weights: np.ndarray) -> "Objective":
         """An estimate of this objective, from rows that each stand for `weights` rows."""
-        return replace(
-            self,
-            design=self.design.take_rows(rows),
-            targets=self.targets[rows],
-            weights=self.weighted(weights, rows),
-            share=self.share * len(rows) / self.design.n_rows,
-        )
+        design, targets = self.design.take_rows(rows), self.targets[rows]
+        weights, share = self.weighted(weights, rows), self.share * len(rows) / self.design.n_rows
+        return replace(self, design=design, targets=targets, weights=weights, share=share)
 
     def on_columns(self, columns: np.ndarray) -> "Objective":
         """This objective with the other columns' coefficients held at zero."""

@@ -5,7 +5,6 @@ choose the rate, it also cancels the jitter: a row contributes only the change i
 the epoch began, on top of the mean gradient then (SVRG: Johnson and Zhang, 2013).
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from math import tanh
@@ -40,9 +39,8 @@ def stochastic(
         order = random.permutation(n) if settings.shuffle else np.arange(n)
         snapshot = gradient if adjusted else None
         new_phi, error = _epoch(problem, phi, order, size, rate, settings.gradient, snapshot)
-        yield (
-            step._replace(point=replace(point, squared_error=error)) if np.isfinite(error) else step
-        )
+        online = replace(point, squared_error=error)
+        yield step._replace(point=online) if np.isfinite(error) else step
         new, new_gradient = problem.evaluate(new_phi)
         if adjusted and not objective.change(point, new) <= 0:
             rate /= 2  # and the epoch is undone
@@ -77,7 +75,10 @@ def _epoch(
     objective, penalty, n = problem.objective, problem.penalty, len(order)
     objective.count(1)
     family, phi, squared_error, explicit = objective.family, start, 0.0, snapshot is None
-    for rows in _groups(order, batch_size, narrow=start.shape[1] <= NARROW):
+    # Groups of whole batches, and then any short last one alone.
+    most = NARROW_GROUP if start.shape[1] <= NARROW else WIDE_GROUP
+    span, whole = max(most - most % batch_size, batch_size), n - n % batch_size
+    for rows in filter(len, np.split(order, [*range(span, whole, span), whole])):
         tile, used = problem.tile(rows)
         size, targets = min(batch_size, len(rows)), objective.targets[rows]
         weights = objective.weighted(np.ones(len(rows)), rows)
@@ -111,13 +112,3 @@ def _epoch(
             phi = penalty.proximal_step(per_row * len(rows) / n, explicit, snapshot)(phi, 0 * phi)
             phi[:, used] = moved
     return phi, squared_error
-
-
-def _groups(order: np.ndarray, size: int, narrow: bool) -> Iterator[np.ndarray]:
-    """Whole batches, and then any short last one alone."""
-    span = size * max((NARROW_GROUP if narrow else WIDE_GROUP) // size, 1)
-    whole = len(order) // size * size
-    for start in range(0, whole, span):
-        yield order[start : min(start + span, whole)]
-    if whole < len(order):
-        yield order[whole:]

@@ -113,7 +113,7 @@ def _quasi_newton(objective: Objective, point: Iterate, target: float) -> Path:
     planner = Planner(objective, target)
     direction = _direction(objective, planner.measure(point), None)
     step, decrease = direction.step(point)
-    stretch, fresh = _first_stretch(objective, point, decrease, direction), True
+    stretch, fresh = _first_stretch(objective, point, decrease, direction.curvature), True
     while not planner.has_failed():
         arrived = planner.has_converged(point, decrease)
         if arrived and planner.trusts_last_step():
@@ -133,9 +133,8 @@ def _quasi_newton(objective: Objective, point: Iterate, target: float) -> Path:
         point, stretch = new, 1.0
         step, decrease = direction.step(point)
         if fresh := planner.worth_measuring(point, decrease, step_size) or step_size == 0:
-            direction = _direction(
-                objective, planner.measure(point), direction if step_size else None
-            )
+            old = direction if step_size else None
+            direction = _direction(objective, planner.measure(point), old)
             step, decrease = direction.step(point)
 
 
@@ -148,11 +147,9 @@ def _direction(objective: Objective, curvature: Curvature, old: Direction | None
     return LBFGS(objective, curvature)
 
 
-def _first_stretch(
-    objective: Objective, point: Iterate, decrease: float, direction: Direction
-) -> float:
+def _first_stretch(objective: Objective, point: Iterate, decrease: float, H: Curvature) -> float:
     """Newton's first step is least squares, which discriminant analysis stretches by 1/(1 - R²)."""
-    if point.theta[:, :-1].any() or not direction.curvature.complete:
+    if point.theta[:, :-1].any() or not H.complete:
         return 1.0
     explained = 2 * decrease / objective.total_weight / max(objective.k - 1, 1)
     return 1 / max(1 - explained, 0.25)
@@ -172,9 +169,8 @@ def _working_sets(objective: Objective, point: Iterate, target: float) -> Path:
             return
         # Columns close to entering come along, to save a round later.
         kkt_ratio[needed] = np.inf
-        size = min(
-            GROWTH * np.count_nonzero(needed) + WORKING_SET, np.count_nonzero(kkt_ratio > 0.9)
-        )
+        likely = np.count_nonzero(kkt_ratio > 0.9)
+        size = min(GROWTH * np.count_nonzero(needed) + WORKING_SET, likely)
         if 2 * size > len(lasso):
             yield from _quasi_newton(objective, point, target)
             return

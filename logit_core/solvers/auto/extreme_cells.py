@@ -30,9 +30,10 @@ def clip_extreme_cells(objective: Objective, point: Iterate) -> Objective | None
     if not (stuck := (effects > 0) & (effects < STUCK)).any():
         return None
     well_fitted = np.flatnonzero(np.abs(point.loss_gradient).min(axis=0) < 0.01)
-    tiles = design.take_columns(dense[stuck]).tiles(well_fitted)
-    if not any((np.abs(tile) > EXTREME * typical[stuck]).any() for _, tile in tiles):
+    suspects, bounds = design.take_columns(dense[stuck]), EXTREME * typical[stuck]
+    parts = (well_fitted[part] for part in suspects.tile_slices(len(well_fitted)))
+    if not any((np.abs(suspects.tile(rows, len(rows))) > bounds).any() for rows in parts):
         return None
     limits = np.full(design.n_columns, np.inf)
-    limits[dense[stuck]] = EXTREME * typical[stuck]
+    limits[dense[stuck]] = bounds
     return replace(objective, design=design.clipped(limits))
