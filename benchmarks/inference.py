@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from logit_core.inference.information import CentredDesign
 from logit_core.inference.separation import find_separation
-from logit_lab.inference.blocks import table_blocks
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.training import train
 from logit_lab.reading import read_table
+from logit_lab.reporting.explanation.blocks import table_blocks
 from logit_lab.reporting.explanation.odds import odds_grid, term_records
 
 # Rows, columns, and the standard deviation of the true log-odds. At 6, many rows are near certain,

@@ -23,7 +23,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from logit_lab.columns import Labels, Numbers
-from logit_lab.evaluation.splitters import predict_held
+from logit_lab.evaluation.splitters import Split
+from logit_lab.evaluation.validation import predict_split
 from logit_lab.modelling.dataset import Dataset, training_set
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.plan import make_plan
@@ -99,7 +100,8 @@ def losses(file: bytes, name: str, recipe: Recipe, seed: int, peers: list[Any]) 
         folds = assign_folds(data.labels, data.groups, 5, rng)
         ours = np.empty((data.n, data.n_classes))
         for fold in range(5):
-            ours[folds == fold] = predict_held(data, plan, folds == fold)
+            split = Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+            ours[split.test] = predict_split(data, plan, split)
         splits = [(np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(5)]
         theirs = [
             cross_val_predict(peer, frame, data.labels, cv=splits, method="predict_proba")

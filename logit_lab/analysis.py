@@ -6,18 +6,19 @@ from functools import cached_property
 
 from logit_core import Progress
 from logit_lab.evaluation.checks import check_model
-from logit_lab.evaluation.cutoffs import CutoffRule, Fixed
 from logit_lab.evaluation.decision import Decision, decide
 from logit_lab.evaluation.file_checks import file_findings, label_findings
-from logit_lab.evaluation.splitters import cross_validate, hold_out_latest, hold_out_test
-from logit_lab.findings import Finding
+from logit_lab.evaluation.splitters import CrossValidation, LatestPeriod
+from logit_lab.evaluation.validation import validate, validate_on_file
+from logit_lab.findings import Finding, InputError, listed, quoted
 from logit_lab.inference.diagnostics import inference_findings
 from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.cutoff_rules import CutoffRule, Fixed
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
-from logit_lab.modelling.scoring import score
+from logit_lab.modelling.scoring import Scored, score
 from logit_lab.modelling.training import TrainingRun, train
 from logit_lab.modelling.unpenalised import OnProgress
 from logit_lab.reading import Table
@@ -38,7 +39,7 @@ class Stage:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """`recipe` is as it was given; `training.plan.recipe` has its proposals filled in."""
+    """A model with its tests. `recipe` is as it was given, and replays the analysis exactly."""
 
     table: Table
     test: Table | None
@@ -51,11 +52,29 @@ class Analysis:
 
     @cached_property
     def model(self) -> Model:
-        return replace(self.training.model, cutoff=self.decision.cutoff)
+        return replace(self.training.model, recipe=self.recipe, cutoff=self.decision.cutoff)
 
     def with_cutoff(self, rule: CutoffRule) -> "Analysis":
         """The same model at another cut-off, with no training."""
-        return replace(self, decision=decide(self.decision.evaluation, rule))
+        decision = decide(self.decision.evaluation, rule)
+        return replace(self, recipe=replace(self.recipe, cutoff=rule), decision=decision)
+
+
+@dataclass(frozen=True, eq=False)
+class FileEvaluation:
+    """How a model does on a labelled file, at its own cut-off. `findings` are about the labels."""
+
+    scored: Scored
+    decision: Decision
+    findings: list[Finding]
+
+
+def evaluate(model: Model, table: Table) -> FileEvaluation | None:
+    """A model's scores on the rows whose outcome the table gives; None if there are none."""
+    scored = score(model, table)
+    if (evaluation := validate_on_file(scored)) is None:
+        return None
+    return FileEvaluation(scored, decide(evaluation, Fixed(model.cutoff)), label_findings(scored))
 
 
 def analyze(
@@ -64,7 +83,7 @@ def analyze(
     test: Table | None = None,
     on_step: Callable[[Stage], object] = lambda _: False,
 ) -> Analysis:
-    """Raises InputError for input that cannot be used, and Stopped once `on_step` returns True."""
+    """Train and test a model. Raises InputError, or Stopped once `on_step` returns True."""
     final_share = 0.2 if test is None else 1.0
 
     def watch(stage: str, start: float, share: float, final: bool) -> OnProgress:
@@ -85,30 +104,25 @@ def analyze(
     on_progress = watch("Fitting the model", 0.0, final_share, final=True)
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
-    training = train(data, plan, on_progress)
-    about_test = []
-    if test is not None:
-        scored = score(training.model, test)
-        evaluation = hold_out_test(training, scored)
-        about_test = [
-            *label_findings(scored),
-            *(f for f in file_findings(scored) if f.severity == "warning"),
-        ]
-    elif recipe.test_latest:
-        evaluation = hold_out_latest(training, table, watch_test)
+    training, about_test = train(data, plan, on_progress), []
+    if test is None:
+        latest = recipe.test_latest and LatestPeriod.of(training, table)
+        evaluation = validate(training, table, latest or CrossValidation.of(training), watch_test)
+    elif tested := evaluate(training.model, test):
+        warnings = (f for f in file_findings(tested.scored) if f.severity == "warning")
+        evaluation, about_test = tested.decision.evaluation, [*tested.findings, *warnings]
     else:
-        evaluation = cross_validate(training, table, watch_test)
+        raise InputError(
+            f"The test file {quoted(test.name)} has no column {quoted(plan.outcome.name)} that "
+            f"holds the classes {listed([quoted(label) for label in plan.outcome.classes])}, so it "
+            "cannot test the model. Train without it, then classify its rows as new rows."
+        )
     interpretation = Interpretation(training)
     diagnostics = tuple(inference_findings(interpretation, table.row_numbers))
-    findings = [
-        *check_model(training, evaluation, table),
-        *about_test,
-        *diagnostics,
-        *left_out,
-    ]
-    findings += [*plan.findings, *table.notes]
+    findings = [*check_model(training, evaluation, table), *about_test, *diagnostics]
+    findings += [*left_out, *plan.findings, *table.notes]
     findings.sort(key=lambda finding: finding.severity != "warning")
-    decision = decide(evaluation, Fixed())
+    decision = decide(evaluation, recipe.cutoff)
     return Analysis(
         table, test, recipe, training, decision, interpretation, tuple(findings), diagnostics
     )

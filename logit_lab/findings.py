@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 Severity = Literal["warning", "info"]
 
 
@@ -55,3 +57,8 @@ def percent(share: float) -> str:
     near_edge = min(share, 1 - share)
     digits = 0 if near_edge >= 0.1 or near_edge == 0 else 1 if near_edge >= 0.001 else 3
     return f"{share:.{digits}%}"
+
+
+def date_text(days: float) -> str:
+    """Days since 1970 as an ISO date."""
+    return str(np.datetime64(int(np.floor(days)), "D"))

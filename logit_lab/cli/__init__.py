@@ -11,6 +11,7 @@ BAD_INPUT = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["app"]:
         return _run_app(arguments[1:])

@@ -3,27 +3,30 @@
 import math
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from logit_core import Gradient, Scaling, Settings, Solver, Start
 from logit_lab import __version__
-from logit_lab.columns import ColumnFormat
-from logit_lab.evaluation import cutoffs
+from logit_lab.modelling import cutoff_rules
 from logit_lab.modelling.recipe import Goal, PenaltyKind, Recipe, Shape, WeightKind
+from logit_lab.reading import ReadOptions
 from logit_lab.reporting.exports.reports import REPORTS
 
 _RULES: dict[str, type] = {
-    "cutoff": cutoffs.Fixed,
-    "costs": cutoffs.ErrorCosts,
-    "action": cutoffs.Action,
-    "recall": cutoffs.Recall,
-    "precision": cutoffs.Precision,
+    "cutoff": cutoff_rules.Fixed,
+    "costs": cutoff_rules.ErrorCosts,
+    "action": cutoff_rules.Action,
+    "capacity": cutoff_rules.Capacity,
+    "balanced": cutoff_rules.Balanced,
+    "recall": cutoff_rules.Recall,
+    "precision": cutoff_rules.Precision,
 }
 
 
 def parser() -> ArgumentParser:
+    """The parser of every subcommand."""
     main = ArgumentParser("logit-lab", description="Logistic regression from a data file.")
     main.add_argument("--version", action="version", version=__version__)
     commands = main.add_subparsers(dest="command", required=True)
@@ -115,10 +118,10 @@ def _cutoff_flags(command: ArgumentParser) -> None:
     flag("--cutoff", type=float, nargs=1, metavar="P")
     flag("--costs", type=float, nargs=2, metavar=("FALSE_ALARM", "MISS"))
     flag("--action", type=float, nargs=3, metavar=("COST", "SUCCESS_RATE", "VALUE"))
-    flag("--capacity", type=int, metavar="N", help="flag N of the tested rows")
+    flag("--capacity", type=int, nargs=1, metavar="N", help="flag N of the tested rows")
     flag("--recall", type=float, nargs=1, metavar="SHARE")
     flag("--precision", type=float, nargs=1, metavar="SHARE")
-    flag("--balanced", action="store_true", help="the best F1 for the rarer class")
+    flag("--balanced", action="store_const", const=(), help="the best F1 for the rarer class")
 
 
 def given(kind: Any, options: Namespace) -> dict[str, Any]:
@@ -127,19 +130,15 @@ def given(kind: Any, options: Namespace) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
 
 
-def recipe_of(options: Namespace, formats: tuple[ColumnFormat, ...]) -> Recipe:
-    ascent = Settings(**given(Settings, options))
-    return Recipe(**given(Recipe, options), formats=formats, ascent=ascent)
-
-
-def rule_of(options: Namespace) -> Callable[[int], cutoffs.CutoffRule]:
-    """From the number of tested rows to the rule. Amounts are checked now, before any training."""
-    if "capacity" in options:
-        cutoffs.Capacity(options.capacity, 1)
-        return lambda n_tested: cutoffs.Capacity(options.capacity, n_tested)
+def recipe_of(options: Namespace) -> Recipe:
+    """The choices on the command line, but for column formats, which need the table."""
     rules = (kind(*getattr(options, flag)) for flag, kind in _RULES.items() if flag in options)
-    rule = next(rules, cutoffs.Balanced() if "balanced" in options else cutoffs.Fixed())
-    return lambda _: rule
+    return replace(
+        Recipe(**given(Recipe, options)),
+        cutoff=next(rules, cutoff_rules.Fixed()),
+        ascent=Settings(**given(Settings, options)),
+        reading=ReadOptions(**given(ReadOptions, options)),
+    )
 
 
 def _many(parse: Callable[[str], Any]) -> dict[str, Any]:

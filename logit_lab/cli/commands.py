@@ -12,13 +12,13 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from logit_lab.analysis import Stage, analyze
-from logit_lab.cli.arguments import given, recipe_of, rule_of
+from logit_lab.cli.arguments import given, recipe_of
 from logit_lab.cli.printout import as_json, as_text
 from logit_lab.columns import ColumnFormat, profile_columns
-from logit_lab.evaluation.cutoffs import Fixed
 from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.findings import InputError, quoted
 from logit_lab.limits import MAX_FILE_BYTES
+from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.modelling.plan import exact_name
 from logit_lab.modelling.scoring import needed_columns, score
 from logit_lab.reading import ReadOptions, Table, read_table
@@ -27,15 +27,17 @@ from logit_lab.storage.model_file import load_model, save_model
 
 
 def fit(options: Namespace) -> None:
+    """Train and test a model, write what was asked for, and print the results."""
     _check_outputs([options.model, *options.report], [options.data, options.test])
-    rule = rule_of(options)
-    table = _read(options.data, ReadOptions(**given(ReadOptions, options)))
-    test = options.test and _read(options.test, ReadOptions(), tuple(table.columns))
-    if test and getattr(options, "sheet", None) in test.sheets:
-        test = _read(options.test, ReadOptions(sheet=options.sheet), tuple(table.columns))
+    recipe = recipe_of(options)
+    table = _read(options.data, recipe.reading)
+    recipe = replace(recipe, formats=_formats(table, options))
+    test = options.test and _read(options.test, recipe.test_reading, tuple(table.columns))
+    if test and recipe.reading.sheet in test.sheets:
+        recipe = replace(recipe, test_reading=ReadOptions(sheet=recipe.reading.sheet))
+        test = _read(options.test, recipe.test_reading, tuple(table.columns))
     with _progress_bar() as on_step, threadpool_limits(1):
-        analysis = analyze(table, recipe_of(options, _formats(table, options)), test, on_step)
-    analysis = analysis.with_cutoff(rule(analysis.decision.evaluation.n))
+        analysis = analyze(table, recipe, test, on_step)
     if options.model:
         options.model.write_bytes(save_model(analysis.model))
     for path in options.report:
@@ -49,6 +51,7 @@ def fit(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
+    """Classify a file's rows with a saved model."""
     from logit_lab.reporting.exports.predictions import (
         prediction_table,
         predictions_csv,

@@ -6,10 +6,10 @@ from typing import Any
 
 from logit_core import Status
 from logit_lab.analysis import Analysis
-from logit_lab.evaluation.cutoffs import Fixed
 from logit_lab.findings import listed
+from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.reporting import performance
-from logit_lab.reporting.description import training_sentence
+from logit_lab.reporting.description import testing_phrase, training_sentence
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.grid import Grid
 
@@ -19,6 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def as_text(analysis: Analysis) -> str:
+    """The verdict, findings and main tables."""
     decision, outcome = analysis.decision, analysis.model.outcome
     aside = analysis.training.plan.set_aside
     sentences = [
@@ -57,13 +58,14 @@ def _grid_text(grid: Grid) -> str:
 
 
 def as_json(analysis: Analysis) -> dict[str, Any]:
+    """The results under the documented keys."""
     model, decision, fit = analysis.model, analysis.decision, analysis.training.fit
     evaluation, confusion = decision.evaluation, decision.confusion
     scores = {"accuracy": decision.accuracy, "auc": evaluation.auc, "log_loss": evaluation.log_loss}
     per_class = zip(
         decision.precision, decision.recall, decision.f1, evaluation.totals, strict=True
     )
-    value = performance.value_grid(decision)
+    value = decision.net_values
     return {
         "target": model.outcome.name,
         "classes": model.outcome.classes,
@@ -81,8 +83,8 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         ],
         "terms": Explanation(analysis).term_records(),
         "validation": {
-            "method": evaluation.method,
-            "description": evaluation.description,
+            "method": evaluation.splitter.name,
+            "description": testing_phrase(evaluation),
             "rows": evaluation.n,
             **{name: score and score.value for name, score in scores.items()},
             "intervals": {
@@ -93,7 +95,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
                 label: dict(zip(("precision", "recall", "f1", "support"), row, strict=True))
                 for label, row in zip(model.outcome.classes, per_class, strict=True)
             },
-            "net_value": value and value.columns["Net value"][0],
+            "net_value": value and value[1][0],
         },
         "history": {
             "epoch": fit.history.epoch.tolist(),

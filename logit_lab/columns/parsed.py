@@ -31,6 +31,7 @@ def is_wide(table: Table) -> bool:
 
 
 def is_readable(table: Table, format: ColumnFormat) -> bool:
+    """Whether the table has the column."""
     return (
         table.sparse is not None
         if format == SPARSE_FEATURES
@@ -39,6 +40,7 @@ def is_readable(table: Table, format: ColumnFormat) -> bool:
 
 
 def parse_columns(table: Table, formats: Iterable[ColumnFormat]) -> dict[str, ParsedColumn]:
+    """Each format's column, by name."""
     return {format.name: _read_column(table, format) for format in formats}
 
 
@@ -71,6 +73,7 @@ def tally(codes: np.ndarray, size: int) -> np.ndarray:
 
 
 def take(values: ParsedColumn, rows: np.ndarray) -> ParsedColumn:
+    """The rows at these positions."""
     match values:
         case Numbers():
             return replace(values, values=values.values[rows], unreadable=values.unreadable[rows])

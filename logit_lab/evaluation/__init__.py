@@ -1,1 +1,1 @@
-"""How good a model is, what it says, and what to do with it."""
+"""How good a model is, as numbers: splitters, held-out predictions, metrics and checks."""

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_core import Status
-from logit_lab.evaluation.held_out import N_FOLDS, Evaluation
+from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.leaks import leak_findings
+from logit_lab.evaluation.splitters import N_FOLDS
 from logit_lab.features.encoders import NumberEncoder
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
 from logit_lab.modelling.fixes import EXACT_SOLVER, as_category
@@ -17,12 +18,13 @@ FEW_CASES = 25
 
 
 def check_model(training: TrainingRun, evaluation: Evaluation, table: Table) -> Iterator[Finding]:
+    """Every finding about a model's fit and its held-out scores."""
     yield from _unfinished(training)
     yield from leak_findings(training, evaluation, table)
     yield from _coded_categories(training)
     yield from _too_few(training)
     # Cross-validation uses each row to train and to test, which doubles the variance of chance.
-    widening = np.sqrt(2) if evaluation.method == "cross-validation" else 1.0
+    widening = np.sqrt(2) if evaluation.splitter.name == "cross-validation" else 1.0
     if (auc := evaluation.auc) and auc.value - widening * (auc.value - auc.low) <= 0.5:
         yield Finding(
             "no-better-than-guessing",

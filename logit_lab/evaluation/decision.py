@@ -1,29 +1,27 @@
 """The held-out rows classified at a cut-off: the confusion matrix and what follows from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from logit_lab.evaluation.cutoffs import (
-    Capacity,
-    CutoffRule,
-    Fixed,
-    Precision,
-    TunedRule,
-    tuned_cutoff,
-)
-from logit_lab.evaluation.held_out import N_FOLDS, Evaluation
+from logit_core import family_for
+from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.metrics import Estimate, share
+from logit_lab.evaluation.splitters import N_FOLDS
+from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.findings import InputError, percent
+from logit_lab.modelling import cutoff_rules as rules
+from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.folds import assign_folds
-from logit_lab.modelling.model import DEFAULT_CUTOFF, classify
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
+    """The class that each held-out row is given under a cut-off rule."""
+
     evaluation: Evaluation
-    rule: CutoffRule
+    rule: rules.CutoffRule
     cutoff: float
     predicted: np.ndarray
 
@@ -51,30 +49,43 @@ class Decision:
     def f1(self) -> np.ndarray:
         return self._right_of((self.confusion.sum(axis=0) + self.confusion.sum(axis=1)) / 2)
 
+    @property
+    def net_values(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Under a cost rule, rows flagged and their value: at the cut-off, 0.5, all and none."""
+        table = self.evaluation.threshold_tables.get(1)
+        if not isinstance(self.rule, rules.CostRule) or table is None:
+            return None
+        at = np.r_[table.entry(self.cutoff), table.entry(DEFAULT_CUTOFF), -1, 0]
+        return table.flagged[at], self.rule.value(table.hits[at], table.false_alarms[at])
+
     def _right_of(self, totals: np.ndarray) -> np.ndarray:
         return self.confusion.diagonal() / np.where(totals > 0, totals, 1)
 
 
-def decide(evaluation: Evaluation, rule: CutoffRule) -> Decision:
-    if len(evaluation.totals) > 2 and rule != Fixed():
+def decide(evaluation: Evaluation, rule: rules.CutoffRule) -> Decision:
+    """Apply a cut-off rule. Raises InputError if the rows cannot meet it."""
+    classify = family_for(len(evaluation.totals)).classify
+    if len(evaluation.totals) > 2 and rule != rules.Fixed():
         raise InputError(
             "A cut-off needs two classes. With more, each row gets its likeliest class; to use a "
             "cut-off, set one class against the rest."
         )
-    if not isinstance(rule, TunedRule):
+    if not isinstance(rule, rules.TunedRule):
         return Decision(
             evaluation, rule, rule.cutoff, classify(evaluation.probabilities, rule.cutoff)
         )
     if not evaluation.threshold_tables:
         raise InputError("The tested rows hold one class only, so no cut-off can be tuned on them.")
+    if isinstance(rule, rules.Capacity):
+        rule = replace(rule, out_of=rule.out_of or evaluation.n)
     ranked = evaluation.with_ties
     thresholds = ranked.threshold_tables[1]
-    if isinstance(rule, Capacity) and not rule.entry(thresholds):
+    if isinstance(rule, rules.Capacity) and not _entry(rule, thresholds):
         raise InputError(
             f"No cut-off flags so few: the likeliest {thresholds.flagged[1]:,.0f} of the "
             f"{evaluation.n:,} tested rows all have one probability. Take the top of a ranked list."
         )
-    if isinstance(rule, Precision) and not rule.entry(thresholds):
+    if isinstance(rule, rules.Precision) and not _entry(rule, thresholds):
         raise InputError(
             f"No cut-off makes {percent(rule.share)} of the flagged rows true cases. The best "
             f"reaches {percent(thresholds.precision.max())}."
@@ -85,6 +96,31 @@ def decide(evaluation: Evaluation, rule: CutoffRule) -> Decision:
     cutoffs = np.array([tuned_cutoff(rule, rest) for rest in others])
     predicted = classify(ranked.probabilities, cutoffs[folds])
     return Decision(evaluation, rule, tuned_cutoff(rule, thresholds), predicted)
+
+
+def tuned_cutoff(rule: rules.TunedRule, table: ThresholdTable) -> float:
+    """Halfway between the last row flagged and the next, so that rounding cannot move a row."""
+    entry = _entry(rule, table)
+    if entry + 1 == len(table.cutoffs):
+        return 0.0
+    last, following = table.cutoffs[entry : entry + 2]
+    return float(max((last + following) / 2, np.nextafter(following, 1)))
+
+
+def _entry(rule: rules.TunedRule, table: ThresholdTable) -> int:
+    match rule:
+        case rules.Capacity(cases, out_of):
+            room = cases / (out_of or len(table.steps)) * table.flagged[-1]
+            return int(np.searchsorted(table.flagged, room * (1 + 1e-12), side="right")) - 1
+        case rules.Recall(share):
+            return int(np.argmax(table.recall >= share))
+        case rules.Precision(share):
+            return int(np.flatnonzero(table.precision >= share).max(initial=0))
+    right, called, total = table.hits, table.flagged, table.positives
+    if table.negatives < table.positives:
+        total = table.negatives
+        right, called = total - table.false_alarms, called[-1] - called
+    return int(np.argmax(right / (called + total + 1e-300)))
 
 
 def overlooked_class(decision: Decision) -> int | None:

@@ -1,13 +1,12 @@
 """Checks on a file of new rows: chiefly whether they look like those the model learned from."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from logit_lab.columns import Labels, Numbers, parse, profile_column
-from logit_lab.columns.parsed import ParsedColumn, tally
-from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ColumnEncoder, NumberEncoder
+from logit_lab.columns import Labels, parse, profile_column
+from logit_lab.columns.parsed import tally
+from logit_lab.features.encoders import NumberEncoder
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.scoring import Scored
 
@@ -17,6 +16,7 @@ _FEWEST_ROWS = 20
 
 
 def file_findings(scored: Scored) -> list[Finding]:
+    """Drift, doubts about how the file was read, and the number of rows with notes."""
     table = scored.table
     findings = [*drift_findings(scored), *table.notes]
     for input in scored.model.encoder.inputs.values():
@@ -60,19 +60,19 @@ def label_findings(scored: Scored) -> list[Finding]:
 
 
 def drift_findings(scored: Scored) -> list[Finding]:
+    """The columns whose population stability index is large, and more than chance."""
     n, n_trained = scored.encoded.n, sum(scored.model.class_counts)
     if n < _FEWEST_ROWS:
         return []
     shifts = {}
     for name, input in scored.model.encoder.inputs.items():
-        expected, counts = _shares_and_counts(
-            input, scored.columns[name], scored.encoded.values[name]
-        )
+        expected, bins = input.drift_bins(scored.columns[name], scored.encoded.values[name])
+        counts = np.bincount(bins, minlength=len(expected))
         # Half a row more in each bin keeps an empty one finite.
         old, new = expected + 0.5 / n_trained, (counts + 0.5) / n
         old, new = old / old.sum(), new / new.sum()
-        bins = np.count_nonzero(expected)
-        by_chance = (bins + 4 * np.sqrt(2 * bins)) * (1 / n + 1 / n_trained)
+        filled = np.count_nonzero(expected)
+        by_chance = (filled + 4 * np.sqrt(2 * filled)) * (1 / n + 1 / n_trained)
         if (index := (new - old) @ np.log(new / old)) > LARGE_SHIFT + by_chance:
             shifts[name] = index
     if not shifts:
@@ -84,20 +84,3 @@ def drift_findings(scored: Scored) -> list[Finding]:
         "train on such rows."
     )
     return [Finding("unlike-training", "warning", message)]
-
-
-def _shares_and_counts(
-    input: ColumnEncoder, values: ParsedColumn, prepared: Any
-) -> tuple[np.ndarray, np.ndarray]:
-    """Training shares and new counts, over bins of which the last holds blanks or unknowns."""
-    if isinstance(input, NumberEncoder) and isinstance(values, Numbers):
-        blank = np.isnan(values.values)
-        bins = np.where(blank, len(input.shares), np.searchsorted(input.edges, values.values))
-        shares = np.r_[np.array(input.shares) * (1 - input.blank_share), input.blank_share]
-    elif isinstance(input, CategoryEncoder) and isinstance(values, Labels):
-        unknown = input.unknown(values) & (OTHER not in input.levels)
-        unknown |= (values.codes < 0) & (BLANK not in input.levels)
-        bins, shares = np.where(unknown, len(input.shares), prepared), np.r_[input.shares, 0.0]
-    else:
-        bins, shares = (np.diff(prepared.indptr) == 0).astype(int), np.array([0.95, 0.05])
-    return shares, np.bincount(bins, minlength=len(shares))

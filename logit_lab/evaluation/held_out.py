@@ -2,37 +2,54 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from logit_lab.evaluation.metrics import Estimate, auc, log_loss
+from logit_lab.evaluation.splitters import LabelledFile, Splitter
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
+from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.model import Model
 from logit_lab.reading import Table
 
-Method = Literal["cross-validation", "test-file", "latest-period"]
-N_FOLDS = 5
 _MANY_TIES = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`rows` are positions in `table`; `encoded` are those rows as the final model reads them."""
+    """Out-of-sample predictions: a line for each tested row, from which every score comes.
 
-    method: Method
-    description: str
+    `rows` are positions in `table`, and `encoded` holds them as the final `model` reads them.
+    `folds` and `by_repeat` have a leading axis of repeats, over which `probabilities` is the mean.
+    """
+
+    splitter: Splitter | LabelledFile
     table: Table
     rows: np.ndarray
-    encoded: EncodedRows
     labels: np.ndarray
-    probabilities: np.ndarray
     weights: np.ndarray
-    groups: np.ndarray | None = None
-    # Of cross-validation: each repeat's folds and probabilities, and the final model.
-    repeats: tuple[tuple[np.ndarray, np.ndarray], ...] = ()
-    model: Model | None = None
+    groups: np.ndarray | None
+    encoded: EncodedRows
+    folds: np.ndarray
+    by_repeat: np.ndarray
+    probabilities: np.ndarray
+    model: Model | None = None  # given if it was trained on these rows
+
+    @classmethod
+    def of(
+        cls,
+        splitter: Splitter | LabelledFile,
+        table: Table,
+        data: Dataset,
+        encoded: EncodedRows,
+        folds: np.ndarray,
+        by_repeat: np.ndarray,
+        model: Model | None = None,
+    ) -> "Evaluation":
+        rows = data.rows, data.labels, data.row_weights, data.groups
+        mean = by_repeat[0] if len(by_repeat) == 1 else by_repeat.mean(axis=0)
+        return cls(splitter, table, *rows, encoded, folds, by_repeat, mean, model)
 
     @property
     def n(self) -> int:
@@ -65,9 +82,13 @@ class Evaluation:
 
     def _placements(self, label: int) -> np.ndarray:
         """Rows are ranked within their fold: each fold's model leans away from its own rows."""
+        if not self.folds.any():
+            return self.threshold_tables[label].placements()
         sums, counts, is_positive = np.zeros(self.n), np.zeros(self.n), self.labels == label
-        for folds, probabilities in self.repeats:
-            for rows in (np.flatnonzero(folds == fold) for fold in range(N_FOLDS)):
+        for folds, probabilities in zip(self.folds, self.by_repeat, strict=True):
+            for rows in (
+                np.flatnonzero(folds == fold) for fold in range(folds.min(), folds.max() + 1)
+            ):
                 thresholds = ThresholdTable.of(
                     probabilities[rows, label], is_positive[rows], self.weights[rows]
                 )

@@ -24,6 +24,7 @@ _CATEGORY_LEAK_RATIO = 0.1
 
 
 def leak_findings(training: TrainingRun, evaluation: Evaluation, table: Table) -> Iterator[Finding]:
+    """Target leakage, and rows or groups that training and test share."""
     yield from _giveaways(training)
     yield from _tested_on_training_rows(training, evaluation)
     yield from _shared_groups(training, evaluation, table)
@@ -81,12 +82,14 @@ def _gives_away(keys: np.ndarray, labels: np.ndarray, is_category: bool) -> bool
 def _shared_groups(
     training: TrainingRun, evaluation: Evaluation, table: Table
 ) -> Iterator[Finding]:
-    known, tested = (group_ids(source, training.plan) for source in (table, evaluation.table))
+    known, tested = (
+        group_ids(source, training.plan.sampling) for source in (table, evaluation.table)
+    )
     if known is None or tested is None:
         return
     group = training.plan.recipe.group
     name = quoted(group)
-    if evaluation.method == "cross-validation":
+    if evaluation.splitter.name == "cross-validation":
         if group in training.data.columns:
             yield Finding(
                 "tested-on-new-groups",
@@ -97,7 +100,7 @@ def _shared_groups(
             )
         return
     learned_from = training.data.rows
-    if evaluation.method == "latest-period":
+    if evaluation.splitter.name == "latest-period":
         if training.plan.clustered:
             return
         learned_from = np.setdiff1d(learned_from, evaluation.rows)
@@ -122,7 +125,7 @@ def training_overlap(training: TrainingRun, tested: EncodedRows) -> int:
 
 
 def _tested_on_training_rows(training: TrainingRun, evaluation: Evaluation) -> Iterator[Finding]:
-    if evaluation.method == "test-file" and (
+    if evaluation.splitter.name == "test-file" and (
         repeated := training_overlap(training, evaluation.encoded)
     ):
         yield Finding(

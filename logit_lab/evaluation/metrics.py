@@ -10,6 +10,8 @@ from logit_core.inference.information import Z_95
 
 @dataclass(frozen=True)
 class Estimate:
+    """A score with its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -25,6 +27,7 @@ def share(hit: np.ndarray, weights: np.ndarray, groups: np.ndarray | None) -> Es
 
 
 def wilson(value: float, n: float) -> Estimate:
+    """Wilson's score interval for a proportion of `n` rows."""
     pull = Z_95**2 / n
     centre, half = value + pull / 2, Z_95 * np.sqrt((value * (1 - value) + pull / 4) / n)
     return Estimate(value, float(centre - half) / (1 + pull), float(centre + half) / (1 + pull))
@@ -33,6 +36,7 @@ def wilson(value: float, n: float) -> Estimate:
 def log_loss(
     labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
 ) -> Estimate:
+    """The weighted mean negative log-likelihood, with a normal interval."""
     given = probabilities[np.arange(len(labels)), labels]
     losses = -np.log(np.maximum(given, np.finfo(float).eps))
     value = float(weights @ losses / weights.sum())

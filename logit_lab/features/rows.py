@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from logit_lab.columns import Numbers
 from logit_lab.columns.parsed import ParsedColumn, blanks
-from logit_lab.features.encoders import ColumnEncoder, ItemsEncoder, NumberEncoder
 from logit_lab.features.sample import sample_rows
+
+if TYPE_CHECKING:
+    from logit_lab.features.encoders import ColumnEncoder
+
+Inputs = Mapping[str, "ColumnEncoder"]
 
 
 @dataclass(frozen=True)
@@ -20,35 +25,19 @@ class EncodedRows:
     blanks: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def prepare(
-        cls, inputs: Mapping[str, ColumnEncoder], columns: Mapping[str, ParsedColumn], n: int
-    ) -> "EncodedRows":
-        numbers = [name for name, input in inputs.items() if isinstance(input, NumberEncoder)]
-        return cls(
-            n,
-            {name: input.prepare(columns[name]) for name, input in inputs.items()},  # type: ignore[arg-type]
-            {name: blanks(columns[name]) for name in numbers},
-        )
+    def of(cls, inputs: Inputs, columns: Mapping[str, ParsedColumn], n: int) -> Self:
+        values = {name: input.transform(columns[name]) for name, input in inputs.items()}
+        numbers = (name for name in inputs if isinstance(columns[name], Numbers))
+        return cls(n, values, {name: blanks(columns[name]) for name in numbers})
 
     @classmethod
-    def typical(cls, inputs: Mapping[str, ColumnEncoder], n: int = 1) -> "EncodedRows":
-        """Rows of median numbers, commonest levels and no words."""
-        values = {}
-        for name, input in inputs.items():
-            if isinstance(input, ItemsEncoder):
-                from scipy import sparse
-
-                values[name] = sparse.csr_array((n, len(input.keys)))
-            else:
-                values[name] = np.full(n, input.typical)
-        return cls(n, values)
+    def typical(cls, inputs: Inputs) -> Self:
+        """One row of median numbers, commonest levels and no words."""
+        return cls(1, {name: input.typical_row() for name, input in inputs.items()})
 
     def take(self, rows: np.ndarray) -> "EncodedRows":
-        return EncodedRows(
-            len(rows),
-            {name: values[rows] for name, values in self.values.items()},
-            {name: blank[rows] for name, blank in self.blanks.items()},
-        )
+        values = {name: values[rows] for name, values in self.values.items()}
+        return EncodedRows(len(rows), values, {k: v[rows] for k, v in self.blanks.items()})
 
     def sample(self, most: int) -> "EncodedRows":
         return self if self.n <= most else self.take(sample_rows(self.n, most))

@@ -18,3 +18,9 @@ def sample_rows(n: int, most: int) -> np.ndarray:
 
 def sampled(values: np.ndarray) -> np.ndarray:
     return values if len(values) <= SUMMARY_ROWS else values[sample_rows(len(values), SUMMARY_ROWS)]
+
+
+def spread(values: np.ndarray) -> float:
+    """The standard deviation, or 1 for a constant."""
+    sample = sampled(values)
+    return float(np.std(sample - sample[0]) or np.std(values - values[0]) or 1.0)

@@ -1,33 +1,104 @@
-"""The terms of a logistic equation. Each turns prepared cases into one or more columns."""
+"""The terms of a logistic equation. Each turns encoded rows into columns of the design."""
 
-import calendar
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from logit_core import Categories
-from logit_lab.features.rows import EncodedRows
+from logit_lab.features.factors import (
+    CYCLES,
+    Clip,
+    Cycle,
+    Factor,
+    InCycle,
+    Indicator,
+    IsBlank,
+    ItemValue,
+)
+from logit_lab.features.rows import EncodedRows, Inputs
+from logit_lab.features.sample import spread
 
-_MONTHS = list(calendar.month_name[1:])
-_WEEKDAYS = list(calendar.day_name)
+BLANK = "(blank)"
 
 
 @dataclass(frozen=True)
-class Linear:
+class DesignColumn:
+    """One column of the design, and so one coefficient. `name` reads like "city: Rome vs Oslo"."""
+
+    term: "Term"
+    column: str
+    level: str | None
+    name: str
+    is_reference: bool = False
+
+
+class Term(ABC):
+    """A group of design columns that enter and leave a model together.
+
+    A dense term can `fill` its part of one shared array. Any other gives a `block` of its own.
+    """
+
+    column: str
+    is_dense = True
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The table columns that the term reads."""
+        return (self.column,)
+
+    @abstractmethod
+    def factors(self, index: int) -> tuple[Factor, ...]:
+        """The primitives whose product is the term's column at `index`."""
+
+    @abstractmethod
+    def describe(self, inputs: Inputs) -> list[DesignColumn]: ...
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def block(self, rows: EncodedRows) -> Any:
+        """The term's columns, in a form that `Design` takes."""
+        columns = np.empty((rows.n, self.width), order="F")
+        self.fill(rows, columns)
+        return columns
+
+    def prior_scale(self, rows: EncodedRows) -> np.ndarray:
+        """For each column, the change whose effect the penalty shrinks: units must not matter."""
+        return np.ones(self.width)
+
+    def _at_level(self, level: str, name: str | None = None) -> DesignColumn:
+        return DesignColumn(self, self.column, level, f"{self.column}: {name or level}")
+
+
+@dataclass(frozen=True)
+class Linear(Term):
     """The number itself."""
 
     column: str
-    width = 1
 
-    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
-        out[:, 0] = encoded.values[self.column]
+    def factors(self, index: int) -> tuple[Factor, ...]:
+        return (Clip(self.column),)
+
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        return [DesignColumn(self, self.column, None, self.column)]
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        out[:, 0] = rows.values[self.column]
+
+    def prior_scale(self, rows: EncodedRows) -> np.ndarray:
+        return np.array([spread(rows.values[self.column])])
 
 
 @dataclass(frozen=True)
-class Spline:
-    """Straight pieces joined at `knots`, each with its own slope, and level beyond the ends."""
+class Spline(Term):
+    """A linear spline: a slope between each two `knots`, and level beyond the ends."""
 
     column: str
     knots: tuple[float, ...]
@@ -36,40 +107,57 @@ class Spline:
     def width(self) -> int:
         return len(self.knots) - 1
 
-    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
-        for piece, (start, end) in zip(out.T, pairwise(self.knots), strict=True):
-            np.clip(encoded.values[self.column], start, end, out=piece)
-            piece -= start
+    def factors(self, index: int) -> tuple[Clip]:
+        return (Clip(self.column, self.knots[index], (self.knots[index], self.knots[index + 1])),)
+
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        pieces = (f"{a} to {b}" for a, b in pairwise(map(inputs[self.column].show, self.knots)))
+        return [self._at_level(piece, f"from {piece}") for piece in pieces]
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        for index, piece in enumerate(out.T):
+            self.factors(index)[0].values(rows, piece)
+
+    def prior_scale(self, rows: EncodedRows) -> np.ndarray:
+        # Every piece may rise as far as any other, and more pieces each rise less.
+        return np.diff(self.knots) * np.sqrt(self.width)
 
 
 @dataclass(frozen=True)
-class MissingIndicator:
+class MissingIndicator(Term):
     """1 where the number was blank."""
 
     column: str
-    width = 1
 
-    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
-        out[:, 0] = encoded.blanks.get(self.column, 0.0)
+    def factors(self, index: int) -> tuple[Factor, ...]:
+        return (IsBlank(self.column),)
+
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        return [self._at_level(BLANK)]
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        out[:, 0] = rows.blanks.get(self.column, 0.0)
 
 
 @dataclass(frozen=True)
-class Seasonal:
+class Seasonal(Term):
     """One 0/1 column for each month, or each weekday, of a date."""
 
     column: str
-    cycle: Literal["month", "weekday"]
-
-    @property
-    def names(self) -> list[str]:
-        return _MONTHS if self.cycle == "month" else _WEEKDAYS
+    cycle: Cycle
 
     @property
     def width(self) -> int:
-        return len(self.names)
+        return len(CYCLES[self.cycle])
 
-    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
-        days = np.floor(encoded.values[self.column]).astype(int)
+    def factors(self, index: int) -> tuple[Factor, ...]:
+        return (InCycle(self.column, self.cycle, index),)
+
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        return list(map(self._at_level, CYCLES[self.cycle]))
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        days = np.floor(rows.values[self.column]).astype(int)
         months = days.astype("datetime64[D]").astype("datetime64[M]").astype(int)
         # 1 January 1970 was a Thursday.
         place = months if self.cycle == "month" else days + 3
@@ -77,61 +165,75 @@ class Seasonal:
 
 
 @dataclass(frozen=True)
-class Factor:
-    """One side of a product: 1 at `level`, or the number, kept within `bounds`, less `centre`."""
+class Interaction(Term):
+    """The product of two factors: the effect of one column depends on the other."""
 
+    left: Indicator | Clip
+    right: Indicator | Clip
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.left.column, self.right.column
+
+    def factors(self, index: int = 0) -> tuple[Indicator | Clip, ...]:
+        return self.left, self.right
+
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        sides = self.factors()
+        levels = [inputs[f.column].show(f.level) for f in sides if isinstance(f, Indicator)]
+        name = " × ".join(side.name(inputs) for side in sides)
+        return [DesignColumn(self, " × ".join(self.sources), " × ".join(levels) or None, name)]
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        np.multiply(self.left.values(rows), self.right.values(rows), out=out[:, 0])
+
+    def prior_scale(self, rows: EncodedRows) -> np.ndarray:
+        numbers = (side for side in self.factors() if isinstance(side, Clip))
+        return np.prod([spread(side.values(rows)) for side in numbers], keepdims=True)
+
+
+@dataclass(frozen=True)
+class _Block(Term):
     column: str
-    level: int | None = None
-    centre: float = 0.0
-    bounds: tuple[float, float] | None = None
+    size: int
+    is_dense = False
 
-    def values(self, encoded: EncodedRows) -> np.ndarray:
-        values = encoded.values[self.column]
-        if self.level is not None:
-            return values == self.level
-        return (np.clip(values, *self.bounds) if self.bounds else values) - self.centre
+    @property
+    def width(self) -> int:
+        return self.size
 
 
-@dataclass(frozen=True)
-class Interaction:
-    """An interaction: the effect of one column depends on the other."""
-
-    left: Factor
-    right: Factor
-    width = 1
-
-    def fill(self, encoded: EncodedRows, out: np.ndarray) -> None:
-        np.multiply(self.left.values(encoded), self.right.values(encoded), out=out[:, 0])
-
-
-@dataclass(frozen=True)
-class OneHot:
+class OneHot(_Block):
     """One 0/1 column for each level. In a trained model the first has coefficient 0."""
 
-    column: str
-    width: int
+    def factors(self, index: int) -> tuple[Factor, ...]:
+        return (Indicator(self.column, index),)
 
-    def block(self, encoded: EncodedRows) -> Categories:
-        return Categories(encoded.values[self.column], self.width)
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        first, *rest = map(inputs[self.column].show, range(self.size))
+        reference = DesignColumn(self, self.column, first, f"{self.column}: {first}", True)
+        return [reference, *(self._at_level(level, f"{level} vs {first}") for level in rest)]
+
+    def block(self, rows: EncodedRows) -> Categories:
+        return Categories(rows.values[self.column], self.size)
 
 
-@dataclass(frozen=True)
-class SparseBlock:
+class SparseBlock(_Block):
     """One sparse column for each word or svmlight feature."""
 
-    column: str
-    width: int
+    def factors(self, index: int) -> tuple[Factor, ...]:
+        return (ItemValue(self.column, index),)
 
-    def block(self, encoded: EncodedRows) -> Any:
-        return encoded.values[self.column]
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        input: Any = inputs[self.column]
+        return [DesignColumn(self, *input.item_names(item)) for item in range(self.size)]
 
+    def block(self, rows: EncodedRows) -> Any:
+        return rows.values[self.column]
 
-DenseTerm = Linear | Spline | Seasonal | MissingIndicator | Interaction
-Term = DenseTerm | OneHot | SparseBlock
-
-
-def columns_of(term: Term) -> tuple[str, ...]:
-    """The table columns that a term reads."""
-    return (
-        (term.left.column, term.right.column) if isinstance(term, Interaction) else (term.column,)
-    )
+    def prior_scale(self, rows: EncodedRows) -> np.ndarray:
+        # Sparse features share a unit as a rule, so only those that leave -1 to 1 are rescaled.
+        matrix, largest = self.block(rows), np.ones(self.size)
+        if matrix.nnz and np.abs(matrix.data).max() > 1:
+            np.maximum.at(largest, matrix.indices, np.abs(matrix.data))
+        return largest

@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_core import Design, fit
+from logit_core import Design, family_for, fit
 from logit_core.inference.firth import Point, ProfileLikelihood
 from logit_core.inference.information import (
     Z_95,
     CentredDesign,
     information,
     inverse_root,
-    residuals,
     score_variance,
     wald_statistic,
 )
@@ -29,7 +28,7 @@ QUICK_PROFILE = 5e6
 
 @dataclass(frozen=True)
 class Coefficient:
-    """On the scale of log-odds, against the reference class."""
+    """An estimate on the scale of log-odds, against the reference class."""
 
     value: float
     error: float | None = None
@@ -46,6 +45,8 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Test:
+    """A χ² test."""
+
     name: str
     statistic: float
     df: int
@@ -59,8 +60,9 @@ class Test:
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """Slots are columns of the whole design, and `k` counts the classes after the reference.
+    """Standard errors, intervals and tests of one unpenalised fit.
 
+    An `index` is a column of the whole design, and `k` counts the classes after the reference.
     `build` makes the design when it is needed, so that a session does not hold a copy of the data.
     `robust` errors are clustered by `data.groups`, if there are any.
     """
@@ -80,8 +82,10 @@ class Inference:
 
     @cached_property
     def positions(self) -> dict[int, int]:
-        """Each estimated slot's row of `theta`."""
-        return {slot: i for i, slot in enumerate([INTERCEPT, *self.unpenalised.estimated.tolist()])}
+        """Each estimated index's row of `theta`."""
+        return {
+            index: i for i, index in enumerate([INTERCEPT, *self.unpenalised.estimated.tolist()])
+        }
 
     @property
     def width(self) -> int:
@@ -91,9 +95,9 @@ class Inference:
     def n_logits(self) -> int:
         return self.data.n_classes - 1
 
-    def indices(self, slots: np.ndarray) -> np.ndarray:
-        """Where these slots' coefficients, class by class, stand in a covariance."""
-        rows = np.array([self.positions[s] for s in slots.tolist() if s in self.positions], int)
+    def places(self, indices: np.ndarray) -> np.ndarray:
+        """Where these indices' coefficients, class by class, stand in a covariance."""
+        rows = np.array([self.positions[s] for s in indices.tolist() if s in self.positions], int)
         return (rows + self.width * np.arange(self.n_logits)[:, None]).ravel()
 
     @cached_property
@@ -113,7 +117,9 @@ class Inference:
         root = inverse_root(curvature)
         covariance = root @ root.T
         if self.robust:
-            errors = residuals(self.data.labels, probabilities, weights)
+            errors = family_for(self.data.n_classes).residuals(
+                self.data.labels, probabilities, weights
+            )
             covariance = covariance @ score_variance(X, errors, self.data.groups) @ covariance
         value = float(weights @ logs[np.arange(X.n_rows), self.data.labels])
         return Optimum(theta, X.to_own, value, root, covariance)
@@ -151,19 +157,19 @@ class Inference:
         )
         return set(rows[np.argsort(-strength * (rows > 0))][:affordable].tolist())
 
-    def is_slow(self, slot: int) -> bool:
-        return self.positions.get(slot) in self.profiled and self.profile_cost > QUICK_PROFILE
+    def is_slow(self, index: int) -> bool:
+        return self.positions.get(index) in self.profiled and self.profile_cost > QUICK_PROFILE
 
-    def coefficient(self, slot: int, k: int = 0) -> Coefficient:
+    def coefficient(self, index: int, k: int = 0) -> Coefficient:
         """Under separation, Wald's and robust intervals would mislead, so there may be none."""
-        row, optimum = self.positions[slot], self.optimum
+        row, optimum = self.positions[index], self.optimum
         contrast, own = optimum.to_own[row], slice(k * self.width, (k + 1) * self.width)
         value = float(contrast @ optimum.theta[:, k])
         error = math.sqrt(max(contrast @ optimum.covariance[own, own] @ contrast, 0))
         if row in self.profiled:
             if row not in self._profiles:
-                test = self.test(np.array([slot]))
-                ends = self.profile_interval(slot)
+                test = self.test(np.array([index]))
+                ends = self.profile_interval(index)
                 self._profiles[row] = Coefficient(value, error, *ends, p=test.p if test else None)
             return self._profiles[row]
         if self.unbounded[row] or not error:
@@ -171,39 +177,39 @@ class Inference:
         p = math.erfc(abs(value) / error / math.sqrt(2))
         return Coefficient(value, error, value - Z_95 * error, value + Z_95 * error, p)
 
-    def profile_interval(self, slot: int) -> tuple[float | None, float | None]:
-        likelihood, best = self._peak
-        contrast = self.optimum.to_own[self.positions[slot]]
+    def profile_interval(self, index: int) -> tuple[float | None, float | None]:
+        likelihood, best = self._maximum
+        contrast = self.optimum.to_own[self.positions[index]]
         low, high = (likelihood.limit(best, contrast, z) for z in (-Z_95, Z_95))
         return (None, None) if low is None or high is None else (low, high)
 
-    def test(self, slots: np.ndarray) -> Test | None:
-        """Whether these slots' coefficients could all be 0, for every class."""
-        indices = self.indices(slots)
-        rows, optimum = indices[indices < self.width], self.optimum
+    def test(self, indices: np.ndarray) -> Test | None:
+        """Whether these indices' coefficients could all be 0, for every class."""
+        places = self.places(indices)
+        rows, optimum = places[places < self.width], self.optimum
         statistic: float | None
         if not len(rows):
             return None
         separating = set(rows[self.unbounded[rows]].tolist())
         if self.profiled.issuperset(rows.tolist()) or self.profiled & separating:
-            likelihood, best = self._peak
+            likelihood, best = self._maximum
             name = "penalised likelihood-ratio"
             statistic = likelihood.ratio_statistic(best, optimum.to_own[rows])
         elif separating:
             return None
         elif self.robust or self.unpenalised.separation:
-            name, covariance = "Wald", optimum.covariance[np.ix_(indices, indices)]
-            statistic = wald_statistic(optimum.theta.T.ravel()[indices], covariance)
+            name, covariance = "Wald", optimum.covariance[np.ix_(places, places)]
+            statistic = wald_statistic(optimum.theta.T.ravel()[places], covariance)
         else:
-            name, statistic = "likelihood-ratio", self._deviance_rise(rows, indices)
-        return None if statistic is None else Test(name, statistic, len(indices))
+            name, statistic = "likelihood-ratio", self._deviance_rise(rows, places)
+        return None if statistic is None else Test(name, statistic, len(places))
 
-    def _deviance_rise(self, rows: np.ndarray, indices: np.ndarray) -> float:
+    def _deviance_rise(self, rows: np.ndarray, places: np.ndarray) -> float:
         optimum, data = self.optimum, self.data
         # The fit without the rows starts where the quadratic model puts it.
         flat, covariance = optimum.theta.T.ravel(), optimum.covariance
-        pull = np.linalg.solve(covariance[np.ix_(indices, indices)], flat[indices])
-        start = (flat - covariance[:, indices] @ pull).reshape(self.n_logits, -1).T
+        pull = np.linalg.solve(covariance[np.ix_(places, places)], flat[places])
+        start = (flat - covariance[:, places] @ pull).reshape(self.n_logits, -1).T
         design, kept = self.design(), np.delete(np.arange(self.width - 1), rows - 1)
         coefficients, intercepts = CentredDesign.of(design).own(start)
         reduced = fit(
@@ -216,7 +222,7 @@ class Inference:
         return max(2 * (optimum.log_likelihood + reduced.log_loss * data.row_weights.sum()), 0.0)
 
     @cached_property
-    def _peak(self) -> tuple[ProfileLikelihood, Point]:
+    def _maximum(self) -> tuple[ProfileLikelihood, Point]:
         data = self.data
         likelihood = ProfileLikelihood(
             self.regressors(), data.labels, data.row_weights, self.unpenalised.firth

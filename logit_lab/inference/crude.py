@@ -5,9 +5,8 @@ import numpy as np
 from logit_core import Categories, Design, Settings, Status
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.terms import Linear, SparseBlock
-from logit_lab.inference.blocks import Block
 from logit_lab.inference.coefficients import Coefficient, Inference
-from logit_lab.inference.interpretation import Interpretation
+from logit_lab.inference.interpretation import Interpretation, TermGroup
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.unpenalised import fit_unpenalised
 
@@ -18,46 +17,48 @@ _BIN_WIDTH = 0.02
 _MOST_BIN_RISE = 0.05
 
 
-def crude_coefficients(fitted: Interpretation, block: Block) -> dict[tuple[int, int], Coefficient]:
-    """By slot and class. An interaction has none."""
-    adjusted = fitted.estimates
+def crude_coefficients(
+    fitted: Interpretation, block: TermGroup
+) -> dict[tuple[int, int], Coefficient]:
+    """The unadjusted coefficients of one column, by index and class. An interaction has none."""
+    adjusted = fitted.inference
     if adjusted is None or len(block.columns) > 1:
         return {}
     crude = None if adjusted.robust else _from_summary(fitted, block, adjusted.data)
     if crude is None:
         design = Encoder(fitted.encoder.inputs, block.terms).design(fitted.training.encoded)
         if isinstance(block.terms[0], SparseBlock):
-            design = design.take_columns(block.slots - fitted.encoder.spans[block.terms[0]].start)
-        crude = _estimates(design, adjusted.data, block, adjusted.robust)
+            design = design.take_columns(block.indices - fitted.encoder.spans[block.terms[0]].start)
+        crude = _inference(design, adjusted.data, block, adjusted.robust)
     if crude.unpenalised.fit.status is not Status.CONVERGED:
         return {}
     return {
-        (slot, k): crude.coefficient(own, k)
-        for own, slot in enumerate(block.slots.tolist())
+        (index, k): crude.coefficient(own, k)
+        for own, index in enumerate(block.indices.tolist())
         for k in range(crude.n_logits)
         if own in crude.positions
     }
 
 
-def _estimates(design: Design, data: Dataset, block: Block, robust: bool = False) -> Inference:
+def _inference(design: Design, data: Dataset, block: TermGroup, robust: bool = False) -> Inference:
     candidates = np.arange(int(block.is_category), design.n_columns)
     return Inference(
         lambda: design, data, fit_unpenalised(design, data, candidates, Settings()), robust
     )
 
 
-def _from_summary(fitted: Interpretation, block: Block, data: Dataset) -> Inference | None:
+def _from_summary(fitted: Interpretation, block: TermGroup, data: Dataset) -> Inference | None:
     """A fit to counts: of each level, or of two points with each narrow bin's mean and variance."""
     values, n_classes = fitted.training.encoded.values[block.columns[0]], data.n_classes
 
     def counted(design: Design, cells: np.ndarray, counts: np.ndarray) -> Inference:
         summary = Dataset({}, cells % n_classes, n_classes, cells, counts.astype(float))
-        return _estimates(design, summary, block)
+        return _inference(design, summary, block)
 
     if block.is_category:
-        counts = fitted.level_counts(block.name).ravel()
+        counts = fitted.level_counts(block.columns[0]).ravel()
         cells = np.flatnonzero(counts)
-        design = Design(Categories(cells // n_classes, len(block.slots)))
+        design = Design(Categories(cells // n_classes, len(block.indices)))
         return counted(design, cells, counts[cells])
     if block.terms != [Linear(block.columns[0])] or data.n < _SUMMARISED_FROM:
         return None

@@ -10,7 +10,7 @@ from logit_lab.inference.collinearity import collinearity_findings
 from logit_lab.inference.estimability import estimability_findings
 from logit_lab.inference.influence import influence_findings
 from logit_lab.inference.interpretation import Interpretation
-from logit_lab.inference.linearity import bend_findings
+from logit_lab.inference.linearity import linearity_findings
 
 EVENTS_PER_TERM = 10
 FEW_GROUPS = 30
@@ -18,15 +18,15 @@ FEW_GROUPS = 30
 
 def checks_for(fitted: Interpretation) -> dict[str, str]:
     """The checks that apply to this model, by the codes of their findings."""
-    estimates = fitted.estimates
-    if estimates is None or estimates.width == 1:
+    inference = fitted.inference
+    if inference is None or inference.width == 1:
         return {}
     checks = {
         "separation": "separation",
         "few-events": "too few events for the terms",
         "collinearity": "overlapping columns",
     }
-    if not estimates.unbounded.all():
+    if not inference.unbounded.all():
         checks |= {"not-straight": "links that bend", "influential-rows": "influential rows"}
     return checks
 
@@ -35,23 +35,23 @@ def inference_findings(fitted: Interpretation, row_numbers: np.ndarray) -> Itera
     """What could not be estimated and, for the explain goal, the regression diagnostics."""
     yield from estimability_findings(fitted)
     if fitted.recipe.goal == "explain":
-        yield from diagnose(fitted, row_numbers)
+        yield from _diagnose(fitted, row_numbers)
 
 
-def diagnose(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Finding]:
-    estimates, checks = fitted.estimates, checks_for(fitted)
-    if estimates is None or not checks:
+def _diagnose(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Finding]:
+    inference, checks = fitted.inference, checks_for(fitted)
+    if inference is None or not checks:
         return
-    yield from _few_events(fitted, estimates)
-    yield from _few_groups(fitted, estimates)
+    yield from _few_events(fitted, inference)
+    yield from _few_groups(fitted, inference)
     yield from collinearity_findings(fitted)
     if "not-straight" in checks:
-        yield from bend_findings(fitted, estimates)
-        yield from influence_findings(estimates, row_numbers)
+        yield from linearity_findings(fitted, inference)
+        yield from influence_findings(inference, row_numbers)
 
 
-def _few_events(fitted: Interpretation, estimates: Inference) -> Iterator[Finding]:
-    counts, n_terms = fitted.model.class_counts, estimates.width - 1
+def _few_events(fitted: Interpretation, inference: Inference) -> Iterator[Finding]:
+    counts, n_terms = fitted.model.class_counts, inference.width - 1
     each = min(counts) / n_terms
     if each < EVENTS_PER_TERM and n_terms > 1:
         yield Finding(
@@ -64,8 +64,8 @@ def _few_events(fitted: Interpretation, estimates: Inference) -> Iterator[Findin
         )
 
 
-def _few_groups(fitted: Interpretation, estimates: Inference) -> Iterator[Finding]:
-    groups, name = estimates.data.groups, fitted.recipe.group
+def _few_groups(fitted: Interpretation, inference: Inference) -> Iterator[Finding]:
+    groups, name = inference.data.groups, fitted.recipe.group
     if name and not fitted.training.plan.clustered:
         yield Finding(
             "related-rows",
@@ -74,7 +74,7 @@ def _few_groups(fitted: Interpretation, estimates: Inference) -> Iterator[Findin
             "independent. If such rows resemble each other, the intervals may be too narrow.",
             Fix(f"Allow for {quoted(name)} (clustered errors)", {"group": name}),
         )
-    if groups is not None and (n := estimates.data.n_groups) < FEW_GROUPS:
+    if groups is not None and (n := inference.data.n_groups) < FEW_GROUPS:
         yield Finding(
             "few-groups",
             "warning" if n < FEW_GROUPS / 2 else "info",

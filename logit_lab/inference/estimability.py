@@ -4,9 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_lab.features.encoder import shown
 from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
-from logit_lab.features.terms import columns_of
 from logit_lab.findings import Finding, counted, listed, quoted
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.fixes import leave_out
@@ -14,6 +12,7 @@ from logit_lab.modelling.unpenalised import UnpenalisedFit
 
 
 def estimability_findings(fitted: Interpretation) -> Iterator[Finding]:
+    """Separation and aliased terms, in an unpenalised fit."""
     unpenalised = fitted.training.unpenalised
     if unpenalised is not None and unpenalised.separation is not None:
         yield _separation(fitted, unpenalised)
@@ -22,11 +21,11 @@ def estimability_findings(fitted: Interpretation) -> Iterator[Finding]:
 
 
 def _redundancy(fitted: Interpretation, unpenalised: UnpenalisedFit) -> Finding:
-    slots = fitted.encoder.columns
+    columns = fitted.encoder.columns
     by_sources: dict[tuple[str, ...], list[str]] = {}
-    for slot, sources in unpenalised.redundant.items():
-        column, level = slots[slot].column, slots[slot].level
-        names = tuple(dict.fromkeys(quoted(slots[source].column) for source in sources))
+    for index, sources in unpenalised.redundant.items():
+        column, level = columns[index].column, columns[index].level
+        names = tuple(dict.fromkeys(quoted(columns[source].column) for source in sources))
         by_sources.setdefault(names, []).append(quoted(column) + f" ({level})" * bool(level))
     reasons = [
         f"{listed(terms, 10)} can be worked out from {listed(sources, 4)}"
@@ -46,9 +45,9 @@ def _redundancy(fitted: Interpretation, unpenalised: UnpenalisedFit) -> Finding:
 
 def _separation(fitted: Interpretation, unpenalised: UnpenalisedFit) -> Finding:
     assert unpenalised.separation is not None
-    slots, outcome = fitted.encoder.columns, quoted(fitted.model.outcome.name)
+    columns, outcome = fitted.encoder.columns, quoted(fitted.model.outcome.name)
     unbounded = unpenalised.estimated[unpenalised.separation.unbounded[1:].any(axis=1)]
-    involved = {name for slot in unbounded for name in columns_of(slots[slot].term)}
+    involved = {name for index in unbounded for name in columns[index].term.sources}
     ranked = [name for name in fitted.importance if name in involved]
     alone = {name: how for name in ranked if (how := _how_alone(fitted, name))}
     kind = "complete" if unpenalised.separation.is_complete else "partial"
@@ -108,6 +107,6 @@ def _how_alone(fitted: Interpretation, column: str) -> str | None:
                 side, verdict = "above" if higher else "below", "always"
             else:
                 side, verdict = "below" if higher else "above", "never"
-            at = shown(input, edge)
+            at = input.show(edge)
             return f"{outcome} is {verdict} {quoted(classes[label])} where {name} is {side} {at}"
     return None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_core.inference.information import quadratic_forms, residuals
+from logit_core import family_for
+from logit_core.inference.information import quadratic_forms
 from logit_lab.findings import Finding, listed
 from logit_lab.inference.coefficients import Inference
 
@@ -12,14 +13,17 @@ MOST_COOK = 0.5
 _INFLUENCE_CANDIDATES = 1_000
 
 
-def cook_distances(estimates: Inference) -> tuple[np.ndarray, np.ndarray]:
+def cook_distances(inference: Inference) -> tuple[np.ndarray, np.ndarray]:
     """The rows that could be influential, and Cook's distance for each."""
-    data, optimum, m = estimates.data, estimates.optimum, estimates.n_logits
-    X = estimates.regressors()
+    data, optimum, m = inference.data, inference.optimum, inference.n_logits
+    X = inference.regressors()
     weights, chances = data.row_weights, np.exp(X.log_probabilities(optimum.theta))
-    errors, rows = residuals(data.labels, chances, weights), np.arange(data.n)
-    if estimates.unpenalised.separation:
-        rows = rows[~estimates.unpenalised.separation.ruled_out.any(axis=1)]
+    errors, rows = (
+        family_for(data.n_classes).residuals(data.labels, chances, weights),
+        np.arange(data.n),
+    )
+    if inference.unpenalised.separation:
+        rows = rows[~inference.unpenalised.separation.ruled_out.any(axis=1)]
     if len(rows) > _INFLUENCE_CANDIDATES:
         # A few random directions tell well enough which rows lie far out.
         probes = np.random.default_rng(0).standard_normal((len(optimum.root), 6))
@@ -34,10 +38,11 @@ def cook_distances(estimates: Inference) -> tuple[np.ndarray, np.ndarray]:
     return rows, (pulls.transpose(0, 2, 1) @ forms @ pulls)[:, 0, 0] / optimum.theta.size
 
 
-def influence_findings(estimates: Inference, row_numbers: np.ndarray) -> Iterator[Finding]:
-    rows, distances = cook_distances(estimates)
+def influence_findings(inference: Inference, row_numbers: np.ndarray) -> Iterator[Finding]:
+    """The rows whose Cook's distance is large."""
+    rows, distances = cook_distances(inference)
     order = np.argsort(-distances)[: int((distances > MOST_COOK).sum())]
-    places = list(dict.fromkeys(estimates.data.rows[rows[order]].tolist()))
+    places = list(dict.fromkeys(inference.data.rows[rows[order]].tolist()))
     if not places:
         return
     numbers = [str(row_numbers[place]) for place in places]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import CategoryEncoder
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.sample import sample_rows
-from logit_lab.features.terms import Term, columns_of
+from logit_lab.features.terms import OneHot, Term
 from logit_lab.inference.coefficients import INTERCEPT, Coefficient, Inference
 from logit_lab.inference.importance import importance
 from logit_lab.modelling.base_terms import base_terms
@@ -24,6 +24,20 @@ from logit_lab.modelling.unpenalised import is_too_wide
 
 # Rows times classes over which probabilities are averaged.
 _SAMPLE_CELLS = 10_000
+Obstacle = Literal["penalised", "unfinished", "searched", "no-single-optimum", "singular"]
+
+
+@dataclass(frozen=True, eq=False)
+class TermGroup:
+    """The terms of one column or interacting pair, or one item, and their design columns."""
+
+    columns: tuple[str, ...]
+    terms: list[Term]
+    indices: np.ndarray
+
+    @property
+    def is_category(self) -> bool:
+        return isinstance(self.terms[0], OneHot)
 
 
 class Sample(NamedTuple):
@@ -36,6 +50,8 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Interpretation:
+    """A training run with what its effects and tests share, each worked out when first needed."""
+
     training: TrainingRun
 
     @property
@@ -56,8 +72,10 @@ class Interpretation:
 
     @cached_property
     def values(self) -> np.ndarray:
-        """The coefficients that predict (slots + 1, classes − 1), with the intercept last."""
-        return against_reference(np.vstack([self.model.coefficients, self.model.intercepts]))
+        """The coefficients that predict (indices + 1, classes − 1), with the intercept last."""
+        return self.model.family.contrasts(
+            np.vstack([self.model.coefficients, self.model.intercepts])
+        )
 
     @cached_property
     def importance(self) -> dict[str, float]:
@@ -68,7 +86,7 @@ class Interpretation:
         """In the table's order, with interacting pairs last."""
         found: dict[tuple[str, ...], list[Term]] = {(name,): [] for name in self.encoder.inputs}
         for term in self.encoder.terms:
-            found.setdefault(columns_of(term), []).append(term)
+            found.setdefault(term.sources, []).append(term)
         return found
 
     def own_terms(self, column: str) -> list[Term]:
@@ -83,7 +101,7 @@ class Interpretation:
         counts = np.bincount(cells, minlength=len(input.levels) * data.n_classes)
         return counts.reshape(-1, data.n_classes)
 
-    def slots_of(self, terms: list[Term]) -> np.ndarray:
+    def indices_of(self, terms: list[Term]) -> np.ndarray:
         return np.r_[tuple(self.encoder.spans[term] for term in terms)]
 
     def partners(self, column: str) -> list[str]:
@@ -110,8 +128,10 @@ class Interpretation:
                         twins[name, level] = owner
         return twins
 
-    def is_redundant(self, slot: int) -> bool:
-        return self.training.unpenalised is not None and slot in self.training.unpenalised.redundant
+    def is_redundant(self, index: int) -> bool:
+        return (
+            self.training.unpenalised is not None and index in self.training.unpenalised.redundant
+        )
 
     @cached_property
     def sample(self) -> Sample:
@@ -121,48 +141,47 @@ class Interpretation:
         return Sample(encoded, weights / weights.sum(), self.model.scores(encoded))
 
     @cached_property
-    def why_no_intervals(self) -> str | None:
-        """The end of a sentence that begins "There are no intervals because"."""
+    def why_no_intervals(self) -> Obstacle | None:
         training = self.training
         if training.unpenalised is None:
-            return "a penalty shrinks its effects, to predict better"
+            return "penalised"
         if self.model.status is not Status.CONVERGED:
-            return "its ascent is unfinished"
+            return "unfinished"
         if self.recipe.searches_terms:
             asked = base_terms(self.encoder.inputs, training.encoded, self.recipe)
             if not set(asked).issuperset(self.encoder.terms):
-                return "its curves or interactions were picked from the data"
+                return "searched"
         if self.recipe.ascent.solver != "auto" and not self._has_one_optimum():
-            return "a plain ascent cannot settle redundant or separating columns"
+            return "no-single-optimum"
         try:
-            _ = self._estimates.optimum
+            _ = self._inference.optimum
         except np.linalg.LinAlgError:
-            return "a few extreme values outweigh all the other rows"
+            return "singular"
         return None
 
     def _has_one_optimum(self) -> bool:
-        estimates, data = self._estimates, self.training.data
-        if is_too_wide(estimates.width - 1, data.n_classes):
+        inference, data = self._inference, self.training.data
+        if is_too_wide(inference.width - 1, data.n_classes):
             return False
-        X = estimates.regressors()
+        X = inference.regressors()
         theta = X.centred(
-            self.model.coefficients[estimates.unpenalised.estimated], self.model.intercepts
+            self.model.coefficients[inference.unpenalised.estimated], self.model.intercepts
         )
         order = np.arange(X.width - 1)
         return not redundant_columns(X, order) and not find_separation(X, data.labels, theta)
 
     @property
-    def estimates(self) -> Inference | None:
-        return None if self.why_no_intervals else self._estimates
+    def inference(self) -> Inference | None:
+        return None if self.why_no_intervals else self._inference
 
     @property
     def has_intervals(self) -> bool:
         """False too when separation leaves no term with one."""
-        estimates = self.estimates
-        return estimates is not None and bool(estimates.profiled or not estimates.unbounded.all())
+        inference = self.inference
+        return inference is not None and bool(inference.profiled or not inference.unbounded.all())
 
     @cached_property
-    def _estimates(self) -> Inference:
+    def _inference(self) -> Inference:
         training, data = self.training, self.training.data
         assert training.unpenalised is not None
         # Copies of a row, and a proposed group, are for validation only.
@@ -172,16 +191,13 @@ class Interpretation:
             partial(self.encoder.design, training.encoded), data, training.unpenalised, robust
         )
 
-    def coefficient(self, slot: int, k: int = 0) -> Coefficient | None:
-        """None for a slot that was not estimated. The intercept of a Firth fit is Firth's own."""
-        if self.estimates is not None:
-            known = slot in self.estimates.positions
-            return self.estimates.coefficient(slot, k) if known else None
+    def coefficient(self, index: int, k: int = 0) -> Coefficient | None:
+        """None for a index that was not estimated. The intercept of a Firth fit is Firth's own."""
+        if self.inference is not None:
+            known = index in self.inference.positions
+            return self.inference.coefficient(index, k) if known else None
         unpenalised = self.training.unpenalised
-        shift = unpenalised.intercept_shift if unpenalised and slot == INTERCEPT else 0.0
-        return None if self.is_redundant(slot) else Coefficient(float(self.values[slot, k] - shift))
-
-
-def against_reference(scores: np.ndarray) -> np.ndarray:
-    """One column for each class after the first, as two classes have already."""
-    return scores if scores.shape[1] == 1 else scores[:, 1:] - scores[:, :1]
+        shift = unpenalised.intercept_shift if unpenalised and index == INTERCEPT else 0.0
+        return (
+            None if self.is_redundant(index) else Coefficient(float(self.values[index, k] - shift))
+        )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_lab.features.encoders import ItemsEncoder
 from logit_lab.features.sample import sample_rows
 from logit_lab.features.terms import SparseBlock
 from logit_lab.inference.interpretation import Interpretation
@@ -15,13 +14,13 @@ _SAMPLE_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Item:
-    """Where it is present, its value is typically `step`.
+    """A word or sparse feature. Where it is present, its value is typically `step`.
 
     That adds `push` to the log-odds of the class `label`, against the other class or their mean.
     """
 
     name: str
-    slot: int
+    index: int
     step: float
     label: int
     push: float
@@ -30,7 +29,6 @@ class Item:
 def telling_items(fitted: Interpretation, term: SparseBlock) -> list[Item]:
     """Class by class, the strongest first. A rare item must push harder to be listed."""
     input, span = fitted.encoder.inputs[term.column], fitted.encoder.spans[term]
-    assert isinstance(input, ItemsEncoder)
     matrix = fitted.training.encoded.values[term.column]
     if matrix.shape[0] > 2 * _SAMPLE_ROWS:
         matrix = matrix[sample_rows(matrix.shape[0], _SAMPLE_ROWS)]
@@ -51,5 +49,5 @@ def telling_items(fitted: Interpretation, term: SparseBlock) -> list[Item]:
             own = int(seen[i])
             step = float(f"{steps[own]:.2g}")
             push = slopes[i, label] * step
-            items.append(Item(input.name_of(own), span.start + own, step, label, push))
+            items.append(Item(input.show(own), span.start + own, step, label, push))
     return items

@@ -8,7 +8,6 @@ from logit_core import Design
 from logit_core.inference.information import (
     CentredDesign,
     information,
-    residuals,
     score_variance,
     wald_statistic,
 )
@@ -18,7 +17,7 @@ from logit_lab.features.terms import Linear
 from logit_lab.findings import Finding, Fix, Severity, listed, quoted
 from logit_lab.inference.coefficients import Inference, Test
 from logit_lab.inference.interpretation import Interpretation
-from logit_lab.modelling.base_terms import UNPENALISED_PIECES, spline_for
+from logit_lab.modelling.base_terms import UNPENALISED_PIECES
 
 BEND_ALPHA = 0.01
 # A bend that lowers the deviance by less than this for each row is real, but hardly matters.
@@ -27,39 +26,39 @@ _BEND_ROWS = 20_000
 _BEND_WORK = 1e9
 
 
-def bend_tests(fitted: Interpretation, estimates: Inference) -> tuple[dict[str, Test], int]:
+def linearity_tests(fitted: Interpretation, inference: Inference) -> tuple[dict[str, Test], int]:
     """For each straight number, the score test of giving it a curve; and the rows that it used."""
-    data, inputs, m = estimates.data, fitted.encoder.inputs, estimates.n_logits
+    data, inputs, m = inference.data, fitted.encoder.inputs, inference.n_logits
     curves = [
         curve
         for name, input in inputs.items()
         if isinstance(input, NumberEncoder)
         and Linear(name) in fitted.encoder.spans
         and not fitted.is_redundant(fitted.encoder.spans[Linear(name)].start)
-        and (curve := spline_for(input, fitted.training.encoded, UNPENALISED_PIECES))
+        and (curve := input.spline(fitted.training.encoded.values[name], UNPENALISED_PIECES))
     ]
     if not curves:
         return {}, 0
     # Sampling by class keeps the rare ones, and only multiplies each class's odds.
-    size = np.clip(_BEND_WORK / (m * (estimates.width + 2 * len(curves))) ** 2, 2_000, _BEND_ROWS)
+    size = np.clip(_BEND_WORK / (m * (inference.width + 2 * len(curves))) ** 2, 2_000, _BEND_ROWS)
     kept = np.minimum(size / data.n_classes / np.bincount(data.labels), 1) ** (data.n > size)
     rows = np.flatnonzero(np.random.default_rng(0).random(data.n) < kept[data.labels])
     encoded, weights = fitted.training.encoded.take(rows), data.row_weights[rows]
     chances = fitted.model.probabilities(encoded) * kept
     chances /= chances.sum(axis=1, keepdims=True)
     encoder = Encoder(inputs, curves)
-    known_columns = fitted.encoder.design(encoded).take_columns(estimates.unpenalised.estimated)
+    known_columns = fitted.encoder.design(encoded).take_columns(inference.unpenalised.estimated)
     wide = CentredDesign.of(Design(*known_columns.blocks, *encoder.design(encoded).blocks))
-    errors = residuals(data.labels[rows], chances, weights)
+    errors = fitted.model.family.residuals(data.labels[rows], chances, weights)
     curvature, gradient = (
         information(wide, chances, weights),
         wide.design.transpose_times(errors).T.ravel(),
     )
     variance = curvature
-    if estimates.robust:
+    if inference.robust:
         variance = score_variance(wide, errors, None if data.groups is None else data.groups[rows])
     every = np.arange(len(gradient)).reshape(m, -1)
-    old = every[:, : estimates.width].ravel()
+    old = every[:, : inference.width].ravel()
     # Each new term's score, less what refitting the old terms would take up.
     known = curvature[np.ix_(old, old)]
     known = known + np.diag(1e-10 * np.diag(known) + 1e-100)
@@ -68,14 +67,15 @@ def bend_tests(fitted: Interpretation, estimates: Inference) -> tuple[dict[str, 
     tests = {}
     for curve, span in zip(curves, encoder.spans.values(), strict=True):
         # With the straight term in the model, the first piece adds nothing to the others.
-        new = net[every[:, estimates.width :][:, span][:, 1:].ravel()]
+        new = net[every[:, inference.width :][:, span][:, 1:].ravel()]
         if statistic := wald_statistic(new @ gradient, new @ variance @ new.T):
             tests[curve.column] = Test("score", statistic, len(new))
     return tests, len(rows)
 
 
-def bend_findings(fitted: Interpretation, estimates: Inference) -> Iterator[Finding]:
-    tests, n = bend_tests(fitted, estimates)
+def linearity_findings(fitted: Interpretation, inference: Inference) -> Iterator[Finding]:
+    """The numbers whose link bends, by a Bonferroni-corrected test and by enough to matter."""
+    tests, n = linearity_tests(fitted, inference)
     gains = {
         name: gain
         for name, test in tests.items()

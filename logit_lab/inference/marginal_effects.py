@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from logit_core import probabilities
 from logit_core.inference.information import Z_95
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Seasonal, Spline, columns_of
-from logit_lab.inference.interpretation import Interpretation, against_reference
+from logit_lab.features.terms import Seasonal, Spline
+from logit_lab.inference.interpretation import Interpretation
 
 MOST_LEVELS = 20
 FEW_VALUES = 8
@@ -60,30 +59,30 @@ def profile(
     sample, weights, scores = fitted.sample
     twins = {twin: level for twin, (owner, level) in fitted.twins.items() if owner == column}
     moved_too = {column, *(name for name, _ in twins)}
-    terms = [term for term in fitted.encoder.terms if moved_too.intersection(columns_of(term))]
+    terms = [term for term in fitted.encoder.terms if moved_too.intersection(term.sources)]
     # Each row keeps its own month and weekday, so that a date's profile shows its trend.
     terms = [term for term in terms if not isinstance(term, Seasonal)]
-    own, slots = Encoder(fitted.encoder.inputs, terms), fitted.slots_of(terms)
-    coefficients = fitted.model.coefficients[slots]
+    own, indices = Encoder(fitted.encoder.inputs, terms), fitted.indices_of(terms)
+    coefficients = fitted.model.coefficients[indices]
     rest = scores - own.design(sample).times(coefficients)
     # With no interaction, every row's terms take the same values, so one row stands for all.
     encoded = sample if twins or fitted.partners(column) else EncodedRows(1, {})
-    estimates = fitted.estimates
-    banded = banded and estimates is not None and estimates.n_logits == 1
+    inference = fitted.inference
+    banded = banded and inference is not None and inference.n_logits == 1
     means, log_odds, slopes, own_slopes = [], [], [], []
     for value in values:
         design = own.design(encoded.setting({column: value} | _following(fitted, twins, value)))
         moved = rest + design.times(coefficients)
-        chances = probabilities(moved)
+        chances = fitted.model.family.probabilities(moved)
         means.append(weights @ chances)
-        log_odds.append(weights @ against_reference(moved))
+        log_odds.append(weights @ fitted.model.family.contrasts(moved))
         if banded:
             slopes.append(slope := weights * chances[:, 0] * chances[:, 1])
             pooled = slope if encoded is sample else slope.sum(keepdims=True)
             own_slopes.append(design.transpose_times(pooled[:, None])[:, 0])
     mean = np.array(means)
     band = (
-        _band(fitted, slots, mean, np.array(slopes).T, np.array(own_slopes).T) if banded else None
+        _band(fitted, indices, mean, np.array(slopes).T, np.array(own_slopes).T) if banded else None
     )
     return Profile(values, mean, np.array(log_odds), band)
 
@@ -103,21 +102,21 @@ def _following(
 
 def _band(
     fitted: Interpretation,
-    slots: np.ndarray,
+    indices: np.ndarray,
     means: np.ndarray,
     slopes: np.ndarray,
     own: np.ndarray,
 ) -> np.ndarray | None:
     """The delta method on the logit scale. It fails for a column that separates."""
-    estimates = fitted.estimates
-    assert estimates is not None
-    if estimates.unbounded[estimates.indices(slots)].any() or not (means > 1e-12).all():
+    inference = fitted.inference
+    assert inference is not None
+    if inference.unbounded[inference.places(indices)].any() or not (means > 1e-12).all():
         return None
     gradients = fitted.encoder.design(fitted.sample.encoded).transpose_times(slopes)
-    gradients[slots] = own
-    gradients = np.vstack([slopes.sum(axis=0), gradients[estimates.unpenalised.estimated]])
-    gradients = estimates.optimum.to_own.T @ gradients
-    variances = ((estimates.optimum.covariance @ gradients) * gradients).sum(axis=0).clip(0)
+    gradients[indices] = own
+    gradients = np.vstack([slopes.sum(axis=0), gradients[inference.unpenalised.estimated]])
+    gradients = inference.optimum.to_own.T @ gradients
+    variances = ((inference.optimum.covariance @ gradients) * gradients).sum(axis=0).clip(0)
     half = Z_95 * np.sqrt(variances) / means.prod(axis=1)
     ends = np.log(means[:, 1] / means[:, 0])[:, None] + half[:, None] * [-1, 1]
     return (1 + np.tanh(ends / 2)) / 2

@@ -18,7 +18,7 @@ from logit_lab.findings import Finding, Fix, InputError, Severity, counted, list
 from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
 from logit_lab.modelling.duplicate_rows import copy_groups
 from logit_lab.modelling.fixes import as_category
-from logit_lab.modelling.plan import Plan
+from logit_lab.modelling.plan import Plan, Sampling
 from logit_lab.reading import Table
 
 
@@ -66,6 +66,7 @@ class Dataset:
 
 
 def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
+    """The usable rows of a table, and findings about those that were left out."""
     recipe, outcome = plan.recipe, plan.outcome
     columns = parse_columns(table, plan.predictors)
     _check_references(columns, plan)
@@ -74,7 +75,7 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     )
     keep, findings = _usable_rows(table, plan, everything)
 
-    data = weighted_and_grouped(table, plan, everything, np.flatnonzero(keep))
+    data = weighted_and_grouped(table, plan.sampling, everything, np.flatnonzero(keep))
     _check_classes(data, plan)
     _check_magnitudes(table, data)
     if not recipe.group and not recipe.has_counts:
@@ -82,15 +83,16 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     return data, findings
 
 
-def weighted_and_grouped(table: Table, plan: Plan, data: Dataset, rows: np.ndarray) -> Dataset:
-    """These rows of a whole table's `data`, with the recipe's weights and groups if it has them."""
-    recipe = plan.recipe
-    if ids := group_ids(table, plan):
+def weighted_and_grouped(
+    table: Table, sampling: Sampling, data: Dataset, rows: np.ndarray
+) -> Dataset:
+    """These rows of a whole table's `data`, with weights and groups if the table has them."""
+    if ids := group_ids(table, sampling):
         alone = len(ids.keys) + np.arange(table.n_rows)
         data = replace(data, groups=np.where(ids.codes < 0, alone, ids.codes))
-    if recipe.weights and table.find(recipe.weights) is not None:
-        weights = _read_weights(table, plan.roles[recipe.weights].format, plan, rows)
-        if recipe.has_counts:
+    if sampling.weights and table.find(sampling.weights.name) is not None:
+        weights = _read_weights(table, sampling.weights, sampling.are_counts, rows)
+        if sampling.are_counts:
             rows = np.repeat(rows, weights[rows].astype(int))
         else:
             rows = rows[weights[rows] > 0]
@@ -98,11 +100,10 @@ def weighted_and_grouped(table: Table, plan: Plan, data: Dataset, rows: np.ndarr
     return data if np.array_equal(rows, data.rows) else data.take(rows)
 
 
-def group_ids(table: Table, plan: Plan) -> Labels | None:
-    name = plan.recipe.group
-    if not name or table.find(name) is None:
-        return None
-    return as_labels(table, plan.roles[name].format)
+def group_ids(table: Table, sampling: Sampling) -> Labels | None:
+    """The table's group column, if it has one."""
+    group = sampling.group
+    return as_labels(table, group) if group and table.find(group.name) is not None else None
 
 
 def _check_magnitudes(table: Table, data: Dataset) -> None:
@@ -156,7 +157,9 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
     return keep, findings
 
 
-def _read_weights(table: Table, format: ColumnFormat, plan: Plan, rows: np.ndarray) -> np.ndarray:
+def _read_weights(
+    table: Table, format: ColumnFormat, are_counts: bool, rows: np.ndarray
+) -> np.ndarray:
     numbers = as_numbers(table, format)
     weights = numbers.values[rows]
     if not (weights >= 0).all():
@@ -166,7 +169,7 @@ def _read_weights(table: Table, format: ColumnFormat, plan: Plan, rows: np.ndarr
         )
     if not weights.any():
         raise InputError(f"The weights in {quoted(format.name)} are all 0.")
-    if plan.recipe.has_counts:
+    if are_counts:
         sampling = Fix("Treat them as sampling weights", {"weight_kind": "sampling"})
         if (weights % 1).any():
             row = table.row_numbers[rows[np.argmax(weights % 1 > 0)]]

@@ -8,12 +8,10 @@ import numpy as np
 from logit_core import Penalty, Settings, fit
 from logit_core.inference.evidence import Evidence
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.encoders import ColumnEncoder
-from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import MissingIndicator, OneHot, Term, columns_of
+from logit_lab.features.rows import EncodedRows, Inputs
+from logit_lab.features.terms import MissingIndicator, OneHot, Term
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.duplicate_rows import disagreement
-from logit_lab.modelling.priors import by_slot, prior_scale
 
 SAMPLE_ROWS = 20_000
 # Rows x columns² x classes: what one curvature matrix may cost before the sample shrinks.
@@ -47,9 +45,11 @@ class TrialFit:
 
 
 class EvidenceTuner:
+    """Ridge fits on a sample of the rows, with strengths that maximise the Laplace evidence."""
+
     def __init__(
         self,
-        inputs: Mapping[str, ColumnEncoder],
+        inputs: Inputs,
         encoded: EncodedRows,
         data: Dataset,
         width: int,
@@ -63,7 +63,7 @@ class EvidenceTuner:
         self.labels = data.labels[rows]
         own = _own_information(self.labels, None if data.groups is None else data.groups[rows])
         self.weights = own if data.weights is None else own * data.weights[rows]
-        # Rows that echo one another count fully in the final fit, whose ridge makes up for it.
+        # Rows that repeat one another count fully in the final fit, whose ridge makes up for it.
         self.design_effect = float(1 / own.mean())
         self._blocks: dict[Term, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -73,18 +73,18 @@ class EvidenceTuner:
 
     def _scaled(self, term: Term) -> tuple[np.ndarray, np.ndarray]:
         if term not in self._blocks:
-            scale = prior_scale(term, self.encoded)
+            scale = term.prior_scale(self.encoded)
             columns = Encoder(self.inputs, [term]).design(self.encoded).to_dense().T
             columns = (columns - columns.mean(axis=1, keepdims=True)) / scale[:, None]
             self._blocks[term] = np.ascontiguousarray(columns, dtype=np.float32), scale
         return self._blocks[term]
 
-    def effect_sizes(self, draft: TrialFit) -> dict[str, float]:
+    def effect_sizes(self, trial: TrialFit) -> dict[str, float]:
         """The variance of each column's part in the scores."""
         parts: dict[str, np.ndarray] = {}
-        for term, coefficients in draft.coefficients.items():
+        for term, coefficients in trial.coefficients.items():
             columns, scale = self._scaled(term)
-            name = columns_of(term)[0]
+            name = term.sources[0]
             parts[name] = (
                 parts.get(name, 0.0) + (coefficients.T * scale).astype(np.float32) @ columns
             )
@@ -100,12 +100,12 @@ class EvidenceTuner:
         kinds = [
             OneHot if isinstance(term, MissingIndicator) else type(term) for term in encoder.terms
         ]
-        families = np.array([kinds.index(kind) for kind in kinds])
+        prior_groups = np.array([kinds.index(kind) for kind in kinds])
         warm = start.start(encoder) if start else None
-        drafts: list[TrialFit] = []
+        trials: list[TrialFit] = []
         for _ in range(_MOST_REFITS):
-            ridge = by_slot(encoder, strengths)
-            trial = fit(
+            ridge = encoder.by_column(strengths)
+            result = fit(
                 design,
                 self.labels,
                 self.n_classes,
@@ -114,19 +114,19 @@ class EvidenceTuner:
                 settings=ROUGH,
                 warm_start=warm,
             )
-            warm = trial.coefficients, trial.intercepts
-            scores = design.times(trial.coefficients) + trial.intercepts
-            effects = trial.coefficients * scale[:, None]
+            warm = result.coefficients, result.intercepts
+            scores = design.times(result.coefficients) + result.intercepts
+            effects = result.coefficients * scale[:, None]
             evidence = Evidence(columns, effects, ridge, scores, self.labels, self.weights)
-            by_term = {term: trial.coefficients[span] for term, span in encoder.spans.items()}
-            drafts.append(TrialFit(by_term, trial.intercepts, strengths, evidence))
-            better = evidence.better_ridge(terms, families)
+            by_term = {term: result.coefficients[span] for term, span in encoder.spans.items()}
+            trials.append(TrialFit(by_term, result.intercepts, strengths, evidence))
+            better = evidence.better_ridge(terms, prior_groups)
             if _hardly_moves(evidence, better[terms]):
                 break
             strengths = dict(zip(encoder.terms, better.tolist(), strict=True))
-            del drafts[1:-1]
+            del trials[1:-1]
         # Where classes nearly separate the evidence can mislead, so leaving rows out must agree.
-        return drafts[-1] if start or drafts[-1].gain_over(drafts[0]) > _CLEAR_GAIN else drafts[0]
+        return trials[-1] if start or trials[-1].gain_over(trials[0]) > _CLEAR_GAIN else trials[0]
 
 
 def _hardly_moves(evidence: Evidence, ridge: np.ndarray) -> bool:

@@ -9,8 +9,10 @@ EXACT_SOLVER = {"ascent": {"solver": "auto", "epochs": None, "learning_rate": No
 
 
 def as_category(column: str) -> dict[str, Any]:
+    """The change that reads a column as a category."""
     return {"formats": (ColumnFormat(column, "category"),)}
 
 
 def leave_out(column: str) -> Fix:
+    """The fix that drops a predictor."""
     return Fix(f"Leave out {quoted(column)}", {"ignore": (column,)})

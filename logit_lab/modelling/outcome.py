@@ -66,13 +66,13 @@ def propose_target(profiles: Mapping[str, Profile]) -> str:
     # A constant stays in the running: it may be an outcome of one class, which must be said.
     names = [name for name, p in profiles.items() if p.used or p.n_distinct == 1] or list(profiles)
 
-    def promise(name: str) -> tuple[bool, float]:
+    def plausibility(name: str) -> tuple[bool, float]:
         n_distinct = profiles[name].n_distinct
         named = bool(_OUTCOME_NAME.search(name))
         place = 2 * (name == names[-1]) + 1.5 * (name == names[0])
         return n_distinct <= 20, 4 * named + place + (n_distinct == 2) - 1.9 * (n_distinct == 1)
 
-    return max(reversed(names), key=promise)
+    return max(reversed(names), key=plausibility)
 
 
 def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
@@ -84,6 +84,7 @@ def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarr
 def define_outcome(
     table: Table, format: ColumnFormat, recipe: Recipe
 ) -> tuple[Outcome, list[Finding]]:
+    """The classes that a recipe makes of the outcome column, in the model's order."""
     if recipe.split_at is not None:
         at = f"{recipe.split_at:.10g}"
         classes = (f"{at} or less", f"above {at}")

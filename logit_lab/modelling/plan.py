@@ -21,21 +21,47 @@ SITE_ROWS = 20
 
 @dataclass(frozen=True)
 class Role:
+    """How a column is read, whether it is a predictor, and why."""
+
     format: ColumnFormat
     used: bool
     reason: str
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`recipe` is the user's, with names as the file spells them and the proposals filled in."""
+class Sampling:
+    """The columns that give the rows' weights and groups, in training and in any test."""
 
+    weights: ColumnFormat | None
+    are_counts: bool
+    group: ColumnFormat | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A recipe resolved for one table.
+
+    `chosen` is the user's own. `recipe` has the file's spellings, and the proposals filled in.
+    """
+
+    chosen: Recipe
     recipe: Recipe
     outcome: Outcome
     roles: dict[str, Role]
     findings: list[Finding]
-    # A group that was only proposed shapes the folds, and leaves standard errors as in R.
-    clustered: bool = False
+
+    @property
+    def clustered(self) -> bool:
+        """A group that was only proposed shapes the folds, and leaves standard errors as in R."""
+        return bool(self.chosen.group)
+
+    @property
+    def sampling(self) -> Sampling:
+        weights, group = (
+            self.roles[name].format if name else None
+            for name in (self.recipe.weights, self.recipe.group)
+        )
+        return Sampling(weights, self.recipe.weight_kind == "counts", group)
 
     @property
     def predictors(self) -> list[ColumnFormat]:
@@ -67,16 +93,16 @@ def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
     return replace(recipe, target=target, group=group), profiles
 
 
-def make_plan(table: Table, recipe: Recipe) -> Plan:
-    clustered = bool(recipe.group)
-    recipe, profiles = settle(table, recipe)
+def make_plan(table: Table, chosen: Recipe) -> Plan:
+    """Resolve a recipe. Raises InputError if it leaves no outcome or no predictor."""
+    recipe, profiles = settle(table, chosen)
     assert recipe.target is not None
     outcome, findings = define_outcome(table, profiles[recipe.target].format, recipe)
     roles = dict(column_roles(table, recipe, profiles))
     for name, profile in profiles.items():
         if roles[name].used:
             findings += profile.findings
-    plan = Plan(recipe, outcome, roles, findings, clustered)
+    plan = Plan(chosen, recipe, outcome, roles, findings)
     if not plan.predictors:
         aside = plan.set_aside
         raise InputError(
@@ -89,6 +115,7 @@ def make_plan(table: Table, recipe: Recipe) -> Plan:
 def column_roles(
     table: Table, recipe: Recipe, profiles: dict[str, Profile]
 ) -> Iterator[tuple[str, Role]]:
+    """Each column's role under a settled recipe."""
     for name, profile in profiles.items():
         used, reason = _use_of(name, profile, recipe, table.n_rows)
         format = profile.format

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from logit_core import Settings
 from logit_lab.columns import ColumnFormat
+from logit_lab.modelling.cutoff_rules import CutoffRule, Fixed
+from logit_lab.reading import ReadOptions
 
 Goal = Literal["predict", "explain"]
 PenaltyKind = Literal["auto", "none", "ridge", "lasso", "elastic-net"]
@@ -17,7 +19,7 @@ NO_GROUP = ""
 
 @dataclass(frozen=True)
 class Recipe:
-    """None means "decide from the data"."""
+    """Every choice that the user made. None means "decide from the data"."""
 
     target: str | None = None
     positive: str | None = None  # of three or more classes: this one against the rest
@@ -45,6 +47,9 @@ class Recipe:
     test_latest: str | None = None  # a date column: test on its latest period
     seed: int = 0
     ascent: Settings = field(default_factory=Settings)
+    cutoff: CutoffRule = field(default_factory=Fixed)
+    reading: ReadOptions = field(default_factory=ReadOptions)  # of the training file
+    test_reading: ReadOptions = field(default_factory=ReadOptions)
 
     @property
     def method(self) -> Literal["none", "ridge", "lasso", "elastic-net"]:

@@ -1,12 +1,11 @@
 """Classifying the rows of a new table, with a note wherever a cell needed a rule."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from logit_lab.columns import Labels, Numbers
 from logit_lab.columns.parsed import (
     SPARSE_FEATURES,
     ParsedColumn,
@@ -14,26 +13,17 @@ from logit_lab.columns.parsed import (
     parse_columns,
     take,
 )
-from logit_lab.features.encoder import shown
-from logit_lab.features.encoders import (
-    BLANK,
-    OTHER,
-    CategoryEncoder,
-    ColumnEncoder,
-    ItemsEncoder,
-    NumberEncoder,
-)
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Spline
+from logit_lab.features.terms import Spline, Term
 from logit_lab.findings import InputError, listed, quoted
-from logit_lab.modelling.model import Model, classify
+from logit_lab.modelling.model import Model
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """One entry for each of the table's rows, in order."""
+    """A model's probabilities for each of the table's rows, in order."""
 
     model: Model
     table: Table
@@ -43,7 +33,7 @@ class Scored:
 
     @property
     def predicted(self) -> np.ndarray:
-        return classify(self.probabilities, self.model.cutoff)
+        return self.model.family.classify(self.probabilities, self.model.cutoff)
 
     def take(self, rows: np.ndarray) -> "Scored":
         columns = {name: take(values, rows) for name, values in self.columns.items()}
@@ -61,22 +51,27 @@ class Scored:
     @cached_property
     def notes(self) -> np.ndarray:
         notes = np.full(self.encoded.n, "", dtype=object)
+        splines = self.model.encoder.terms_of(Spline)
         for name, input in self.model.encoder.inputs.items():
-            for rows, rule in _rules_used(self.model, input, self.columns[name], self.encoded):
+            own: list[Term] = [term for term in splines if term.column == name]
+            for rows, rule in input.notes(self.columns[name], self.encoded.values[name], own):
                 notes[rows] += np.where(notes[rows] == "", f"{name}: ", f"; {name}: ") + rule
         return notes
 
 
 def needed_columns(model: Model) -> tuple[str, ...]:
+    """The names of the columns that a model reads."""
     return tuple(model.encoder.inputs)
 
 
 def missing_columns(model: Model, table: Table) -> list[str]:
+    """Those of the model's columns that a table lacks."""
     inputs = model.encoder.inputs
     return [name for name, input in inputs.items() if not is_readable(table, input.format)]
 
 
 def score(model: Model, table: Table) -> Scored:
+    """Apply a model to every row of a table. Raises InputError if a column is missing."""
     inputs = model.encoder.inputs
     if missing := missing_columns(model, table):
         if inputs[missing[0]].format == SPARSE_FEATURES:
@@ -93,7 +88,7 @@ def score(model: Model, table: Table) -> Scored:
             )
         )
     columns = parse_columns(table, (input.format for input in inputs.values()))
-    encoded = EncodedRows.prepare(inputs, columns, table.n_rows)
+    encoded = EncodedRows.of(inputs, columns, table.n_rows)
     return Scored(model, table, columns, encoded, model.probabilities(encoded))
 
 
@@ -102,40 +97,6 @@ def known_outcomes(model: Model, table: Table) -> np.ndarray:
     if table.find(model.outcome.name) is None:
         return np.full(table.n_rows, -1)
     return model.outcome.codes(table)
-
-
-def _rules_used(
-    model: Model, input: ColumnEncoder, values: ParsedColumn, encoded: EncodedRows
-) -> Iterator[tuple[np.ndarray, np.ndarray | str]]:
-    """Row numbers, and what was done with their cells: one text for all, or one for each."""
-    if isinstance(input, NumberEncoder) and isinstance(values, Numbers):
-        usual = f"scored as the usual value, {shown(input, input.typical)}"
-        yield np.flatnonzero(np.isnan(values.values) & ~values.unreadable), f"blank, {usual}"
-        yield np.flatnonzero(values.unreadable), f"not a {input.format.kind}, {usual}"
-        low, high = input.plausible
-        far = (values.values < low) | (values.values > high)
-        name = input.format.name
-        curved = any(isinstance(t, Spline) and t.column == name for t in model.encoder.terms)
-        rule = "scored as its nearer end" if curved else "scored by extending the trend"
-        span = f"{shown(input, input.low)} to {shown(input, input.high)}"
-        yield np.flatnonzero(far), f"far outside the training range ({span}), {rule}"
-    elif isinstance(input, CategoryEncoder) and isinstance(values, Labels):
-        yield np.flatnonzero(values.codes < 0), f"blank, scored {_stand_in(input, BLANK)}"
-        rows, rule = np.flatnonzero(input.unknown(values)), _stand_in(input, OTHER)
-        texts = [f"{quoted(x)} is {input.unknown_word}, scored {rule}" for x in values.labels]
-        yield rows, np.array(texts, dtype=object)[values.codes[rows]]
-    elif isinstance(input, ItemsEncoder):
-        empty = np.diff(encoded.values[input.format.name].indptr) == 0
-        what = "word" if input.is_text else "feature"
-        yield np.flatnonzero(empty), f"no {what} known from training, scored without any"
-
-
-def _stand_in(input: CategoryEncoder, kind: str) -> str:
-    level = input.levels[input.stand_in(kind)]
-    has_rare = input.shares[input.stand_in(kind)] > 0
-    other = "like the rare categories in training" if has_rare else "as an average category"
-    named = {OTHER: other, BLANK: "like the blanks in training"}
-    return named.get(level, f"as the commonest category, {quoted(level)}")
 
 
 def unlabelled_rows(model: Model, table: Table) -> np.ndarray:

@@ -5,16 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logit_core import Fit, Status, fit
-from logit_lab.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.columns import ColumnFormat, label_key
 from logit_lab.columns.parsed import ParsedColumn
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.encoders import (
-    CategoryEncoder,
-    ColumnEncoder,
-    ItemsEncoder,
-    NumberEncoder,
-    Pooling,
-)
+from logit_lab.features.encoders import ColumnEncoder, learn_encoder
+from logit_lab.features.encoders.base import MIN_LEVEL_ROWS, LevelOptions
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import Linear, OneHot, Spline
 from logit_lab.findings import Fix, InputError
@@ -45,12 +40,12 @@ _TEST_TOLERANCE = 1e-8
 def train(
     data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False, watched: bool = True
 ) -> TrainingRun:
-    """A `watched` fit climbs from the start, for its loss curve. Others go on from the tuning."""
+    """Learn a model. A `watched` fit climbs from the start, for its loss curve."""
     recipe = plan.recipe
     inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
-    encoded = EncodedRows.prepare(inputs, data.columns, data.n)
-    tuned = tune(inputs, encoded, data, recipe, lambda _: on_progress(None))
-    encoder, design, unpenalised = tuned.encoder, tuned.design, None
+    encoded = EncodedRows.of(inputs, data.columns, data.n)
+    problem = tune(inputs, encoded, data, recipe, lambda _: on_progress(None))
+    encoder, design, unpenalised = problem.encoder, problem.design, None
     method: Method
     if recipe.method == "none":
         order = np.array(encoder.reading_order, dtype=int)
@@ -73,9 +68,9 @@ def train(
             data.labels,
             data.n_classes,
             weights=data.weights,
-            penalty=tuned.penalty,
+            penalty=problem.penalty,
             settings=recipe.ascent if from_start else rough,
-            warm_start=None if from_start else tuned.start,
+            warm_start=None if from_start else problem.start,
             on_progress=on_progress,
         )
     if result.status is Status.DIVERGED:
@@ -92,24 +87,23 @@ def train(
         method,
         result.status,
         counts,
-        recipe,
+        plan.chosen,
+        plan.sampling,
     )
-    return TrainingRun(_readable(model), plan, data, encoded, result, unpenalised)
+    return TrainingRun(_canonical(model), plan, data, encoded, result, unpenalised)
 
 
-def _learn_input(format: ColumnFormat, values: ParsedColumn, recipe: Recipe) -> ColumnEncoder:
-    if isinstance(values, Numbers):
-        return NumberEncoder.learn(format, values)
-    if isinstance(values, Labels):
-        reference = dict(recipe.reference).get(format.name)
-        key = None if reference is None else label_key(reference)
-        pooling = Pooling.RARE if recipe.method == "none" else Pooling.SINGLES
-        pooling = pooling if recipe.goal == "predict" else Pooling.NONE
-        return CategoryEncoder.learn(format, values, key, pooling, format.name == recipe.group)
-    return ItemsEncoder.learn(format, values)
+def _learn_input(format: ColumnFormat, column: ParsedColumn, recipe: Recipe) -> ColumnEncoder:
+    reference = dict(recipe.reference).get(format.name)
+    key = None if reference is None else label_key(reference)
+    # An explanation keeps every level. In predicting, a penalty can look after all but singles.
+    is_penalised = recipe.goal == "predict" and recipe.method != "none"
+    min_rows = 2 if is_penalised else MIN_LEVEL_ROWS * (recipe.goal == "predict")
+    options = LevelOptions(key, min_rows, is_penalised, format.name == recipe.group)
+    return learn_encoder(format, column, options)
 
 
-def _readable(model: Model) -> Model:
+def _canonical(model: Model) -> Model:
     """The same scores, with reference levels at 0 and each curve holding its straight term."""
     coefficients, intercepts = model.coefficients.copy(), model.intercepts.copy()
     spans = dict(model.encoder.spans)

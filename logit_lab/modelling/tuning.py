@@ -1,31 +1,31 @@
 """From the terms that were asked for to the terms and the penalty that are fitted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from logit_core import Design, Penalty, Progress
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.encoders import ColumnEncoder
-from logit_lab.features.rows import EncodedRows
+from logit_lab.features.rows import EncodedRows, Inputs
 from logit_lab.features.terms import Linear, SparseBlock, Spline, Term
 from logit_lab.modelling.base_terms import base_terms, spline_pieces
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.evidence_tuner import EvidenceTuner
 from logit_lab.modelling.penalty_path import best_strength
-from logit_lab.modelling.priors import by_slot, prior_scale, prior_scales
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.term_search import search_terms
 
 # The evidence inverts a matrix as wide as its terms, so wider ones are tuned by validation.
 _WIDEST_TERM = 100
-_WIDEST_BENCH = 300
+_WIDEST_DESIGN = 300
 _PINNED = 1e12
 
 
 @dataclass(frozen=True)
-class Tuned:
+class Problem:
+    """The terms, design and penalty to fit, and a warm start if tuning left one."""
+
     encoder: Encoder
     design: Design
     penalty: Penalty
@@ -33,26 +33,27 @@ class Tuned:
 
 
 def tune(
-    inputs: Mapping[str, ColumnEncoder],
+    inputs: Inputs,
     encoded: EncodedRows,
     data: Dataset,
     recipe: Recipe,
     on_progress: Callable[[Progress], bool],
-) -> Tuned:
+) -> Problem:
+    """Search for terms, and set the penalty by the evidence or by inner validation."""
     terms = list(base_terms(inputs, encoded, recipe))
     narrow = [
         term for term in terms if not isinstance(term, SparseBlock) and term.width <= _WIDEST_TERM
     ]
     width = sum(term.width for term in narrow)
     strengths: dict[Term, float] = {}
-    draft = None
-    if 0 < width <= _WIDEST_BENCH and (recipe.searches_terms or recipe.method == "ridge"):
+    trial = None
+    if 0 < width <= _WIDEST_DESIGN and (recipe.searches_terms or recipe.method == "ridge"):
         tuner = EvidenceTuner(inputs, encoded, data, width, recipe.seed)
-        draft = tuner.tune(dict.fromkeys(narrow, 1.0))
+        trial = tuner.tune(dict.fromkeys(narrow, 1.0))
         if recipe.searches_terms:
-            draft = search_terms(tuner, draft, recipe, spline_pieces(inputs, encoded.n, recipe))
+            trial = search_terms(tuner, trial, recipe, spline_pieces(inputs, encoded.n, recipe))
         strengths = {
-            term: strength * tuner.design_effect for term, strength in draft.strengths.items()
+            term: strength * tuner.design_effect for term, strength in trial.strengths.items()
         }
         terms = list(dict.fromkeys([*terms, *strengths]))
 
@@ -60,13 +61,14 @@ def tune(
         # A curve's pieces add up to the straight term, and only a penalty can tell them apart.
         spanned = {Linear(term.column) for term in terms if isinstance(term, Spline)}
         encoder = Encoder(inputs, (term for term in terms if term not in spanned))
-        return Tuned(encoder, encoder.design(encoded), Penalty())
+        return Problem(encoder, encoder.design(encoded), Penalty())
 
     encoder = Encoder(inputs, terms)
-    design, scales = encoder.design(encoded), prior_scales(encoder, encoded)
-    known = by_slot(encoder, {term: strengths.get(term, np.nan) for term in terms})
-    if recipe.method == "ridge" and draft and not np.isnan(known).any():
-        return Tuned(encoder, design, Penalty(ridge=known * scales**2), draft.start(encoder))
+    design = encoder.design(encoded)
+    scales = np.concatenate([np.empty(0), *(term.prior_scale(encoded) for term in encoder.terms)])
+    known = encoder.by_column({term: strengths.get(term, np.nan) for term in terms})
+    if recipe.method == "ridge" and trial and not np.isnan(known).any():
+        return Problem(encoder, design, Penalty(ridge=known * scales**2), trial.start(encoder))
 
     def penalty_at(strength: float) -> Penalty:
         if recipe.method == "ridge":
@@ -81,7 +83,7 @@ def tune(
     ridge = sum(_values_in_a_row(term, encoded) for term in unknown) / 10
     first = ridge if recipe.method == "ridge" else 0.05 * np.sqrt(data.n)
     strength, near = best_strength(design, data, penalty_at, first, recipe.seed, on_progress)
-    return Tuned(encoder, design, penalty_at(strength), (near.coefficients, near.intercepts))
+    return Problem(encoder, design, penalty_at(strength), (near.coefficients, near.intercepts))
 
 
 def _values_in_a_row(term: Term, encoded: EncodedRows) -> float:
@@ -89,5 +91,5 @@ def _values_in_a_row(term: Term, encoded: EncodedRows) -> float:
     if not isinstance(term, SparseBlock):
         return 1.0
     matrix = encoded.values[term.column]
-    scaled = matrix.data / prior_scale(term, encoded)[matrix.indices]
+    scaled = matrix.data / term.prior_scale(encoded)[matrix.indices]
     return float(scaled @ scaled) / encoded.n or 1.0

@@ -1,4 +1,6 @@
-"""The fit with no penalty, on the columns that the data can tell apart, kept finite."""
+"""Unpenalised maximum likelihood. Drops aliased columns; under separation uses Firth's fit or a
+weak ridge.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -24,7 +26,7 @@ OnProgress = Callable[[Progress | None], bool]
 
 @dataclass(frozen=True, eq=False)
 class UnpenalisedFit:
-    """`fit` predicts, and has a row of coefficients for every column: 0 where not `estimated`.
+    """An unpenalised fit. `fit` has coefficients for every column: 0 where not `estimated`.
 
     `redundant` gives the columns that each dropped one follows from. `separation` counts only the
     estimated columns. Firth's own intercept is the fit's, less `intercept_shift`.
@@ -50,39 +52,40 @@ def fit_unpenalised(
     settings: Settings,
     on_progress: OnProgress = lambda _: False,
 ) -> UnpenalisedFit:
-    """`candidates` are the design's columns but for reference levels, the first to keep first."""
+    """Fit the `candidates`: the design's columns but for reference levels, by priority."""
     estimated = np.sort(candidates)
     columns = kept_columns(design, estimated)
     if settings.solver != "auto":
-        unpenalised = UnpenalisedFit(_climb(columns, data, settings, on_progress), estimated)
-        return _widened(unpenalised, design.n_columns)
+        found = UnpenalisedFit(_maximise(columns, data, settings, on_progress), estimated)
+        return _widened(found, design.n_columns)
     if is_too_wide(len(estimated), data.n_classes):
         raise _too_wide(len(estimated), data.n_classes)
     if not np.bincount(data.labels, minlength=data.n_classes).all():
         return _with_absent_classes(design, data, candidates, settings, on_progress)
 
     X = CentredDesign.of(columns)
-    found = redundant_columns(X, np.searchsorted(estimated, candidates))
-    redundant = {int(estimated[column]): estimated[sources] for column, sources in found.items()}
+    aliased = redundant_columns(X, np.searchsorted(estimated, candidates))
+    redundant = {int(estimated[column]): estimated[sources] for column, sources in aliased.items()}
     if redundant:
-        estimated = np.delete(estimated, list(found))
+        estimated = np.delete(estimated, list(aliased))
         X = CentredDesign.of(columns := kept_columns(design, estimated))
-    unpenalised = UnpenalisedFit(_climb(columns, data, settings, on_progress), estimated, redundant)
+    found = UnpenalisedFit(_maximise(columns, data, settings, on_progress), estimated, redundant)
     # A run that the user cut short stays as it is, and is reported as unfinished.
-    cut_short = unpenalised.fit.status is Status.STOPPED or (
-        unpenalised.fit.status is Status.OUT_OF_EPOCHS and settings.epochs is not None
+    cut_short = found.fit.status is Status.STOPPED or (
+        found.fit.status is Status.OUT_OF_EPOCHS and settings.epochs is not None
     )
     if not cut_short:
-        theta = X.centred(unpenalised.fit.coefficients, unpenalised.fit.intercepts)
+        theta = X.centred(found.fit.coefficients, found.fit.intercepts)
         if separation := find_separation(X, data.labels, theta):
-            result, shift = _kept_finite(columns, data, separation, theta, on_progress)
-            unpenalised = UnpenalisedFit(
+            result, shift = _fit_separated(columns, data, separation, theta, on_progress)
+            found = UnpenalisedFit(
                 result, estimated, redundant, separation, data.n_classes == 2, shift
             )
-    return _widened(unpenalised, design.n_columns)
+    return _widened(found, design.n_columns)
 
 
 def is_too_wide(n_terms: int, n_classes: int) -> bool:
+    """Whether the information matrix would be too large to factor."""
     return n_terms > MAX_TERMS or n_terms * (n_classes - 1) > MAX_COEFFICIENTS
 
 
@@ -101,14 +104,14 @@ def kept_columns(design: Design, columns: np.ndarray) -> Design:
     return design if len(columns) == design.n_columns else design.take_columns(columns)
 
 
-def _climb(design: Design, data: Dataset, settings: Settings, on_progress: OnProgress) -> Fit:
+def _maximise(design: Design, data: Dataset, settings: Settings, on_progress: OnProgress) -> Fit:
     labels, weights = data.labels, data.weights
     return fit(
         design, labels, data.n_classes, weights=weights, settings=settings, on_progress=on_progress
     )
 
 
-def _kept_finite(
+def _fit_separated(
     design: Design,
     data: Dataset,
     separation: Separation,
@@ -152,21 +155,19 @@ def weak_ridge(X: CentredDesign, separation: Separation) -> np.ndarray:
     return WEAK_RIDGE * variances * separation.unbounded[1:].any(axis=1)
 
 
-def _widened(unpenalised: UnpenalisedFit, width: int) -> UnpenalisedFit:
+def _widened(found: UnpenalisedFit, width: int) -> UnpenalisedFit:
     """With zeros for the columns that were not estimated."""
 
     def widen(values: np.ndarray) -> np.ndarray:
         out = np.zeros((*values.shape[:-2], width, values.shape[-1]))
-        out[..., unpenalised.estimated, :] = values
+        out[..., found.estimated, :] = values
         return out
 
-    history = unpenalised.fit.history
+    history = found.fit.history
     if history.coefficients is not None:
         history = replace(history, coefficients=widen(history.coefficients))
-    result = replace(
-        unpenalised.fit, coefficients=widen(unpenalised.fit.coefficients), history=history
-    )
-    return replace(unpenalised, fit=result)
+    result = replace(found.fit, coefficients=widen(found.fit.coefficients), history=history)
+    return replace(found, fit=result)
 
 
 def _with_absent_classes(
@@ -180,19 +181,17 @@ def _with_absent_classes(
     present, labels = np.unique(data.labels, return_inverse=True)
     if len(present) > 1:
         seen = replace(data, labels=labels, n_classes=len(present))
-        unpenalised = fit_unpenalised(design, seen, candidates, settings, on_progress)
+        found = fit_unpenalised(design, seen, candidates, settings, on_progress)
     else:
         # An even split of two made-up rows on no column: a fit whose coefficients are all 0.
         even = Dataset({}, np.arange(2), 2, np.arange(2))
-        unpenalised = fit_unpenalised(
+        found = fit_unpenalised(
             design.take_rows(np.zeros(2, dtype=int)), even, candidates[:0], settings
         )
-    known = np.vstack([unpenalised.fit.intercepts, unpenalised.fit.coefficients])
+    known = np.vstack([found.fit.intercepts, found.fit.coefficients])
     known = (with_reference(known) if known.shape[1] == 1 else known)[:, : len(present)]
     theta = np.repeat(known.mean(axis=1, keepdims=True), data.n_classes, axis=1)
     theta[0] -= np.log(2 * data.n)
     theta[:, present] = known
     theta = (theta - theta[:, :1])[:, int(data.n_classes == 2) :]
-    return replace(
-        unpenalised, fit=replace(unpenalised.fit, coefficients=theta[1:], intercepts=theta[0])
-    )
+    return replace(found, fit=replace(found.fit, coefficients=theta[1:], intercepts=theta[0]))

@@ -3,13 +3,17 @@
 from dataclasses import fields
 
 from logit_lab.columns import ColumnFormat
-from logit_lab.features.terms import Interaction, Seasonal, Spline, columns_of
-from logit_lab.findings import counted, listed, quoted
+from logit_lab.evaluation.held_out import Evaluation
+from logit_lab.evaluation.splitters import CrossValidation, LabelledFile, LatestPeriod
+from logit_lab.features.terms import Interaction, Seasonal, Spline
+from logit_lab.findings import counted, date_text, listed, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reporting.grid import Columns, Grid
 
+# These are stated on their own.
+_UNLISTED = ("ascent", "cutoff", "reading", "test_reading")
 METHOD_NAMES = {
     "maximum-likelihood": "plain maximum likelihood",
     "firth": "Firth's penalised likelihood",
@@ -19,7 +23,25 @@ METHOD_NAMES = {
 }
 
 
+def testing_phrase(evaluation: Evaluation) -> str:
+    """How the rows were held out, to follow "tested by"."""
+    match evaluation.splitter:
+        case CrossValidation(n_folds, n_repeats, group, has_copies):
+            text = f"{n_folds}-fold stratified cross-validation"
+            text += f", repeated {n_repeats} times" * (n_repeats > 1)
+            together = f"the rows of each {quoted(group)}" if group else "copies of a row"
+            return text + f", with {together} kept together" * bool(group or has_copies)
+        case LatestPeriod(column, first_day, group):
+            period = f"the latest period ({quoted(column)} from {date_text(first_day)})"
+            apart = f" with another {quoted(group)}" * bool(group)
+            return f"{period}, with a model of the earlier rows{apart}"
+        case LabelledFile(n_unlabelled):
+            less = f", less {counted(n_unlabelled, 'row')} of no known class" * bool(n_unlabelled)
+            return f"the file {quoted(evaluation.table.name)}{less}"
+
+
 def training_sentence(model: Model) -> str:
+    """The rows, the method and the shape."""
     rows = counted(sum(model.class_counts), "row")
     return (
         f"The model learned from {rows}, with {METHOD_NAMES[model.method]}. {shape_sentence(model)}"
@@ -28,15 +50,11 @@ def training_sentence(model: Model) -> str:
 
 def shape_sentence(model: Model) -> str:
     """What was added to one straight term for each column."""
-    terms = model.encoder.terms
-    curved = [quoted(term.column) for term in terms if isinstance(term, Spline)]
-    pairs = dict.fromkeys(columns_of(term) for term in terms if isinstance(term, Interaction))
-    parts = (
-        [f"The effect of {listed(curved, 12)} is a curve, not a straight line."] if curved else []
-    )
-    for term in terms:
-        if isinstance(term, Seasonal):
-            parts.append(f"The {term.cycle} of {quoted(term.column)} has an effect of its own.")
+    curved = [quoted(term.column) for term in model.encoder.terms_of(Spline)]
+    pairs = dict.fromkeys(term.sources for term in model.encoder.terms_of(Interaction))
+    parts = [f"The effect of {listed(curved, 12)} is a curve, not a straight line."] * bool(curved)
+    for term in model.encoder.terms_of(Seasonal):
+        parts.append(f"The {term.cycle} of {quoted(term.column)} has an effect of its own.")
     if pairs:
         named = listed([f"{quoted(left)} with {quoted(right)}" for left, right in pairs], 12)
         parts.append(f"These columns change each other's effect (interactions): {named}.")
@@ -47,6 +65,7 @@ def shape_sentence(model: Model) -> str:
 
 
 def columns_grid(plan: Plan) -> Grid:
+    """Each column's kind and role."""
     roles = plan.roles.values()
     columns: Columns = {
         "Column": list(plan.roles),
@@ -63,7 +82,10 @@ def changed_settings(recipe: Recipe) -> dict[str, str]:
     for settings in (recipe, recipe.ascent):
         for field in fields(settings):
             value = getattr(settings, field.name)
-            if field.name != "ascent" and value not in ("", getattr(type(settings)(), field.name)):
+            if field.name not in _UNLISTED and value not in (
+                "",
+                getattr(type(settings)(), field.name),
+            ):
                 changed[field.name.replace("_", " ")] = _setting_text(value)
     return changed
 

@@ -26,6 +26,7 @@ class Grid:
 
 
 def cell_text(cell: Any, spec: str) -> str:
+    """One cell under a format spec. None and NaN are empty."""
     if cell is None or isinstance(cell, str):
         return cell or ""
     if math.isnan(cell):

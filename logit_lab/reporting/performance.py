@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from logit_lab.evaluation.cutoffs import CostRule, TunedRule
 from logit_lab.evaluation.decision import Decision, overlooked_class
 from logit_lab.evaluation.metrics import Estimate
 from logit_lab.findings import counted, percent, quoted
-from logit_lab.modelling.model import DEFAULT_CUTOFF
+from logit_lab.modelling import cutoff_rules as rules
+from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.outcome import Outcome
+from logit_lab.reporting.description import testing_phrase
 from logit_lab.reporting.grid import Columns, Grid
 
 
 def verdict(decision: Decision, outcome: Outcome) -> str:
+    """How the model did on the held-out rows, in a sentence or three."""
     evaluation = decision.evaluation
     shares = evaluation.totals / evaluation.totals.sum()
     common = int(shares.argmax())
@@ -35,7 +37,7 @@ def verdict(decision: Decision, outcome: Outcome) -> str:
         tested = f"tested on {counted(evaluation.n, 'row')} that it had not seen"
         overall = f"Overall {right} are right, against {guess} for always guessing."
         parts = [f"At a cut-off of {decision.cutoff:.3g}, {tested}, {_flags(decision, outcome)}"]
-        return " ".join(filter(None, [*parts, value_sentence(decision), overall]))
+        return " ".join(filter(None, [*parts, _value_sentence(decision), overall]))
     return sentence
 
 
@@ -75,6 +77,7 @@ def headline_scores(decision: Decision) -> list[tuple[str, Estimate, str, str]]:
 
 
 def scores_grid(decision: Decision) -> Grid:
+    """The headline scores with their intervals."""
     scores = headline_scores(decision)
     columns: Columns = {
         "Score": [name for name, *_ in scores],
@@ -83,10 +86,11 @@ def scores_grid(decision: Decision) -> Grid:
         "95% to": [score.high for _, score, *_ in scores],
     }
     formats = dict.fromkeys(list(columns)[1:], ".3f")
-    return Grid("Scores", columns, formats, f"Tested by {decision.evaluation.description}.")
+    return Grid("Scores", columns, formats, f"Tested by {testing_phrase(decision.evaluation)}.")
 
 
 def classification_report(decision: Decision, outcome: Outcome) -> Grid:
+    """Precision, recall and F1 by class, as scikit-learn reports them."""
     support = decision.evaluation.totals
     present = (support > 0) | (decision.confusion.sum(axis=0) > 0)
 
@@ -111,6 +115,7 @@ def classification_report(decision: Decision, outcome: Outcome) -> Grid:
 
 
 def confusion_grid(decision: Decision, outcome: Outcome) -> Grid:
+    """The confusion matrix."""
     counts = {
         f"Predicted {label}": decision.confusion[:, i].tolist()
         for i, label in enumerate(outcome.classes)
@@ -120,31 +125,46 @@ def confusion_grid(decision: Decision, outcome: Outcome) -> Grid:
 
 
 def cutoff_sentence(decision: Decision) -> str:
-    sentence = f"The cut-off is {decision.cutoff:.3g}: {decision.rule}."
-    if isinstance(decision.rule, TunedRule):
+    """The cut-off, and how it was set."""
+    sentence = f"The cut-off is {decision.cutoff:.3g}: {_rule_phrase(decision.rule)}."
+    if isinstance(decision.rule, rules.TunedRule):
         return f"{sentence} Each tested row is judged at a cut-off that was tuned without it."
     return sentence
 
 
+def _rule_phrase(rule: rules.CutoffRule) -> str:
+    match rule:
+        case rules.Fixed(cutoff):
+            return "the usual one" if cutoff == DEFAULT_CUTOFF else "set by hand"
+        case rules.ErrorCosts(false_alarm, miss):
+            return f"cheapest when a false alarm costs {false_alarm:g} and a miss {miss:g}"
+        case rules.Action(cost, success_rate, worth):
+            return (
+                f"most valuable when acting costs {cost:g} and succeeds for "
+                f"{percent(success_rate)} of true cases, each worth {worth:g}"
+            )
+        case rules.Capacity(cases, out_of):
+            return f"set to flag {cases:,} rows in {out_of:,}"
+        case rules.Recall(share):
+            return f"set to find {percent(share)} of true cases"
+        case rules.Precision(share):
+            return f"set so that {percent(share)} of flagged rows are true cases"
+    return "set to balance misses and false alarms (best F1)"
+
+
 def value_grid(decision: Decision) -> Grid | None:
     """What acting at this cut-off is worth on the tested rows, beside the plain alternatives."""
-    rule, thresholds = decision.rule, decision.evaluation.threshold_tables.get(1)
-    if not isinstance(rule, CostRule) or thresholds is None:
+    if decision.net_values is None:
         return None
-    entries = np.r_[thresholds.entry(decision.cutoff), thresholds.entry(DEFAULT_CUTOFF), -1, 0]
-    columns = {
-        "Act on": [f"Rows from {decision.cutoff:.3g}", "Rows from 0.5", "All", "None"],
-        "Rows": thresholds.flagged[entries].tolist(),
-        "Net value": rule.value(
-            thresholds.hits[entries], thresholds.false_alarms[entries]
-        ).tolist(),
-    }
+    flagged, values = decision.net_values
+    choices = [f"Rows from {decision.cutoff:.3g}", "Rows from 0.5", "All", "None"]
+    columns = {"Act on": choices, "Rows": flagged.tolist(), "Net value": values.tolist()}
     note = f"On the {counted(decision.evaluation.n, 'tested row')}, against acting on none."
     return Grid("What acting is worth", columns, {"Rows": ",.0f", "Net value": ",.0f"}, note)
 
 
-def value_sentence(decision: Decision) -> str:
-    if (grid := value_grid(decision)) is None:
+def _value_sentence(decision: Decision) -> str:
+    if decision.net_values is None:
         return ""
-    chosen, usual, *_ = grid.columns["Net value"]
+    chosen, usual, *_ = decision.net_values[1]
     return f"On the tested rows that is worth {chosen:,.0f}, against {usual:,.0f} at 0.5."

@@ -68,11 +68,10 @@ def _candidates(
     for name, move in model.contributions(encoded):
         if not isinstance(model.encoder.inputs[name], ItemsEncoder):
             yield name, np.einsum("ij,ij->i", move, toward), None
-    for term in model.encoder.terms:
-        if isinstance(term, SparseBlock):
-            own = model.coefficients[model.encoder.spans[term]]
-            for move, items in _telling_items(encoded, term, own, toward):
-                yield term.column, move, items
+    for term in model.encoder.terms_of(SparseBlock):
+        own = model.coefficients[model.encoder.spans[term]]
+        for move, items in _telling_items(encoded, term, own, toward):
+            yield term.column, move, items
 
 
 def _toward_prediction(probabilities: np.ndarray) -> np.ndarray:
@@ -114,8 +113,7 @@ def _cell_fact(scored: Scored, name: str, rows: np.ndarray) -> pa.Array:
 
 def _item_fact(scored: Scored, name: str, items: np.ndarray) -> pa.Array:
     input = scored.model.encoder.inputs[name]
-    assert isinstance(input, ItemsEncoder)
     used, codes = np.unique(items, return_inverse=True)
-    has = f"{name} has" if input.is_text else "has"
-    facts = [f"{has} {input.name_of(item)}" for item in used]
+    has = f"{name} has" if input.kind == "text" else "has"
+    facts = [f"{has} {input.show(item)}" for item in used]
     return strings(facts).take(from_numpy(codes))

@@ -1,182 +1,145 @@
 """A model as versioned JSON. Opening one builds plain values only: nothing in it is run."""
 
-from dataclasses import dataclass
+from dataclasses import fields
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from logit_core import Status
+from logit_core import Status, family_for
 from logit_lab import __version__
+from logit_lab.columns import ColumnFormat
+from logit_lab.features import encoders, factors, terms
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, ItemsEncoder, NumberEncoder
-from logit_lab.features.terms import (
-    Factor,
-    Interaction,
-    Linear,
-    MissingIndicator,
-    OneHot,
-    Seasonal,
-    SparseBlock,
-    Spline,
-    Term,
-)
+from logit_lab.features.rows import Inputs
 from logit_lab.findings import InputError, quoted
-from logit_lab.modelling.model import Method, Model
+from logit_lab.modelling.model import Model
 from logit_lab.modelling.outcome import Outcome
-from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.plan import Sampling
+from logit_lab.storage import model_schema as schema
+from logit_lab.storage.migrations import MODEL_MIGRATIONS
+from logit_lab.storage.model_schema import FORMAT, VERSION
+from logit_lab.storage.settings import recipe_from, settings_of
 
-FORMAT = "logit-lab-model"
-VERSION = 1
-_INPUTS = {"number": NumberEncoder, "category": CategoryEncoder, "items": ItemsEncoder}
-_TERMS = {
-    "straight": Linear,
-    "curve": Spline,
-    "season": Seasonal,
-    "blank": MissingIndicator,
-    "product": Interaction,
-    "levels": OneHot,
-    "bag": SparseBlock,
+_CLASSES: dict[Any, Any] = {
+    schema.Format: ColumnFormat,
+    schema.Outcome: Outcome,
+    schema.Sampling: Sampling,
+    schema.Number: encoders.NumberEncoder,
+    schema.Category: encoders.CategoryEncoder,
+    schema.Sparse: encoders.SparseEncoder,
+    schema.Text: encoders.TextEncoder,
+    schema.Indicator: factors.Indicator,
+    schema.Clip: factors.Clip,
+    schema.Linear: terms.Linear,
+    schema.Spline: terms.Spline,
+    schema.Seasonal: terms.Seasonal,
+    schema.MissingIndicator: terms.MissingIndicator,
+    schema.Interaction: terms.Interaction,
+    schema.OneHot: terms.OneHot,
+    schema.SparseBlock: terms.SparseBlock,
 }
-
-
-@dataclass
-class _Header:
-    format: str
-    version: int
-
-
-@dataclass
-class _File(_Header):
-    made_with: str
-    outcome: Outcome
-    class_counts: tuple[int, ...]
-    method: Method
-    status: str
-    cutoff: float
-    settings: Recipe
-    intercepts: list[float]
-    columns: list[dict[str, Any]]
-    terms: list[dict[str, Any]]
+_STRUCTS = {kind: struct for struct, kind in _CLASSES.items()}
 
 
 def save_model(model: Model) -> bytes:
-    terms = [
-        _tagged(term, _TERMS)
-        | {"coefficients": model.coefficients[span].T.tolist(), "means": model.means[span].tolist()}
-        for term, span in model.encoder.spans.items()
-    ]
-    file = _File(
-        FORMAT,
-        VERSION,
-        __version__,
-        model.outcome,
-        model.class_counts,
-        model.method,
-        model.status.name.lower(),
-        float(model.cutoff),
-        model.recipe,
-        model.intercepts.tolist(),
-        [_tagged(input, _INPUTS) for input in model.encoder.inputs.values()],
-        terms,
+    """The bytes of a model file of the current version."""
+    file = schema.ModelFile(
+        format=FORMAT,
+        version=VERSION,
+        made_with=__version__,
+        outcome=_stored(model.outcome),
+        class_counts=model.class_counts,
+        method=model.method,
+        status=model.status.name.lower(),  # type: ignore[arg-type]
+        cutoff=float(model.cutoff),
+        sampling=_stored(model.sampling),
+        intercepts=model.intercepts.tolist(),
+        columns=list(map(_stored, model.encoder.inputs.values())),
+        terms=[
+            _stored(
+                term, coefficients=model.coefficients[s].T.tolist(), means=model.means[s].tolist()
+            )
+            for term, s in model.encoder.spans.items()
+        ],
+        settings=settings_of(model.recipe),
     )
     return msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
 
 
 def load_model(data: bytes, name: str) -> Model:
-    data = data.removeprefix(b"\xef\xbb\xbf")
-    try:
-        header = msgspec.json.decode(data, type=_Header)
-        if header == _Header(FORMAT, VERSION):
-            return _model(msgspec.json.decode(data, type=_File))
-        newer = header.format == FORMAT and header.version > VERSION
-    except (msgspec.DecodeError, ValueError, KeyError, TypeError, RecursionError):
-        newer = False
-    if newer:
-        problem = "was saved by a newer version of Logit Lab. Update Logit Lab to open it."
-    elif FORMAT.encode() in data:
+    """The model in a file of any version so far. Raises InputError for anything else."""
+    problem = "is not a Logit Lab model. A model is the .json file that is saved after training."
+    if FORMAT.encode() in data:
         problem = "is damaged: it was cut short or edited. Save the model again."
-    else:
-        problem = (
-            "is not a Logit Lab model. A model is the .json file that is saved after training."
-        )
+    try:
+        file = msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"))
+        if file["format"] == FORMAT and file["version"] > VERSION:
+            problem = "was saved by a newer version of Logit Lab. Update Logit Lab to open it."
+        elif file["format"] == FORMAT:
+            for version in range(file["version"], VERSION):
+                MODEL_MIGRATIONS[version](file)
+            return _model(msgspec.convert(file, schema.ModelFile))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass
     raise InputError(f"{quoted(name)} {problem}")
 
 
-def _tagged(item: ColumnEncoder | Term, types: dict[str, Any]) -> dict[str, Any]:
-    tag = next(tag for tag, kind in types.items() if isinstance(item, kind))
-    return {
-        "type": tag,
-        **{k.replace("idf", "rarity"): v for k, v in msgspec.to_builtins(item).items()},
-    }
+def _stored(item: Any, **more: Any) -> Any:
+    if type(item) not in _STRUCTS:
+        return item
+    parts = {field.name: _stored(getattr(item, field.name)) for field in fields(item)}
+    return _STRUCTS[type(item)](**parts, **more)
 
 
-def _model(file: _File) -> Model:
-    inputs: list[Any] = [
-        msgspec.convert(entry | {"idf": entry.get("rarity")}, _INPUTS[entry["type"]])
-        for entry in file.columns
-    ]
-    terms: list[Any] = [msgspec.convert(entry, _TERMS[entry["type"]]) for entry in file.terms]
-    by_name = {input.format.name: input for input in inputs}
-    n_classes = len(file.outcome.classes)
-    k = 1 if n_classes == 2 else n_classes
-    coefficients = [
-        msgspec.convert(entry["coefficients"], list[list[float]]) for entry in file.terms
-    ]
-    means = [msgspec.convert(entry["means"], list[float]) for entry in file.terms]
-    encoder = Encoder(by_name, terms)
+def _loaded(item: Any) -> Any:
+    if type(item) not in _CLASSES:
+        return item
+    names = set(item.__struct_fields__) - set(schema.Term.__struct_fields__)
+    return _CLASSES[type(item)](**{name: _loaded(getattr(item, name)) for name in names})
+
+
+def _model(file: schema.ModelFile) -> Model:
+    inputs = {column.format.name: _loaded(column) for column in file.columns}
+    loaded, n_classes = list(map(_loaded, file.terms)), len(file.outcome.classes)
+    encoder, k = Encoder(inputs, loaded), family_for(n_classes).n_scores
     sound = (
         n_classes == len(file.class_counts) >= 2
         and len(file.outcome.keys) == (n_classes if file.outcome.split_at is None else 0)
         and len(file.intercepts) == k
-        and 0 <= file.cutoff <= 1
-        and all(map(_input_is_sound, inputs))
-        and all(_term_is_sound(term, by_name) for term in terms)
-        and list(encoder.spans) == terms
-        and by_name.keys() == {term.column for term in terms if not isinstance(term, Interaction)}
-        and [np.shape(block) for block in coefficients] == [(k, term.width) for term in terms]
-        and [len(block) for block in means] == [term.width for term in terms]
+        and all(input.is_sound() for input in inputs.values())
+        and all(_is_sound(term, inputs) for term in loaded)
+        and list(encoder.spans) == loaded
+        and inputs.keys() == {term.column for term in loaded if len(term.sources) == 1}
+        and [np.shape(t.coefficients) for t in file.terms] == [(k, t.width) for t in loaded]
+        and [len(t.means) for t in file.terms] == [t.width for t in loaded]
     )
     if not sound:
         raise ValueError("the parts of the model do not fit together")
     return Model(
-        file.outcome,
-        encoder,
-        np.hstack(coefficients).T,
-        np.array(file.intercepts),
-        np.concatenate(means),
-        file.method,
-        Status[file.status.upper()],
-        file.class_counts,
-        file.settings,
-        file.cutoff,
+        outcome=_loaded(file.outcome),
+        encoder=encoder,
+        coefficients=np.hstack([term.coefficients for term in file.terms]).T,
+        intercepts=np.array(file.intercepts),
+        means=np.concatenate([term.means for term in file.terms]),
+        method=file.method,
+        status=Status[file.status.upper()],
+        class_counts=file.class_counts,
+        recipe=recipe_from(file.settings),
+        sampling=_loaded(file.sampling),
+        cutoff=file.cutoff,
     )
 
 
-def _input_is_sound(input: ColumnEncoder) -> bool:
-    kind = input.format.kind
-    shares = (*getattr(input, "shares", ()), getattr(input, "blank_share", 0))
-    if not all(0 <= share <= 1 for share in shares):
+def _is_sound(term: terms.Term, inputs: Inputs) -> bool:
+    if not term.is_dense:
+        return inputs[term.column].main_terms(0) == [term]
+    if isinstance(term, terms.Spline) and min(np.diff(term.knots)) <= 0:
         return False
-    if isinstance(input, NumberEncoder):
-        return kind in ("number", "date") and len(input.shares) == len(input.edges) + 1
-    if isinstance(input, CategoryEncoder):
-        return kind == "category" and len(input.keys) <= len(input.levels) == len(input.shares) > 0
-    key_type, n_weights = (str, len(input.keys)) if kind == "text" else (int, 0)
-    return all(type(key) is key_type for key in input.keys) and len(input.idf) == n_weights
-
-
-def _term_is_sound(term: Term | Factor, inputs: dict[str, ColumnEncoder]) -> bool:
-    if isinstance(term, Interaction):
-        return _term_is_sound(term.left, inputs) and _term_is_sound(term.right, inputs)
-    input = inputs[term.column]
-    match term:
-        case OneHot():
-            return isinstance(input, CategoryEncoder) and term.width == len(input.levels)
-        case SparseBlock():
-            return isinstance(input, ItemsEncoder) and term.width == len(input.keys)
-        case Factor(level=int(level)):
-            return isinstance(input, CategoryEncoder) and 0 <= level < len(input.levels)
-        case Spline() if term.width < 1 or min(np.diff(term.knots)) <= 0:
-            return False
-    return isinstance(input, NumberEncoder)
+    return all(
+        isinstance(input := inputs[f.column], encoders.CategoryEncoder)
+        and f.level < len(input.levels)
+        if isinstance(f, factors.Indicator)
+        else isinstance(inputs[f.column], encoders.NumberEncoder)
+        for f in term.factors(0)
+    )

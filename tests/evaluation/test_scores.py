@@ -8,18 +8,20 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from statsmodels.stats.proportion import proportion_confint
 
-from logit_lab.analysis import analyze
+from logit_lab.analysis import analyze, evaluate
 from logit_lab.columns import ColumnFormat
-from logit_lab.evaluation import cutoffs
 from logit_lab.evaluation.calibration import calibration_bins
 from logit_lab.evaluation.decision import decide, overlooked_class
 from logit_lab.evaluation.held_out import Evaluation
-from logit_lab.evaluation.splitters import hold_out_file
+from logit_lab.evaluation.splitters import LabelledFile
 from logit_lab.findings import InputError
+from logit_lab.modelling import cutoff_rules as cutoffs
+from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score
 from logit_lab.reporting import performance
+from logit_lab.storage.model_file import load_model, save_model
 
 
 def predictions(seed, n=200, k=2, weighted=False, groups=None):
@@ -29,9 +31,13 @@ def predictions(seed, n=200, k=2, weighted=False, groups=None):
     odds = np.exp(rng.normal(size=(n, k)).round(1) + np.eye(k)[labels])
     weights = rng.uniform(0.2, 3, n) if weighted else np.ones(n)
     probabilities = odds / odds.sum(axis=1, keepdims=True)
-    return Evaluation(
-        "test-file", "", None, np.arange(n), None, labels, probabilities, weights, groups
-    )
+    return evaluation_of(labels, probabilities, weights, groups)
+
+
+def evaluation_of(labels, probabilities, weights, groups):
+    data = Dataset({}, labels, probabilities.shape[1], np.arange(len(labels)), weights, groups)
+    folds = np.zeros((1, data.n), int)
+    return Evaluation.of(LabelledFile(0), None, data, None, folds, probabilities[None])
 
 
 @given(st.integers(0, 999), st.integers(10, 300), st.integers(2, 5), st.booleans())
@@ -68,19 +74,14 @@ def test_accuracy_has_wilsons_interval():
 def test_auc_has_the_published_delong_interval(read, corpus):
     table = read(corpus / "ucla_binary.csv")
     recipe = Recipe(target="admit", goal="explain", formats=(ColumnFormat("rank", "category"),))
-    auc = hold_out_file(score(analyze(table, recipe).model, table)).auc
+    auc = evaluate(analyze(table, recipe).model, table).decision.evaluation.auc
     assert (auc.low, auc.high) == pytest.approx((0.637388, 0.748294), abs=1e-6)
 
 
 def test_copies_of_rows_do_not_narrow_the_intervals():
     once = predictions(2)
     rows = np.repeat(np.arange(200), 9)
-    copied = Evaluation(
-        "test-file",
-        "",
-        None,
-        rows,
-        None,
+    copied = evaluation_of(
         once.labels[rows],
         once.probabilities[rows],
         np.ones(1800),
@@ -176,3 +177,18 @@ def test_a_tuned_cutoff_holds_for_the_saved_model_when_rows_tie(read):
     assert tuned.decision.predicted.sum() == (rows.x0 & rows.x1).sum()
     with pytest.raises(InputError, match="all have one probability"):
         analysis.with_cutoff(cutoffs.Capacity(100, 2000))
+
+
+@pytest.mark.parametrize("kind", ["counts", "sampling"])
+def test_a_labelled_file_has_one_score_as_a_test_file_and_under_a_saved_model(read, generate, kind):
+    frame = generate(600).assign(w=np.arange(600) % 7 + 1)
+    table, test = read(frame[:400]), read(frame[400:])
+    analysis = analyze(table, Recipe("y", weights="w", weight_kind=kind), test)
+    tested = evaluate(load_model(save_model(analysis.model), "model.json"), test)
+    expected = metrics.roc_auc_score(
+        frame.y[400:] == frame.y.max(),
+        tested.scored.probabilities[:, 1],
+        sample_weight=frame.w[400:],
+    )
+    assert analysis.decision.evaluation.auc.value == pytest.approx(expected)
+    assert tested.decision.evaluation.auc.value == pytest.approx(expected)

@@ -9,7 +9,7 @@ from logit_core import Design, Settings
 from logit_lab.inference.coefficients import Inference
 from logit_lab.inference.crude import crude_coefficients
 from logit_lab.inference.influence import cook_distances
-from logit_lab.inference.linearity import bend_tests
+from logit_lab.inference.linearity import linearity_tests
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.unpenalised import fit_unpenalised
 from logit_lab.reporting.explanation.odds import overall_test
@@ -139,7 +139,7 @@ def test_profile_intervals_end_where_the_deviance_has_risen_by_3_84(explain, gen
 
 def test_cooks_distances(explain, generate):
     frame = generate(300)
-    _, distances = cook_distances(explain(frame).fitted.estimates)
+    _, distances = cook_distances(explain(frame).fitted.inference)
     oracle = glm(frame).fit(tol=1e-12).get_influence().cooks_distance[0]
     assert_allclose(distances, oracle, rtol=1e-4)
 
@@ -150,7 +150,7 @@ def test_the_score_test_for_a_bend(explain, generate):
     knots = explain(frame, curves=("age",)).analysis.training.model.encoder.terms[0].knots[1:-1]
     hinges = np.maximum(frame.age.to_numpy()[:, None] - knots, 0)
     statistic, *_ = glm(frame).fit(tol=1e-12).score_test(exog_extra=hinges)
-    test = bend_tests(fitted, fitted.estimates)[0]["age"]
+    test = linearity_tests(fitted, fitted.inference)[0]["age"]
     assert (test.statistic, test.df) == pytest.approx((np.ravel(statistic)[0], 2), rel=1e-4)
 
 

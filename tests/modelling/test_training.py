@@ -12,7 +12,7 @@ from logit_core import Design, Penalty, fit
 from logit_core.inference.evidence import Evidence
 from logit_lab.analysis import Stopped, analyze
 from logit_lab.columns.words import split_words, word_matrix
-from logit_lab.features.terms import Interaction, Spline, columns_of
+from logit_lab.features.terms import Interaction, Spline
 from logit_lab.findings import InputError
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.recipe import NO_GROUP, Recipe
@@ -28,9 +28,7 @@ def generated(log_odds, n=2000, p=4, seed=0):
 
 def added(analysis):
     terms = analysis.model.encoder.terms
-    return {
-        tuple(sorted(columns_of(term))) for term in terms if isinstance(term, Spline | Interaction)
-    }
+    return {tuple(sorted(term.sources)) for term in terms if isinstance(term, Spline | Interaction)}
 
 
 def auc(analysis):
@@ -124,7 +122,7 @@ def test_copied_rows_do_not_flatter_the_score(read):
     frame = generated(lambda f: 0, n=120, p=40)
     analysis = analyze(read(pd.concat([frame] * 5)), Recipe(target="y"))
     assert auc(analysis) < 0.62
-    assert "copies" in analysis.decision.evaluation.description
+    assert analysis.decision.evaluation.splitter.has_copies
 
 
 def test_a_repeating_id_keeps_its_rows_in_one_fold(read):

@@ -9,17 +9,17 @@ from logit_lab.analysis import Analysis
 from logit_lab.features.encoders import ItemsEncoder
 from logit_lab.features.terms import SparseBlock
 from logit_lab.findings import Fix, listed, quoted
-from logit_lab.inference.blocks import Block, table_blocks
-from logit_lab.inference.collinearity import collinearity_grid
 from logit_lab.inference.diagnostics import checks_for
 from logit_lab.inference.goodness import Goodness
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.items import Item, telling_items
 from logit_lab.modelling.fixes import EXACT_SOLVER
 from logit_lab.modelling.unpenalised import is_too_wide
+from logit_lab.reporting.explanation.blocks import Block, table_blocks
 from logit_lab.reporting.explanation.effects import Effect
 from logit_lab.reporting.explanation.equation import equation
 from logit_lab.reporting.explanation.methods import methods
+from logit_lab.reporting.explanation.model_fit import collinearity_grid, goodness_grid
 from logit_lab.reporting.explanation.odds import coefficients_grid, odds_grid, term_records
 from logit_lab.reporting.explanation.table_one import by_outcome_grid
 from logit_lab.reporting.grid import Grid
@@ -29,7 +29,7 @@ MOST_EFFECTS = 50
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Everything is worked out when it is first asked for."""
+    """An analysis in words and tables, each worked out when it is first asked for."""
 
     analysis: Analysis
 
@@ -53,7 +53,7 @@ class Explanation:
             return f"The model makes no use of any column in predicting {outcome}."
         first, *rest = (quoted(effect.column) for effect in leading)
         if len(self.effects) == 1:
-            is_sparse = leading[0].items and leading[0].input.format.kind != "text"
+            is_sparse = leading[0].items and leading[0].input.kind != "text"
             source = "its sparse features" if is_sparse else f"{first} alone"
             return f"The model predicts {outcome} from {source}."
         then = f", followed by {listed(rest)}" * bool(rest)
@@ -70,9 +70,9 @@ class Explanation:
         width = sum(
             len(input.keys) if isinstance(input, ItemsEncoder) else 1
             for input in self.fitted.encoder.inputs.values()
-            if input.format.kind != "text"
+            if input.kind != "text"
         )
-        if self.fitted.estimates or not width or is_too_wide(width, len(self.fitted.classes)):
+        if self.fitted.inference or not width or is_too_wide(width, len(self.fitted.classes)):
             return None
         return Fix("Get intervals", {"goal": "explain", "penalty": "auto", **EXACT_SOLVER})
 
@@ -87,7 +87,7 @@ class Explanation:
 
     @cached_property
     def _items(self) -> dict[str, list[Item]]:
-        bags = (term for term in self.fitted.encoder.terms if isinstance(term, SparseBlock))
+        bags = self.fitted.encoder.terms_of(SparseBlock)
         return {bag.column: telling_items(self.fitted, bag) for bag in bags}
 
     @cached_property
@@ -111,12 +111,16 @@ class Explanation:
         return Goodness(self.fitted)
 
     @cached_property
+    def goodness_grid(self) -> Grid:
+        return goodness_grid(self.fitted, self.goodness)
+
+    @cached_property
     def collinearity_grid(self) -> Grid | None:
         return collinearity_grid(self.fitted)
 
     @property
     def grids(self) -> list[Grid]:
-        grids = [self.by_outcome_grid, self.odds_grid, self.coefficients_grid, self.goodness.grid]
+        grids = [self.by_outcome_grid, self.odds_grid, self.coefficients_grid, self.goodness_grid]
         return [grid for grid in (*grids, self.collinearity_grid) if grid is not None]
 
     @cached_property

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_lab.features.encoder import shown
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, ItemsEncoder
+from logit_lab.features.factors import CYCLES
 from logit_lab.features.terms import OneHot, Seasonal, Spline
 from logit_lab.findings import counted, listed, percent, quoted
-from logit_lab.inference.blocks import straight_slot, unit_of
 from logit_lab.inference.coefficients import Coefficient
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.items import Item
 from logit_lab.inference.marginal_effects import Profile, profile, values_to_show
+from logit_lab.reporting.explanation.blocks import linear_index, unit_of
 from logit_lab.reporting.explanation.wording import number_text, ratio_texts
 
 
@@ -57,13 +57,12 @@ class Effect:
             f"and {chances[1]} where it is {second}: {gap}.",
             self._odds_sentence(ends, label),
         ]
-        if any(isinstance(term, Spline) for term in self.fitted.own_terms(self.column)):
+        if self.fitted.encoder.terms_of(Spline, self.column):
             sentences.append("The link is a curve, so equal steps do not give equal changes.")
-        for term in self.fitted.own_terms(self.column):
-            if isinstance(term, Seasonal):
-                own = self.fitted.values[self.fitted.encoder.spans[term], label - 1]
-                high, low = term.names[own.argmax()], term.names[own.argmin()]
-                sentences.append(f"By {term.cycle}, it is highest for {high} and lowest for {low}.")
+        for term in self.fitted.encoder.terms_of(Seasonal, self.column):
+            own = self.fitted.values[self.fitted.encoder.spans[term], label - 1]
+            high, low = (CYCLES[term.cycle][i] for i in (own.argmax(), own.argmin()))
+            sentences.append(f"By {term.cycle}, it is highest for {high} and lowest for {low}.")
         if others := listed([quoted(name) for name in self.fitted.partners(self.column)]):
             sentences.append(f"That is an average: it varies with {others}.")
         return " ".join(sentences)
@@ -77,7 +76,7 @@ class Effect:
             merits = gaps * np.sqrt(np.array(self.input.shares)[levels.values])
             return levels.values[[0, int(merits.argmax())]]
         values = np.sort(fitted.sample.encoded.values[column])
-        if any(isinstance(term, Spline) for term in fitted.own_terms(column)):
+        if fitted.encoder.terms_of(Spline, column):
             usual = np.unique(values[np.arange(1, 20) * len(values) // 20])
             chances = profile(fitted, column, usual).probabilities[:, 1:]
             chance = chances[:, np.ptp(chances, axis=0).argmax()]
@@ -95,40 +94,40 @@ class Effect:
 
     def _value_text(self, value: float) -> str:
         if isinstance(self.input, CategoryEncoder):
-            return quoted(shown(self.input, value))
-        if self.input.format.kind == "date":
-            return shown(self.input, value)
+            return quoted(self.input.show(value))
+        if self.input.kind == "date":
+            return self.input.show(value)
         # As many digits as it takes to tell the column's values apart.
         step = unit_of(self.fitted, self.column)[0]
         digits = max(int(np.log10(abs(value) / step + 1)) + 3, 3)
         return number_text(value, digits)
 
     def _odds_sentence(self, ends: Profile, label: int) -> str:
-        fitted, slot, step, per = self.fitted, straight_slot(self.fitted, self.column), 1.0, ""
+        fitted, index, step, per = self.fitted, linear_index(self.fitted, self.column), 1.0, ""
         term = fitted.own_terms(self.column)[0]
         has_twin = any((self.column, level) in fitted.twins.values() for level in ends.values)
-        if slot is not None:
+        if index is not None:
             step, unit = unit_of(fitted, self.column)
-            later = self.input.format.kind == "date"
+            later = self.input.kind == "date"
             per = f" for each {unit} later" if later else f" for each rise of {unit}"
             if np.ptp(ends.values) == step:
                 per = ""
         elif (
             isinstance(term, OneHot)
             and not fitted.partners(self.column)
-            and (fitted.estimates or not has_twin)
+            and (fitted.inference or not has_twin)
         ):
-            slot = fitted.encoder.spans[term].start + int(ends.values[1])
-        found, estimates = None, fitted.estimates
-        if slot is not None and estimates and estimates.is_slow(slot):
+            index = fitted.encoder.spans[term].start + int(ends.values[1])
+        found, inference = None, fitted.inference
+        if index is not None and inference and inference.is_slow(index):
             per += " (its interval is in the table of odds ratios)"
-        elif slot is not None:
-            found = fitted.coefficient(slot, label - 1)
-            if estimates and found and found.low is None:
+        elif index is not None:
+            found = fitted.coefficient(index, label - 1)
+            if inference and found and found.low is None:
                 return "Because of separation, the data cannot say how large its odds ratio is."
         if found is None:
             rise = (ends.log_odds[1] - ends.log_odds[0])[label - 1]
-            found = Coefficient(rise if slot is None else fitted.values[slot, label - 1])
+            found = Coefficient(rise if index is None else fitted.values[index, label - 1])
         found = found.per(step)
         classes = fitted.classes
         odds = f" of {quoted(classes[label])} rather than {quoted(classes[0])}" * (len(classes) > 2)
@@ -149,13 +148,13 @@ class Effect:
         by_class: dict[int, list[str]] = {}
         for item in items:
             by_class.setdefault(item.label, []).append(item.name)
-        kind = f"words of {quoted(self.column)}" if input.is_text else "features"
+        kind = f"words of {quoted(self.column)}" if input.kind == "text" else "features"
         sentences = [
             f"Pointing most to {quoted(fitted.classes[label])}: {listed(names[:4])}."
             for label, names in list(by_class.items())[:4]
         ]
         best, labels = items[0], fitted.training.data.labels
-        own = best.slot - fitted.slots_of(fitted.own_terms(self.column))[0]
+        own = best.index - fitted.indices_of(fitted.own_terms(self.column))[0]
         has = fitted.training.encoded.values[self.column][:, [own]].toarray()[:, 0] != 0
         if not has.all():
             inside, outside = (percent(np.mean(labels[rows] == best.label)) for rows in (has, ~has))

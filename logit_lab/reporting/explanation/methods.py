@@ -12,57 +12,67 @@ from logit_lab.features.terms import Seasonal, Spline
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.unpenalised import WEAK_RIDGE
-from logit_lab.reporting.description import METHOD_NAMES
+from logit_lab.reporting.description import METHOD_NAMES, testing_phrase
 
 _MOST_NAMED = 30
+# Each ends a sentence that begins "There are no intervals because".
+OBSTACLES = {
+    "penalised": "a penalty shrinks its effects, to predict better",
+    "unfinished": "its ascent is unfinished",
+    "searched": "its curves or interactions were picked from the data",
+    "no-single-optimum": "a plain ascent cannot settle redundant or separating columns",
+    "singular": "a few extreme values outweigh all the other rows",
+}
 
 
 def methods(fitted: Interpretation, evaluation: Evaluation) -> str:
+    """The model, rows, estimation, intervals and testing, in a paper's words."""
     parts = [
         *_terms(fitted),
         *_rows(fitted, evaluation),
         *_fit(fitted),
         *interval_sentences(fitted),
     ]
-    if fitted.estimates is None:
-        parts.append(f"No intervals or p-values are given because {fitted.why_no_intervals}.")
+    if obstacle := fitted.why_no_intervals:
+        parts.append(f"No intervals or p-values are given because {OBSTACLES[obstacle]}.")
     elif fitted.has_intervals:
         parts.append("Tests are two-sided and not adjusted for multiple comparisons.")
     n = fitted.sample.encoded.n
     rows = "the rows" if n == fitted.training.data.n else f"{n:,} random rows"
     parts += [
         f"Differences in percentage points compare predicted probabilities averaged over {rows}.",
-        f"Predictive performance was assessed with {evaluation.description}.",
+        f"Predictive performance was assessed with {testing_phrase(evaluation)}.",
         f"The analysis was done in Logit Lab {__version__}.",
     ]
     return " ".join(parts)
 
 
 def interval_sentences(fitted: Interpretation) -> Iterator[str]:
-    estimates = fitted.estimates
-    if estimates is None:
+    """How the intervals and p-values were obtained."""
+    inference = fitted.inference
+    if inference is None:
         return
     if not fitted.has_intervals:
         yield "Every term takes part in the separation, so the model has no intervals or p-values."
         return
     wald = "Intervals (95%) and p-values are Wald's"
-    if estimates.data.groups is not None:
-        groups = counted(estimates.data.n_groups, "group")
+    if inference.data.groups is not None:
+        groups = counted(inference.data.n_groups, "group")
         yield f"{wald}, with robust errors clustered by {quoted(fitted.recipe.group)} ({groups})."
-    elif estimates.robust:
+    elif inference.robust:
         yield f"{wald}, with robust (sandwich) standard errors."
-    elif len(estimates.profiled) == estimates.width:
+    elif len(inference.profiled) == inference.width:
         yield "Intervals (95%) and p-values come from Firth's profile penalised likelihood."
-    elif estimates.profiled:
+    elif inference.profiled:
         yield (
             "Intervals (95%) and p-values come from Firth's profile penalised likelihood for "
-            f"{counted(len(estimates.profiled), 'separating term')}, and are Wald's for terms that "
+            f"{counted(len(inference.profiled), 'separating term')}, and are Wald's for terms that "
             "do not separate."
         )
     else:
         yield f"{wald}."
-    if set(np.flatnonzero(estimates.unbounded).tolist()) - estimates.profiled - {0}:
-        other = "Other terms" if estimates.profiled else "Terms"
+    if set(np.flatnonzero(inference.unbounded).tolist()) - inference.profiled - {0}:
+        other = "Other terms" if inference.profiled else "Terms"
         yield f"{other} that take part in the separation have none."
 
 
@@ -87,13 +97,12 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
     ]
     if references:
         yield f"Reference levels: {listed(references, _MOST_NAMED)}."
-    if texts := [column for column, input in inputs.items() if input.format.kind == "text"]:
+    if texts := [column for column, input in inputs.items() if input.kind == "text"]:
         yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
-    if curves := [term.column for term in fitted.encoder.terms if isinstance(term, Spline)]:
+    if curves := [term.column for term in fitted.encoder.terms_of(Spline)]:
         yield f"{_named(curves)} entered as linear splines with knots at quantiles."
-    for term in fitted.encoder.terms:
-        if isinstance(term, Seasonal):
-            yield f"The {term.cycle} of {quoted(term.column)} entered as a category."
+    for term in fitted.encoder.terms_of(Seasonal):
+        yield f"The {term.cycle} of {quoted(term.column)} entered as a category."
     if pairs := [" × ".join(pair) for pair in fitted.terms_by_columns if len(pair) > 1]:
         yield f"Interactions: {_named(pairs)}."
     if fitted.recipe.searches_terms:
@@ -111,7 +120,7 @@ def _rows(fitted: Interpretation, evaluation: Evaluation) -> Iterator[str]:
     if recipe.weights:
         role = "the number of cases in each row" if is_counted else "sampling weights"
         yield f"{quoted(recipe.weights)} gave {role}."
-    if evaluation.method != "test-file":
+    if evaluation.splitter.name != "test-file":
         total = evaluation.table.n_rows
         if left_out := total - data.n_table_rows:
             yield f"Of the file's {total:,} rows, {left_out:,} could not be used."
@@ -158,5 +167,5 @@ def _fit(fitted: Interpretation) -> Iterator[str]:
     if model.status is not Status.CONVERGED:
         yield f"It ended after {counted(fitted.training.fit.epochs, 'epoch')}, before converging."
     if unpenalised is not None and unpenalised.redundant:
-        names = [fitted.encoder.columns[slot].name for slot in unpenalised.redundant]
+        names = [fitted.encoder.columns[index].name for index in unpenalised.redundant]
         yield f"Left out as linear combinations of other terms: {_named(names)}."

@@ -5,27 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from logit_lab.features.factors import Clip
 from logit_lab.features.terms import Interaction, SparseBlock, Spline
 from logit_lab.findings import quoted
-from logit_lab.inference.blocks import Block, Line
 from logit_lab.inference.coefficients import INTERCEPT, PROFILE_BUDGET, Coefficient, Test
 from logit_lab.inference.crude import crude_coefficients
 from logit_lab.inference.interpretation import Interpretation
-from logit_lab.reporting.explanation.methods import interval_sentences
+from logit_lab.reporting.explanation.blocks import Block, Line
+from logit_lab.reporting.explanation.methods import OBSTACLES, interval_sentences
 from logit_lab.reporting.explanation.wording import odds_ratio, ratio_cell
 from logit_lab.reporting.grid import P_VALUE, Grid
 
 
 def term_records(fitted: Interpretation) -> Iterator[dict[str, Any]]:
-    slots = fitted.encoder.columns
-    order = [i for i in fitted.encoder.reading_order if not slots[i].is_reference]
+    """Each estimated coefficient, in its column's own units, for JSON."""
+    columns = fitted.encoder.columns
+    order = [i for i in fitted.encoder.reading_order if not columns[i].is_reference]
     for k, label in enumerate(fitted.classes[1:]):
         for i in [INTERCEPT, *order]:
             if (found := fitted.coefficient(i, k)) is not None:
                 yield {
                     "class": label,
-                    "column": None if i == INTERCEPT else slots[i].column,
-                    "level": None if i == INTERCEPT else slots[i].level,
+                    "column": None if i == INTERCEPT else columns[i].column,
+                    "level": None if i == INTERCEPT else columns[i].level,
                     "coefficient": found.value,
                     "std_error": found.error,
                     "odds_ratio": odds_ratio(found.value),
@@ -37,27 +39,28 @@ def term_records(fitted: Interpretation) -> Iterator[dict[str, Any]]:
 
 def overall_test(fitted: Interpretation, block: Block) -> Test | None:
     """For a category or a column of several coefficients, unless an interaction contains it."""
-    several = len(block.slots) > 1 or len(fitted.classes) > 2
+    several = len(block.indices) > 1 or len(fitted.classes) > 2
     contained = len(block.columns) == 1 and fitted.partners(block.columns[0])
-    if fitted.estimates is None or not several or contained:
+    if fitted.inference is None or not several or contained:
         return None
-    return fitted.estimates.test(block.slots)
+    return fitted.inference.test(block.indices)
 
 
 def odds_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
+    """Crude and adjusted odds ratios, as a journal prints them."""
     crude = {key: c for block in blocks for key, c in crude_coefficients(fitted, block).items()}
     tests = {block: test for block in blocks if (test := overall_test(fitted, block))}
     counts = {block: fitted.level_counts(block.name) for block in blocks if block.is_category}
     rows = []
     for k, block, line, row in _lines(fitted, blocks):
         if block in counts:
-            own = counts[block][line.slot - block.slots[0]]
+            own = counts[block][line.index - block.indices[0]]
             row["Events / rows"] = f"{own[k + 1]:,} / {own.sum():,}"
-        adjusted = fitted.coefficient(line.slot, k)
-        if fitted.estimates is None:
+        adjusted = fitted.coefficient(line.index, k)
+        if fitted.inference is None:
             row["Odds ratio"] = _cell(line, adjusted)
         else:
-            alone = crude.get((line.slot, k))
+            alone = crude.get((line.index, k))
             if len(block.columns) == 1:
                 row["Crude odds ratio"], row["Crude p"] = _cell(line, alone), alone and alone.p
             row["Adjusted odds ratio"] = _cell(line, adjusted)
@@ -73,24 +76,25 @@ def odds_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
 
 
 def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
-    estimates = fitted.estimates
+    """The coefficients with their standard errors and intervals."""
+    inference = fitted.inference
     # R's confint gives these, so they stand beside Wald's wherever they come quickly.
     profiles = (
-        estimates is not None
-        and estimates.n_logits == 1
-        and not (estimates.robust or estimates.unpenalised.separation)
-        and estimates.profile_cost * estimates.width <= PROFILE_BUDGET / 5
+        inference is not None
+        and inference.n_logits == 1
+        and not (inference.robust or inference.unpenalised.separation)
+        and inference.profile_cost * inference.width <= PROFILE_BUDGET / 5
     )
-    intercept = Block("(intercept)", (), [], np.array([INTERCEPT]), [Line(INTERCEPT, "")])
+    intercept = Block((), [], np.array([INTERCEPT]), "(intercept)", [Line(INTERCEPT, "")])
     rows = []
     for k, _, line, row in _lines(fitted, [intercept, *blocks]):
-        if line.is_reference or (found := fitted.coefficient(line.slot, k)) is None:
+        if line.is_reference or (found := fitted.coefficient(line.index, k)) is None:
             continue
         found = found.per(line.step)
         row |= {"Coefficient": found.value, "Standard error": found.error}
         row |= {"95% from": found.low, "95% to": found.high, "p": found.p}
-        if estimates and profiles:
-            ends = Coefficient(0, None, *estimates.profile_interval(line.slot)).per(line.step)
+        if inference and profiles:
+            ends = Coefficient(0, None, *inference.profile_interval(line.index)).per(line.step)
             row |= {"Profile from": ends.low, "Profile to": ends.high}
         rows.append(row)
     numbers = ["Coefficient", "Standard error", "95% from", "95% to", "p"]
@@ -134,6 +138,7 @@ def _cell(line: Line, coefficient: Coefficient | None) -> str:
 
 
 def odds_of(fitted: Interpretation) -> str:
+    """What the odds are of, to follow "the odds of"."""
     name, (reference, first, *more) = quoted(fitted.model.outcome.name), fitted.classes
     return f"{name} being {'each class' if more else quoted(first)} rather than {quoted(reference)}"
 
@@ -141,8 +146,10 @@ def odds_of(fitted: Interpretation) -> str:
 def _odds_note(fitted: Interpretation, blocks: list[Block], tests: list[str]) -> str:
     terms = [term for block in blocks for term in block.terms]
     notes = [f"The odds of {odds_of(fitted)}, from {fitted.training.data.n:,} rows."]
-    if fitted.estimates is None:
-        notes.append(f"There are no intervals or p-values because {fitted.why_no_intervals}.")
+    if fitted.why_no_intervals:
+        notes.append(
+            f"There are no intervals or p-values because {OBSTACLES[fitted.why_no_intervals]}."
+        )
     else:
         notes.append(
             "Crude: the column on its own. Adjusted: other columns being equal. In brackets, the "
@@ -169,7 +176,7 @@ def _odds_note(fitted: Interpretation, blocks: list[Block], tests: list[str]) ->
 def _origin(products: list[Interaction]) -> str:
     """Numbers are centred in the search's interactions, and not in those that were asked for."""
     sides = [side for product in products for side in (product.left, product.right)]
-    centred = {side.bounds is not None for side in sides if side.level is None}
+    centred = {side.bounds is not None for side in sides if isinstance(side, Clip)}
     if len(centred) > 1:
         return "0 (its centre, in an interaction that the search added)"
     return "its centre" if any(centred) else "0"

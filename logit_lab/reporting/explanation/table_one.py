@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from logit_lab.columns import Numbers
-from logit_lab.features.encoder import shown
 from logit_lab.features.terms import SparseBlock
 from logit_lab.findings import quoted
-from logit_lab.inference.blocks import Block
 from logit_lab.inference.interpretation import Interpretation
+from logit_lab.reporting.explanation.blocks import Block
 from logit_lab.reporting.explanation.wording import number_text
 from logit_lab.reporting.grid import Grid
 
@@ -17,6 +16,7 @@ _MOST_CLASSES = 10
 
 
 def by_outcome_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
+    """Counts, means and quartiles of each column, for all rows and for each class."""
     data = fitted.training.data
     counts = np.bincount(data.labels)
     labels = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
@@ -49,21 +49,21 @@ def _describe(
         return [f"{n:,} ({n / len(rows):.1%})" for n, rows in zip(counts, groups, strict=True)]
 
     if block.is_category:
-        tallies = [np.bincount(prepared[rows], minlength=len(block.slots)) for rows in groups]
+        tallies = [np.bincount(prepared[rows], minlength=len(block.indices)) for rows in groups]
         for line in block.lines:
-            yield line.label, shares([tally[line.slot - block.slots[0]] for tally in tallies])
+            yield line.label, shares([tally[line.index - block.indices[0]] for tally in tallies])
     elif isinstance(term, SparseBlock):
-        own = block.slots - fitted.encoder.spans[term].start
+        own = block.indices - fitted.encoder.spans[term].start
         present = prepared[:, own].toarray()[:, 0] != 0
         label = block.lines[0].label if block.name == name else "not 0"
         yield label, shares([present[rows].sum() for rows in groups])
     elif isinstance(raw, Numbers):
         input = fitted.encoder.inputs[name]
         known = [values[~np.isnan(values)] for values in (raw.values[rows] for rows in groups)]
-        is_date = input.format.kind == "date"
+        is_date = input.kind == "date"
 
         def text(value: float) -> str:
-            return shown(input, value) if is_date else number_text(value, 4)
+            return input.show(value) if is_date else number_text(value, 4)
 
         def quartiles(x: np.ndarray) -> str:
             return "{} ({} to {})".format(*map(text, np.quantile(x, [0.5, 0.25, 0.75])))

@@ -15,6 +15,7 @@ def odds_ratio(log_odds: float | None) -> float | None:
 
 
 def ratio_text(log_odds: float, decimals: int | None = None) -> str:
+    """An odds ratio, to the digits that its size deserves."""
     if abs(log_odds) > WIDEST_LOG_ODDS:
         return ">1,000,000" if log_odds > 0 else "<0.000001"
     ratio, decimals = math.exp(log_odds), decimals or _decimals(Coefficient(log_odds))
@@ -51,5 +52,6 @@ def number_text(value: float, digits: int = 3) -> str:
 
 
 def result_text(test: Test) -> str:
+    """A test's statistic, degrees of freedom and p-value."""
     p = cell_text(test.p, P_VALUE)
     return f"χ² = {test.statistic:,.2f} on {test.df} df, p {'< ' + p[1:] if '<' in p else '= ' + p}"

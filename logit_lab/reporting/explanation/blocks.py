@@ -5,20 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_lab.features.encoder import Encoder
+from logit_lab.features.factors import Clip
+from logit_lab.features.sample import spread
 from logit_lab.features.terms import (
-    Factor,
-    Interaction,
     Linear,
-    MissingIndicator,
     OneHot,
-    Seasonal,
     SparseBlock,
     Term,
 )
-from logit_lab.inference.interpretation import Interpretation
+from logit_lab.inference.interpretation import Interpretation, TermGroup
 from logit_lab.inference.items import Item
-from logit_lab.modelling.priors import spread
 
 # For a penalised model, which may have thousands. Any other is shown whole.
 _MOST_LINES = 400
@@ -28,25 +24,20 @@ _PERIODS = {365.25: "year", 30.0: "30 days", 7.0: "week", 1.0: "day"}
 
 @dataclass(frozen=True)
 class Line:
-    slot: int
+    """One design column's line in a table: its ratio is given for a rise of `step`."""
+
+    index: int
     label: str
     step: float = 1.0
     is_reference: bool = False
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """One column, interacting pair, word or sparse feature. `slots` holds those not shown too."""
+class Block(TermGroup):
+    """A group of terms as the tables show it. `lines` may leave some of its `indices` out."""
 
     name: str
-    columns: tuple[str, ...]
-    terms: list[Term]
-    slots: np.ndarray
     lines: list[Line]
-
-    @property
-    def is_category(self) -> bool:
-        return isinstance(self.terms[0], OneHot)
 
 
 def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
@@ -74,7 +65,7 @@ def _readable_step(fitted: Interpretation, column: str, is_date: bool) -> float:
 def table_blocks(fitted: Interpretation, items: dict[str, list[Item]]) -> list[Block]:
     """In the table's order. Where there are too many, those that matter most."""
     groups = {columns: terms for columns, terms in fitted.terms_by_columns.items() if terms}
-    room = _MOST_LINES / (len(fitted.classes) - 1) if fitted.estimates is None else math.inf
+    room = _MOST_LINES / (len(fitted.classes) - 1) if fitted.inference is None else math.inf
     if fitted.encoder.width > room:
         ranked = sorted(groups, key=lambda names: -min(fitted.importance[name] for name in names))
     else:
@@ -93,25 +84,21 @@ def table_blocks(fitted: Interpretation, items: dict[str, list[Item]]) -> list[B
 
 
 def _block(fitted: Interpretation, columns: tuple[str, ...], terms: list[Term]) -> Block:
-    slots, lines = fitted.slots_of(terms), []
-    for number, slot in zip(
-        slots.tolist(), Encoder(fitted.encoder.inputs, terms).columns, strict=True
-    ):
-        if isinstance(slot.term, OneHot | Seasonal | MissingIndicator):
-            lines.append(Line(number, slot.level or "", is_reference=slot.is_reference))
-            continue
-        term = slot.term
-        sides = [term.left, term.right] if isinstance(term, Interaction) else [Factor(columns[0])]
-        units = [unit_of(fitted, side.column) for side in sides if side.level is None]
+    indices, lines = fitted.indices_of(terms), []
+    described = (column for term in terms for column in term.describe(fitted.encoder.inputs))
+    for index, column in zip(indices.tolist(), described, strict=True):
+        numbers = [f.column for f in column.term.factors(0) if isinstance(f, Clip)]
+        units = [unit_of(fitted, name) for name in numbers]
         per = ["per " + " × ".join(text for _, text in units)] * bool(units)
-        if isinstance(term, Linear) and _is_zero_or_one(fitted, term.column) and units[0][0] == 1:
-            per = ["1 against 0"]
-        label = ", ".join(filter(None, [slot.level, *per]))
-        lines.append(Line(number, label, math.prod(step for step, _ in units)))
-    if len(lines) > _MOST_LEVELS and fitted.estimates is None and isinstance(terms[0], OneHot):
-        shares = np.r_[np.inf, fitted.model.means[slots[1:]]]
+        if column.term == Linear(columns[0]) and _is_zero_or_one(fitted, columns[0]):
+            per = ["1 against 0"] if units[0][0] == 1 else per
+        label = ", ".join(filter(None, [column.level, *per]))
+        step = math.prod((step for step, _ in units), start=1.0)
+        lines.append(Line(index, label, step, column.is_reference))
+    if len(lines) > _MOST_LEVELS and fitted.inference is None and isinstance(terms[0], OneHot):
+        shares = np.r_[np.inf, fitted.model.means[indices[1:]]]
         lines = [lines[i] for i in np.sort(np.argsort(-shares)[:_MOST_LEVELS])]
-    return Block(" × ".join(columns), columns, terms, slots, lines)
+    return Block(columns, terms, indices, " × ".join(columns), lines)
 
 
 def _is_zero_or_one(fitted: Interpretation, column: str) -> bool:
@@ -121,14 +108,14 @@ def _is_zero_or_one(fitted: Interpretation, column: str) -> bool:
 def _item_blocks(fitted: Interpretation, term: SparseBlock, items: list[Item]) -> list[Block]:
     is_text = fitted.encoder.inputs[term.column].format.kind == "text"
     blocks = []
-    for item in {item.slot: item for item in items}.values():
+    for item in {item.index: item for item in items}.values():
         name, label = (term.column, item.name) if is_text else (item.name, f"per {item.step:,.10g}")
-        lines = [Line(item.slot, label, item.step)]
-        blocks.append(Block(name, (term.column,), [term], np.array([item.slot]), lines))
+        lines = [Line(item.index, label, item.step)]
+        blocks.append(Block((term.column,), [term], np.array([item.index]), name, lines))
     return blocks
 
 
-def straight_slot(fitted: Interpretation, column: str) -> int | None:
-    """The slot of a number whose whole effect is one slope."""
+def linear_index(fitted: Interpretation, column: str) -> int | None:
+    """The index of a number whose whole effect is one slope."""
     span = fitted.encoder.spans.get(Linear(column))
     return None if span is None or fitted.partners(column) else span.start

@@ -1,0 +1,69 @@
+"""Filling an Evaluation: by training on each split, or by scoring a labelled file."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from logit_lab.evaluation.held_out import Evaluation
+from logit_lab.evaluation.metrics import Estimate, auc
+from logit_lab.evaluation.splitters import CrossValidation, LabelledFile, Split, Splitter
+from logit_lab.evaluation.thresholds import ThresholdTable
+from logit_lab.features.rows import EncodedRows
+from logit_lab.modelling.dataset import Dataset, weighted_and_grouped
+from logit_lab.modelling.plan import Plan
+from logit_lab.modelling.scoring import Scored, known_outcomes
+from logit_lab.modelling.training import TrainingRun, train
+from logit_lab.modelling.unpenalised import OnProgress
+from logit_lab.reading import Table
+
+# Called with a training run's number and the number of runs; gives that run's progress callback.
+Watch = Callable[[int, int], OnProgress]
+
+
+def validate(training: TrainingRun, table: Table, splitter: Splitter, watch: Watch) -> Evaluation:
+    """Out-of-sample predictions, each from a model that was learned afresh on its split."""
+    data, splits = training.data, list(splitter.splits(training))
+    shape = (splits[-1].repeat + 1, data.n)
+    folds, probabilities = np.full(shape, -1), np.zeros((*shape, data.n_classes))
+    for run, split in enumerate(splits):
+        predicted = predict_split(data, training.plan, split, watch(run, len(splits)))
+        folds[split.repeat, split.test], probabilities[split.repeat, split.test] = run, predicted
+    encoded, rows = training.encoded, np.flatnonzero(folds[0] >= 0)
+    if len(rows) < data.n:
+        data, encoded = data.take(rows), encoded.take(rows)
+        folds, probabilities = folds[:, rows], probabilities[:, rows]
+    final = training.model if isinstance(splitter, CrossValidation) else None
+    return Evaluation.of(splitter, table, data, encoded, folds, probabilities, final)
+
+
+def predict_split(
+    data: Dataset, plan: Plan, split: Split, on_progress: OnProgress = lambda _: False
+) -> np.ndarray:
+    """The probabilities of a split's test rows, from a model of its training rows."""
+    model = train(data.take(split.train), plan, on_progress, watched=False).model
+    tested = data.take(split.test)
+    return model.probabilities(EncodedRows.of(model.encoder.inputs, tested.columns, tested.n))
+
+
+def validate_on_file(scored: Scored) -> Evaluation | None:
+    """The rows of a scored table whose outcome is given, if any, weighted as in training."""
+    model, table = scored.model, scored.table
+    labels = known_outcomes(model, table)
+    rows = np.flatnonzero(labels >= 0)
+    if not len(rows):
+        return None
+    data = Dataset({}, labels, model.family.n_classes, np.arange(table.n_rows))
+    data = weighted_and_grouped(table, model.sampling, data, rows)
+    encoded, probabilities = scored.encoded.take(data.rows), scored.probabilities[None, data.rows]
+    source, folds = LabelledFile(table.n_rows - len(rows)), np.zeros((1, data.n), int)
+    return Evaluation.of(source, table, data, encoded, folds, probabilities)
+
+
+def training_auc(training: TrainingRun, probabilities: np.ndarray) -> Estimate | None:
+    """The apparent AUC of two classes, from the model's probabilities for its own rows."""
+    data, is_positive = training.data, training.data.labels == 1
+    if data.n_classes > 2:
+        return None
+    placements = ThresholdTable.of(probabilities[:, 1], is_positive, data.row_weights).placements()
+    groups = data.groups if training.plan.clustered else None
+    return auc([(is_positive, placements)], data.row_weights, groups)

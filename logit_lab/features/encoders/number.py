@@ -1,0 +1,103 @@
+"""Numbers and dates: blanks take the median."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from logit_lab.columns import ColumnFormat, Numbers
+from logit_lab.features.encoders.base import MIN_LEVEL_ROWS, ColumnEncoder, Notes
+from logit_lab.features.factors import Clip, Indicator
+from logit_lab.features.sample import sampled
+from logit_lab.features.terms import Linear, MissingIndicator, Spline, Term
+from logit_lab.findings import date_text
+from logit_lab.limits import MAX_MAGNITUDE
+
+# A value is far outside when it passes the training range by this share of the range.
+FAR_OUTSIDE = 0.5
+
+
+@dataclass(frozen=True)
+class NumberEncoder(ColumnEncoder):
+    """A number or date. `shares` are those of the values in the bins that `edges` close."""
+
+    typical: float
+    low: float
+    high: float
+    edges: tuple[float, ...]
+    shares: tuple[float, ...]
+    blank_share: float
+
+    @classmethod
+    def learn(cls, format: ColumnFormat, column: Numbers) -> Self:
+        blank = np.isnan(column.values)
+        known = np.zeros(1) if blank.all() else column.values[~blank]
+        ordered = np.sort(sampled(known))
+        edges = np.unique(ordered[np.arange(1, 10) * len(ordered) // 10])
+        counts = np.diff([0, *np.searchsorted(ordered, edges, side="right"), len(ordered)])
+        return cls(
+            format,
+            typical=float(ordered[(len(ordered) - 1) // 2]),
+            low=float(known.min()),
+            high=float(known.max()),
+            edges=tuple(edges.tolist()),
+            shares=tuple((counts / len(ordered)).tolist()),
+            blank_share=float(blank.mean()),
+        )
+
+    @property
+    def plausible(self) -> tuple[float, float]:
+        """The ends beyond which a new value is far outside the training range."""
+        margin = FAR_OUTSIDE * (self.high - self.low)
+        return self.low - margin, self.high + margin
+
+    def is_sound(self) -> bool:
+        return self.kind in ("number", "date") and len(self.shares) == len(self.edges) + 1
+
+    def transform(self, column: Numbers) -> np.ndarray:
+        if (np.abs(column.values) <= MAX_MAGNITUDE).all():
+            return column.values
+        return np.nan_to_num(column.values, nan=self.typical).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+
+    def typical_row(self) -> np.ndarray:
+        return np.array([self.typical])
+
+    def show(self, value: float) -> str:
+        if self.kind == "date":
+            return date_text(value)
+        value += 0.0  # no "-0"
+        return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.5g}"
+
+    def main_terms(self, n_rows: int) -> list[Term]:
+        often_blank = round(self.blank_share * n_rows) >= MIN_LEVEL_ROWS
+        return [Linear(self.name), *[MissingIndicator(self.name)] * often_blank]
+
+    def spline(self, encoded: np.ndarray, pieces: int) -> Spline | None:
+        """Knots at quantiles. A value that fills many rows counts as few, or it would take all."""
+        values, counts = np.unique(sampled(encoded), return_counts=True)
+        if len(values) > pieces + 1:
+            for _ in range(3):
+                counts = np.minimum(counts, counts.sum() / pieces)
+            ranks = np.cumsum(counts) / counts.sum()
+            values = values[np.searchsorted(ranks, np.arange(1, pieces) / pieces)]
+        knots = np.unique([self.low, *values, self.high])
+        return Spline(self.name, tuple(knots.tolist())) if len(knots) > 2 else None
+
+    def interaction_factors(self) -> list[Indicator | Clip]:
+        return [Clip(self.name)]
+
+    def drift_bins(self, column: Numbers, encoded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shares = np.r_[np.array(self.shares) * (1 - self.blank_share), self.blank_share]
+        bins = np.searchsorted(self.edges, column.values)
+        return shares, np.where(np.isnan(column.values), len(self.shares), bins)
+
+    def notes(self, column: Numbers, encoded: np.ndarray, terms: list[Term]) -> Notes:
+        usual = f"scored as the usual value, {self.show(self.typical)}"
+        yield np.flatnonzero(np.isnan(column.values) & ~column.unreadable), f"blank, {usual}"
+        yield np.flatnonzero(column.unreadable), f"not a {self.kind}, {usual}"
+        low, high = self.plausible
+        far = np.flatnonzero((column.values < low) | (column.values > high))
+        curved = any(isinstance(term, Spline) for term in terms)
+        rule = "scored as its nearer end" if curved else "scored by extending the trend"
+        span = f"{self.show(self.low)} to {self.show(self.high)}"
+        yield far, f"far outside the training range ({span}), {rule}"

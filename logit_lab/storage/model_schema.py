@@ -1,0 +1,143 @@
+"""The model file's layout. Every field is required, and no other is allowed.
+
+Each struct mirrors nothing: it is the format. Its Python attributes match those of the class that
+it loads into, so a renamed attribute fails at once. Keep the stored name with `msgspec.field`.
+How labels and words become keys (`label_key`, `split_words`) is part of the format too.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+FORMAT = "logit-lab-model"
+VERSION = 2
+
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Stored(msgspec.Struct, forbid_unknown_fields=True):
+    """Any part of a saved file."""
+
+
+class Format(Stored):
+    name: str
+    kind: Literal["number", "category", "date", "text", "id"]
+    decimal: Literal[".", ","] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    missing: tuple[str, ...]
+    na_is_label: bool | None
+    inferred: bool
+    unit: str | None
+
+
+class Outcome(Stored):
+    format: Format
+    classes: tuple[str, ...]
+    keys: tuple[str, ...]
+    against_rest: bool
+    left_out: tuple[str, ...]
+    split_at: float | None
+
+
+class Sampling(Stored):
+    weights: Format | None
+    are_counts: bool
+    group: Format | None
+
+
+class Number(Stored, tag="number"):
+    format: Format
+    typical: float
+    low: float
+    high: float
+    edges: tuple[float, ...]
+    shares: tuple[Share, ...]
+    blank_share: Share
+
+
+class Category(Stored, tag="category"):
+    format: Format
+    levels: tuple[str, ...]
+    keys: tuple[str, ...]
+    shares: tuple[Share, ...]
+
+
+class Sparse(Stored, tag="sparse"):
+    format: Format
+    keys: tuple[int, ...]
+
+
+class Text(Stored, tag="text"):
+    format: Format
+    keys: tuple[str, ...]
+    idf: tuple[float, ...]
+
+
+class Indicator(Stored, tag="indicator"):
+    column: str
+    level: Count
+
+
+class Clip(Stored, tag="clip"):
+    column: str
+    centre: float
+    bounds: tuple[float, float] | None
+
+
+class Term(Stored, kw_only=True):
+    """`coefficients` has a row for each score. `means` are the training means of the columns."""
+
+    coefficients: list[list[float]]
+    means: list[float]
+
+
+class Linear(Term, tag="straight"):
+    column: str
+
+
+class Spline(Term, tag="curve"):
+    column: str
+    knots: Annotated[tuple[float, ...], msgspec.Meta(min_length=2)]
+
+
+class Seasonal(Term, tag="season"):
+    column: str
+    cycle: Literal["month", "weekday"]
+
+
+class MissingIndicator(Term, tag="blank"):
+    column: str
+
+
+class Interaction(Term, tag="product"):
+    left: Indicator | Clip
+    right: Indicator | Clip
+
+
+class OneHot(Term, tag="levels"):
+    column: str
+    size: Count = msgspec.field(name="width")
+
+
+class SparseBlock(Term, tag="bag"):
+    column: str
+    size: Count = msgspec.field(name="width")
+
+
+class ModelFile(Stored):
+    """Scoring needs none of the `settings`, so they are read apart, and leniently."""
+
+    format: str
+    version: int
+    made_with: str
+    outcome: Outcome
+    class_counts: tuple[Count, ...]
+    method: Literal["maximum-likelihood", "firth", "ridge", "lasso", "elastic-net"]
+    status: Literal["converged", "out_of_epochs", "diverged", "stopped"]
+    cutoff: Share
+    sampling: Sampling
+    intercepts: list[float]
+    columns: list[Number | Category | Sparse | Text]
+    terms: list[Linear | Spline | Seasonal | MissingIndicator | Interaction | OneHot | SparseBlock]
+    settings: Any = None
