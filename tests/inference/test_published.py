@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from logit_lab.columns import ColumnFormat
+from logit_lab.evaluation.validation import training_auc
 from logit_lab.inference.crude import crude_coefficients
 from logit_lab.reporting.explanation.odds import overall_test
 
@@ -34,7 +35,8 @@ def test_admissions_terms(admissions, column_of):
 
 def test_admissions_fit(admissions):
     fit = admissions.goodness
-    found = [fit.deviance, fit.null_deviance, fit.aic, fit.bic, fit.auc.low, fit.auc.high]
+    auc = training_auc(admissions.analysis.training, fit.probabilities)
+    found = [fit.deviance, fit.null_deviance, fit.aic, fit.bic, auc.low, auc.high]
     assert_printed(found, "458.5175 499.9765 470.5175 494.4663 0.637388 0.748294")
 
 
