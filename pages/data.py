@@ -5,19 +5,24 @@ import streamlit as st
 from logit_lab.findings import InputError, counted
 from logit_lab.modelling.plan import make_plan, settle
 from logit_lab.reading import Table
-from pages.ui.column_editor import edit_columns
-from pages.ui.errors import guarded
-from pages.ui.outcome_picker import pick_outcome
-from pages.ui.reading_options import show_reading
+from pages.ui.data.cell_formats import show_reading
+from pages.ui.data.column_editor import edit_columns
+from pages.ui.data.outcome_picker import pick_outcome
 from pages.ui.samples import SAMPLES
+from pages.ui.session import Upload, get_session, guarded
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import md, show_error, show_findings, show_rows
-from pages.ui.state import Upload, work
-from pages.ui.widgets import file_drop
+from pages.ui.show import (
+    escape_markdown,
+    show_error,
+    show_findings,
+    show_rows,
+)
+from pages.ui.widgets import file_drop, lazy_tabs
 
 
 def draw() -> None:
-    table = work().table
+    """Draw the Data page."""
+    table = get_session().table
     if table is None:
         st.title("Predict a yes or no, or a class, from your table", anchor=False)
         st.write(
@@ -27,17 +32,17 @@ def draw() -> None:
         return
     width = len(table.columns) if table.sparse is None else len(table.sparse.indices)
     noun = "column" if table.sparse is None else "feature"
-    st.title(md(table.name), anchor=False)
+    st.title(escape_markdown(table.name), anchor=False)
     size = f"{counted(table.n_rows, 'row')} and {counted(width, noun)}"
     with st.expander(f"{size}. Open to use other data", key=f"other-{table.digest}"):
         _choose_file()
     _prepare(table)
-    with st.expander("Test on a separate file", expanded=work().test is not None):
+    with st.expander("Test on a separate file", expanded=get_session().test is not None):
         _choose_test_file(table)
 
 
 def _choose_file() -> None:
-    file_drop("data", "Your data: a CSV, Excel, SPSS, Stata or svmlight file", work().load)
+    file_drop("data", "Your data: a CSV, Excel, SPSS, Stata or svmlight file", get_session().load)
     st.caption(
         "Uploads go to the computer that runs this app and stay in its memory. They are never "
         "written to disk or shown to anyone else, and refreshing the page clears them."
@@ -53,11 +58,11 @@ def _choose_file() -> None:
 
 
 def _load_pasted() -> None:
-    work().load(Upload("Pasted cells", st.session_state.pasted.encode()))
+    get_session().load(Upload("Pasted cells", st.session_state.pasted.encode()))
 
 
 def _prepare(table: Table) -> None:
-    recipe, profiles = settle(table, work().recipe)
+    recipe, profiles = settle(table, get_session().recipe)
     try:
         plan, error = make_plan(table, recipe), None
     except InputError as refusal:
@@ -66,38 +71,34 @@ def _prepare(table: Table) -> None:
         pick_outcome(table, recipe, profiles, plan.outcome if plan else None)
         if error:
             show_error(error)
-            if (last := work().analysis) is not None and last.table is not table:
-                st.button(md(f"Go back to {last.table.name}"), on_click=work().restore)
+            if (last := get_session().analysis) is not None and last.table is not table:
+                st.button(
+                    escape_markdown(f"Go back to {last.table.name}"), on_click=get_session().restore
+                )
         else:
             go_to("Train", "Next: train a model")
     show_findings([*(plan.findings if plan else ()), *table.notes])
-    columns, rows, reading = st.tabs(
-        ["Columns", "First rows", "How the file was read"], key="data-tab", on_change="rerun"
-    )
-    if columns.open:
-        with columns:
-            edit_columns(table, recipe, profiles)
-    if rows.open:
-        with rows:
-            show_rows(table.to_frame(100), table.n_rows)
-    if reading.open:
-        with reading:
-            show_reading(table, profiles)
+    views = {
+        "Columns": lambda: edit_columns(table, recipe, profiles),
+        "First rows": lambda: show_rows(table.to_frame(100), table.n_rows),
+        "How the file was read": lambda: show_reading(table, profiles),
+    }
+    lazy_tabs("data-tab", views)
 
 
 def _choose_test_file(table: Table) -> None:
-    state = work()
+    session = get_session()
 
     def load(upload: Upload) -> None:
-        state.test = upload.read(tuple(table.columns))
+        session.test = upload.read(tuple(table.columns))
 
-    if state.test is None:
+    if session.test is None:
         st.caption("Optional. Without one, the model is tested on held-out rows of your data.")
         file_drop("test", "Test file: other rows, with the same columns and the outcome", load)
     else:
-        rows = counted(state.test.n_rows, "row")
-        st.write(f"The model will be tested on **{md(state.test.name)}** ({rows}).")
-        st.button("Remove the test file", on_click=lambda: setattr(state, "test", None))
+        rows = counted(session.test.n_rows, "row")
+        st.write(f"The model will be tested on **{escape_markdown(session.test.name)}** ({rows}).")
+        st.button("Remove the test file", on_click=lambda: setattr(session, "test", None))
 
 
 if __name__ == "__main__":

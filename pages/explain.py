@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from pages.ui.guards import need_analysis
+from pages.ui.guards import require_analysis
+from pages.ui.session import memoize
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import show_findings
-from pages.ui.state import remember
+from pages.ui.show import escape_markdown, show_findings
+from pages.ui.widgets import lazy_tabs
 
 # Findings from elsewhere that bear on the odds ratios.
 _RELATED = (
@@ -18,19 +19,21 @@ _RELATED = (
 
 
 def draw() -> None:
+    """Draw the Explain page."""
     st.title("Explain", anchor=False)
-    analysis = need_analysis()
+    analysis = require_analysis()
     if analysis is None:
         return
     # Imported here, so that the page opens quickly before there is a model.
     from logit_lab.reporting.explanation import Explanation
-    from pages.ui.explain_effects import headline, show_effects
-    from pages.ui.explain_tables import show_by_outcome, show_fit, show_methods, show_odds
+    from pages.ui.explain.effects import show_effects
+    from pages.ui.explain.tables import show_by_outcome, show_fit, show_methods, show_odds
     from pages.ui.report_menu import report_menu
 
-    explanation = remember("explanation", analysis.interpretation, lambda: Explanation(analysis))
+    explanation = memoize("explanation", lambda _: Explanation(analysis), analysis.interpretation)
     findings = [f for f in analysis.findings if f in analysis.diagnostics or f.code in _RELATED]
-    headline(explanation)
+    st.container(key="verdict").markdown(escape_markdown(explanation.headline))
+    st.caption("These are patterns in your data. They do not show what causes what.")
     show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)
     notes = [f for f in findings if f.severity == "info" and not f.fix]
     views = {
@@ -40,11 +43,7 @@ def draw() -> None:
         "Fit and checks": lambda: show_fit(explanation),
         "Equation and methods": lambda: show_methods(explanation),
     }
-    tabs = st.tabs(list(views), key="explain-tab", on_change="rerun")
-    for tab, show in zip(tabs, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                show()
+    lazy_tabs("explain-tab", views)
     with st.container(horizontal=True):
         go_to("Predict", "Classify new rows")
         report_menu(analysis)

@@ -6,37 +6,38 @@ from logit_lab.findings import InputError
 from logit_lab.tutorial.animation import animation
 from logit_lab.tutorial.narration import narrate
 from logit_lab.tutorial.published import published_grid
-from pages.ui.learn.controls import lesson_picker, settings
+from pages.ui.learn.controls import experiment_settings, lesson_picker
 from pages.ui.learn.derivation import show_mathematics
 from pages.ui.learn.player import load_plotly, show_player
 from pages.ui.learn.running import drop_long_run, trial_of
-from pages.ui.learn.session import current, visit
 from pages.ui.learn.source import hill_of
+from pages.ui.learn.state import current_experiment, learn_state
+from pages.ui.session import memoize
 from pages.ui.shell import run_page
-from pages.ui.show import md, show_grid
-from pages.ui.state import remember
+from pages.ui.show import escape_markdown, show_grid, show_heading
 
 
 def draw() -> None:
-    experiment = current()
+    """Draw the Learn page."""
+    experiment = current_experiment()
     load_plotly()
     st.title("Watch a model learn", anchor=False)
     lesson_picker(experiment)
     # Each part has its fixed place, so that the player is never rebuilt by what comes and goes.
     stage = st.container()
-    settings(experiment)
+    experiment_settings(experiment)
     with stage:
         try:
             with st.container():
                 trial = trial_of(hill_of(experiment), experiment)
         except InputError as error:
             drop_long_run()
-            st.info(md(error), icon=":material/info:")
+            st.info(escape_markdown(error), icon=":material/info:")
             return
-        shown = remember("learn-animation", (trial.runs, experiment), lambda: animation(trial))
-        show_player(shown, visit().cue)
-    st.subheader("What happened", anchor=False)
-    st.markdown("\n\n".join(f"**{who}.** {md(what)}" for who, what in narrate(trial)))
+        shown = memoize("learn-animation", lambda *_: animation(trial), trial.runs, experiment)
+        show_player(shown, learn_state().cue)
+    show_heading("What happened")
+    st.markdown("\n\n".join(f"**{who}.** {escape_markdown(what)}" for who, what in narrate(trial)))
     with st.container():
         if published := published_grid(trial):
             show_grid(published)

@@ -8,45 +8,41 @@ from logit_core import Status
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.storage.model_file import load_model, save_model
-from pages.ui.case_form import show_case_form
-from pages.ui.file_scoring import score_file
-from pages.ui.guards import need_analysis
+from pages.ui.guards import require_analysis
+from pages.ui.predict.case_form import show_case_form
+from pages.ui.predict.file_scoring import score_file
+from pages.ui.session import Upload, get_session
 from pages.ui.shell import run_page
-from pages.ui.show import md
-from pages.ui.state import Upload, work
-from pages.ui.widgets import download, file_drop
+from pages.ui.show import show_caption
+from pages.ui.widgets import download, file_drop, lazy_tabs
 
 
 def draw() -> None:
+    """Draw the Predict page."""
     st.title("Classify new rows", anchor=False)
-    state = work()
-    if state.opened_model is not None:
-        name, model = state.opened_model
-    elif analysis := need_analysis():
+    session = get_session()
+    if session.opened_model is not None:
+        name, model = session.opened_model
+    elif analysis := require_analysis():
         name, model = analysis.table.name, analysis.model
     else:
         file_drop("model", "Or open a model that you saved (.json)", _open)
         return
     unfinished = " Its ascent is unfinished." * (model.status is not Status.CONVERGED)
     rows = counted(sum(model.class_counts), "row")
-    st.caption(
-        md(f"The model predicts {quoted(model.outcome.name)}, from {rows} ({name}).{unfinished}")
+    show_caption(
+        f"The model predicts {quoted(model.outcome.name)}, from {rows} ({name}).{unfinished}"
     )
-    titles = ["A file of rows", "One case", "Save or open a model"]
-    file, case, saving = st.tabs(titles, key="predict-tab", on_change="rerun")
-    if file.open:
-        with file:
-            score_file(model)
-    if case.open:
-        with case:
-            show_case_form(model)
-    if saving.open:
-        with saving:
-            _save_or_open(name, model)
+    views = {
+        "A file of rows": lambda: score_file(model),
+        "One case": lambda: show_case_form(model),
+        "Save or open a model": lambda: _save_or_open(name, model),
+    }
+    lazy_tabs("predict-tab", views)
 
 
 def _save_or_open(name: str, model: Model) -> None:
-    state = work()
+    session = get_session()
     st.write(
         "A saved model classifies rows later, with no training data. It holds the equation, the "
         "settings, the cut-off, category names and each column's usual values, but no rows."
@@ -54,15 +50,15 @@ def _save_or_open(name: str, model: Model) -> None:
     file = f"{PurePath(name).stem.removesuffix('-model')}-model.json"
     download("Save the model", file, "application/json", lambda: save_model(model), type="primary")
     file_drop("model", "Open a model that you saved (.json)", _open)
-    if state.opened_model is not None and state.current is not None:
+    if session.opened_model is not None and session.current is not None:
         st.button(
             "Go back to the model trained here",
-            on_click=lambda: setattr(state, "opened_model", None),
+            on_click=lambda: setattr(session, "opened_model", None),
         )
 
 
 def _open(upload: Upload) -> None:
-    work().opened_model = upload.name, load_model(upload.data, upload.name)
+    get_session().opened_model = upload.name, load_model(upload.data, upload.name)
     st.session_state.pop("predict-tab", None)
 
 

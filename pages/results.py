@@ -7,50 +7,42 @@ from logit_lab.reporting.description import training_sentence
 from logit_lab.reporting.figures.loss import fit_chart
 from logit_lab.reporting.figures.performance import confusion_chart, ranking_charts
 from logit_lab.reporting.performance import classification_report, verdict
-from pages.ui.boundary_controls import show_boundary
-from pages.ui.cutoff_controls import choose_cutoff, offer_better_cutoff
-from pages.ui.guards import need_analysis
+from pages.ui.guards import require_analysis
 from pages.ui.report_menu import report_menu
+from pages.ui.results.boundary import show_boundary
+from pages.ui.results.cutoff import choose_cutoff, offer_better_cutoff
+from pages.ui.session import memoize
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import md, show_chart, show_charts, show_findings, show_grid, show_scores
-from pages.ui.state import remember
+from pages.ui.show import (
+    escape_markdown,
+    show_chart,
+    show_charts,
+    show_findings,
+    show_grid,
+    show_scores,
+    show_text,
+)
+from pages.ui.widgets import lazy_tabs
 
 
 def draw() -> None:
+    """Draw the Results page."""
     st.title("Results", anchor=False)
-    analysis = need_analysis()
+    analysis = require_analysis()
     if analysis is None:
         return
     decision, outcome = analysis.decision, analysis.model.outcome
-    st.container(key="verdict").markdown(md(verdict(decision, outcome)))
+    st.container(key="verdict").markdown(escape_markdown(verdict(decision, outcome)))
     offer_better_cutoff(analysis)
     show_findings((f for f in analysis.findings if f.severity == "warning" or f.fix), retrain=True)
     show_scores(decision)
     _next_steps(analysis)
-    titles = ["Right and wrong", "Ranking and probabilities", "How it was trained"]
-    mistakes, ranking, training = st.tabs(titles, key="results-tab", on_change="rerun")
-    if mistakes.open:
-        with mistakes:
-            if outcome.positive is not None:
-                choose_cutoff(analysis)
-            left, right = st.columns([5, 4], gap="medium")
-            with left:
-                show_grid(classification_report(decision, outcome))
-            with right:
-                show_chart(confusion_chart(decision, outcome))
-            show_boundary(analysis)
-            show_chart(
-                remember("loss", analysis.training, lambda: fit_chart(analysis.training.fit))
-            )
-    if ranking.open:
-        with ranking:
-            evaluation = decision.evaluation
-            show_charts(
-                remember("ranking", evaluation, lambda: ranking_charts(evaluation, outcome))
-            )
-    if training.open:
-        with training:
-            _show_training(analysis)
+    views = {
+        "Right and wrong": lambda: _show_classification(analysis),
+        "Ranking and probabilities": lambda: _show_ranking(analysis),
+        "How it was trained": lambda: _show_training(analysis),
+    }
+    lazy_tabs("results-tab", views)
 
 
 def _next_steps(analysis: Analysis) -> None:
@@ -62,12 +54,28 @@ def _next_steps(analysis: Analysis) -> None:
         report_menu(analysis)
 
 
+def _show_classification(analysis: Analysis) -> None:
+    decision, outcome = analysis.decision, analysis.model.outcome
+    if outcome.positive is not None:
+        choose_cutoff(analysis)
+    left, right = st.columns([5, 4], gap="medium")
+    with left:
+        show_grid(classification_report(decision, outcome))
+    with right:
+        show_chart(confusion_chart(decision, outcome))
+    show_boundary(analysis)
+    show_chart(memoize("loss", lambda training: fit_chart(training.fit), analysis.training))
+
+
+def _show_ranking(analysis: Analysis) -> None:
+    evaluation, outcome = analysis.decision.evaluation, analysis.model.outcome
+    show_charts(memoize("ranking", ranking_charts, evaluation, outcome))
+
+
 def _show_training(analysis: Analysis) -> None:
-    st.write(md(training_sentence(analysis.model)))
-    st.write(md(f"Its scores come from {analysis.decision.evaluation.description}."))
-    show_findings(
-        (f for f in analysis.findings if f.severity == "info" and not f.fix), retrain=True
-    )
+    show_text(training_sentence(analysis.model))
+    show_text(f"Its scores come from {analysis.decision.evaluation.description}.")
+    show_findings(f for f in analysis.findings if f.severity == "info" and not f.fix)
 
 
 if __name__ == "__main__":

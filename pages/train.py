@@ -5,16 +5,19 @@ import streamlit as st
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.plan import make_plan
 from logit_lab.reporting.figures.loss import loss_chart
-from pages.ui.errors import guarded
-from pages.ui.guards import follow_training, need_table
-from pages.ui.model_settings import model_settings, testing_settings
+from pages.ui.guards import follow_training, require_table
 from pages.ui.runs import runs_grid
+from pages.ui.session import get_session, guarded
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import md, show_chart, show_grid
-from pages.ui.solver_settings import solver_settings
-from pages.ui.state import work
+from pages.ui.show import (
+    show_caption,
+    show_chart,
+    show_grid,
+)
+from pages.ui.train.model_settings import model_settings, testing_settings
+from pages.ui.train.solver_settings import solver_settings
 from pages.ui.training import start_training
-from pages.ui.widgets import setting
+from pages.ui.widgets import bind_recipe
 
 _GOALS = {"predict": "Predict new rows", "explain": "Explain what drives the outcome"}
 _GOAL_CAPTIONS = [
@@ -24,29 +27,30 @@ _GOAL_CAPTIONS = [
 
 
 def draw() -> None:
+    """Draw the Train page."""
     st.title("Train a model", anchor=False)
-    state, table = work(), need_table()
+    session, table = get_session(), require_table()
     if table is None:
         return
-    plan = make_plan(table, state.recipe)
+    plan = make_plan(table, session.recipe)
     used = counted(len(plan.predictors), "column") if table.sparse is None else "the features"
-    st.caption(md(f"{quoted(plan.outcome.name)} from {used} of {table.name}"))
+    show_caption(f"{quoted(plan.outcome.name)} from {used} of {table.name}")
     with st.container(border=True):
         st.radio(
             "What is the model for?",
             _GOALS,
             format_func=_GOALS.__getitem__,
             captions=_GOAL_CAPTIONS,
-            **setting("goal"),
+            **bind_recipe("goal"),
         )
         with st.container(horizontal=True):
             st.button(
                 "Train the model",
-                type="primary" if state.current is None else "secondary",
+                type="primary" if session.current is None else "secondary",
                 on_click=guarded(start_training),
-                disabled=state.job is not None,
+                disabled=session.job is not None,
             )
-            if state.current is not None and state.job is None:
+            if session.current is not None and session.job is None:
                 go_to("Results", "See the results")
     progress = st.container()
     for key, title, settings in (
@@ -62,9 +66,11 @@ def draw() -> None:
         if section.open:
             with section:
                 settings(table, plan)
-    if len(state.runs) > 1 and state.analysis and state.analysis.table is table:
-        show_grid(runs_grid(state.runs))
-        show_chart(loss_chart({f"Run {run.number}": run.curve for run in state.runs}), titled=False)
+    if len(session.runs) > 1 and session.analysis and session.analysis.table is table:
+        show_grid(runs_grid(session.runs))
+        show_chart(
+            loss_chart({f"Run {run.number}": run.curve for run in session.runs}), titled=False
+        )
     with progress:
         follow_training()
 

@@ -9,10 +9,9 @@ import streamlit as st
 
 from logit_lab.findings import counted
 from logit_lab.reading import Table
-from pages.ui.errors import guarded
+from pages.ui.session import get_session, guarded, weak_callback
 from pages.ui.shell import go_to
 from pages.ui.show import show_chart
-from pages.ui.state import held, work
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
@@ -21,46 +20,47 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 0.25
 
 
-def need_table() -> Table | None:
-    if work().table is None:
+def require_table() -> Table | None:
+    """The session's table; without one, draws the way to the Data page."""
+    if get_session().table is None:
         st.info("Start with some data: upload a file or pick a sample.")
         go_to("Data", "Choose data")
-    return work().table
+    return get_session().table
 
 
-def need_analysis() -> Analysis | None:
+def require_analysis() -> Analysis | None:
     """The results for the data and settings as they are now, never older ones."""
-    if need_table() is None:
+    if require_table() is None:
         return None
     follow_training()
-    state = work()
-    if state.current is not None:
-        return state.current
-    if state.analysis is None:
+    session = get_session()
+    if session.current is not None:
+        return session.current
+    if session.analysis is None:
         st.info("No model is trained yet.")
     else:
         st.info("The data or the settings have changed since the last model was trained.")
     with st.container(horizontal=True):
         st.button("Train the model", type="primary", on_click=guarded(start_training))
-        if state.analysis is not None:
-            st.button("Go back to the last model", on_click=state.restore)
+        if session.analysis is not None:
+            st.button("Go back to the last model", on_click=session.restore)
     return None
 
 
 def follow_training() -> None:
     """Show a running job until it ends, across any clicks; then the page starts again."""
-    job = work().job
+    job = get_session().job
     if job is None:
         return
     with st.container(border=True):
         bar = st.progress(0.0, "Starting")
-        st.button("Stop", on_click=held("stop", job.stop), icon=":material/stop:")
+        st.button("Stop", on_click=weak_callback("stop", job.stop), icon=":material/stop:")
         chart = st.empty()
     drawn = 0
     while wait([job.result], _POLL_SECONDS).not_done:
         step, losses = job.progress or (None, [])
         if step is None:
-            ahead = job.turn.ahead
+            ahead = job.slot.ahead
             waiting = f"Waiting for the server: {counted(ahead, 'job')} ahead of yours"
             bar.progress(0.0, waiting if ahead else "Starting")
         else:

@@ -11,6 +11,7 @@ from pages.ui.widgets import download
 
 
 def report_menu(analysis: Analysis) -> None:
+    """Draw a download button for each report format."""
     with st.popover("Download a report", icon=":material/download:"):
         for suffix, report in REPORTS.items():
             name = f"{PurePath(analysis.table.name).stem}-report{suffix}"

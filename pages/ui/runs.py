@@ -10,17 +10,20 @@ from logit_lab.reporting.grid import Grid
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
 
-MOST_RUNS = 5
+MAX_RUNS = 5
 
 
 @dataclass(frozen=True)
-class Run:
+class RunSummary:
+    """One training run: its row in the table of runs, and its (epochs, losses)."""
+
     number: int
     row: dict[str, Any]
     curve: tuple[Any, Any]
 
     @classmethod
-    def of(cls, number: int, analysis: Analysis) -> Run:
+    def of(cls, number: int, analysis: Analysis) -> RunSummary:
+        """Summarise an analysis, keeping none of its data."""
         from logit_lab.reporting.description import changed_settings
 
         evaluation, fit = analysis.decision.evaluation, analysis.training.fit
@@ -38,7 +41,8 @@ class Run:
         return cls(number, row, (fit.history.epoch, fit.history.log_loss))
 
 
-def runs_grid(runs: list[Run]) -> Grid:
+def runs_grid(runs: list[RunSummary]) -> Grid:
+    """The table of runs, newest first."""
     columns = {name: [run.row[name] for run in reversed(runs)] for name in runs[0].row}
     formats = {"Accuracy": ".1%", "AUC": ".3f", "Log-loss": ".3f"}
     return Grid("Your last runs", columns, formats, "Scores are from held-out rows; newest first.")

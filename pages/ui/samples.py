@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from logit_lab import folders
-from pages.ui.state import Upload, work
+from pages.ui.session import Upload, get_session
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleData:
+    """A bundled data set: its description and the names of its files."""
+
     title: str
     about: str
     file: str
@@ -15,23 +17,24 @@ class Sample:
     new_rows: str | None = None
 
     def load(self) -> None:
-        work().load(sample_file(self.file))
-        work().test = sample_file(self.test).read() if self.test else None
+        """Make this the session's data."""
+        get_session().load(sample_file(self.file))
+        get_session().test = sample_file(self.test).read() if self.test else None
 
 
 SAMPLES = (
-    Sample(
+    SampleData(
         "Customer churn",
         "Who will leave? 2,000 generated customers, with numbers, categories and blanks.",
         "churn.csv",
         new_rows="churn_new.csv",
     ),
-    Sample(
+    SampleData(
         "Iris flowers",
         "Which of three species? 150 flowers, measured by Anderson and published by Fisher.",
         "iris.csv",
     ),
-    Sample(
+    SampleData(
         "Two-feature tutorial",
         "80 points and a test file of 20, from Harrington's *Machine Learning in Action*.",
         "tutorial_train.txt",
@@ -42,4 +45,5 @@ SAMPLES = (
 
 
 def sample_file(name: str) -> Upload:
+    """A bundled file, as if it had been uploaded."""
     return Upload(name, (folders.SAMPLES / name).read_bytes())

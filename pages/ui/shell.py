@@ -8,10 +8,10 @@ import pandas  # noqa: F401
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from pages.ui.errors import explained
+from pages.ui.errors import as_input_error
+from pages.ui.session import get_session
 from pages.ui.show import show_error, show_last_error
-from pages.ui.state import work
-from pages.ui.training import collect
+from pages.ui.training import collect_training
 
 PAGES = {
     "Data": ("streamlit_app.py", ":material/table:"),
@@ -38,8 +38,9 @@ threadpool_limits(1)
 
 
 def run_page(name: str, draw: Callable[[], None]) -> None:
+    """Draw the navigation and a page, with any failure shown as a message."""
     st.set_page_config(f"{name} · Logit Lab", "📈", layout="wide")
-    if collect() and name == "Train" and work().current is not None:
+    if collect_training() and name == "Train" and get_session().current is not None:
         st.switch_page(PAGES["Results"][0])
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
@@ -52,7 +53,7 @@ def run_page(name: str, draw: Callable[[], None]) -> None:
     try:
         draw()
     except Exception as error:
-        show_error(explained(error))
+        show_error(as_input_error(error))
     with messages:
         show_last_error(retrain=name != "Data")
 

@@ -10,8 +10,7 @@ import streamlit as st
 
 from logit_lab.findings import Finding, Fix, InputError
 from logit_lab.reporting.grid import Grid
-from pages.ui.errors import guarded
-from pages.ui.state import work
+from pages.ui.session import get_session, guarded
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
@@ -22,15 +21,31 @@ if TYPE_CHECKING:
 _REWRITTEN = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
 
 
-def md(text: object) -> str:
+def escape_markdown(text: object) -> str:
     """Plain text, made safe wherever Streamlit reads Markdown."""
     parted = _REWRITTEN.sub("\N{WORD JOINER}", " ".join(str(text).split()))
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", parted)
 
 
+def show_text(text: object) -> None:
+    """Draw plain text as a paragraph."""
+    st.markdown(escape_markdown(text))
+
+
+def show_caption(text: object) -> None:
+    """Draw plain text as small print."""
+    st.caption(escape_markdown(text))
+
+
+def show_heading(text: object) -> None:
+    """Draw plain text as a subheading."""
+    st.subheader(escape_markdown(text), anchor=False)
+
+
 def show_grid(grid: Grid, titled: bool = True) -> None:
+    """Draw a table of results and its note."""
     if titled:
-        st.subheader(md(grid.title), anchor=False)
+        show_heading(grid.title)
     right = {name: st.column_config.TextColumn(alignment="right") for name in grid.formats}
     n_rows = len(next(iter(grid.columns.values())))
     st.dataframe(
@@ -41,7 +56,7 @@ def show_grid(grid: Grid, titled: bool = True) -> None:
         alt=grid.title,
     )
     if grid.note:
-        st.caption(md(grid.note))
+        show_caption(grid.note)
 
 
 def show_rows(frame: Any, n_rows: int, **options: Any) -> None:
@@ -52,18 +67,19 @@ def show_rows(frame: Any, n_rows: int, **options: Any) -> None:
 
 
 def show_chart(chart: Chart, titled: bool = True, key: str | None = None) -> None:
+    """Draw a chart and its caption."""
     if titled:
-        st.subheader(md(chart.title), anchor=False)
+        show_heading(chart.title)
     picture = {"format": st.session_state.get("picture-format", "png"), "scale": 2}
     picture["filename"] = re.sub(r"\W+", "-", chart.title).strip("-").lower()
     config = {"displaylogo": False, "toImageButtonOptions": picture}
     config["modeBarButtonsToRemove"] = ["select2d", "lasso2d", "autoScale2d"]
     st.plotly_chart(chart.figure, config=config, key=key or chart.title, alt=chart.title)
-    st.caption(md(chart.caption))
+    show_caption(chart.caption)
 
 
 def show_charts(charts: Sequence[Chart]) -> None:
-    """Side by side, in pairs."""
+    """Draw charts side by side, in pairs."""
     for start in range(0, len(charts), 2):
         pair = charts[start : start + 2]
         for column, chart in zip(st.columns(len(pair), gap="medium"), pair, strict=True):
@@ -72,6 +88,7 @@ def show_charts(charts: Sequence[Chart]) -> None:
 
 
 def show_scores(decision: Decision) -> None:
+    """Draw the headline metrics with their intervals."""
     from logit_lab.reporting.performance import headline_scores
 
     scores = headline_scores(decision)
@@ -82,35 +99,38 @@ def show_scores(decision: Decision) -> None:
 
 
 def show_findings(findings: Iterable[Finding], retrain: bool = False) -> None:
-    """With `retrain`, a fix's button also trains the model again."""
+    """Draw findings and their fixes. With `retrain`, a fix also trains the model again."""
     for number, finding in enumerate(findings):
         if finding.severity == "warning":
-            st.warning(md(finding.message), icon=":material/warning:")
+            st.warning(escape_markdown(finding.message), icon=":material/warning:")
         else:
-            st.caption(f":material/info: {md(finding.message)}")
+            st.caption(f":material/info: {escape_markdown(finding.message)}")
         if finding.fix:
             fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain)
 
 
 def show_error(error: InputError, retrain: bool = False) -> None:
-    st.error(md(error), icon=":material/error:")
+    """Draw an error and its fix."""
+    st.error(escape_markdown(error), icon=":material/error:")
     if error.fix:
         fix_button(error.fix, f"fix-error-{retrain}", retrain)
 
 
 def show_last_error(retrain: bool = True) -> None:
     """Why the visitor's last action failed, if it did. It is shown once."""
-    state = work()
-    if state.error is not None:
-        show_error(state.error, retrain)
-        state.error = None
+    session = get_session()
+    if session.error is not None:
+        show_error(session.error, retrain)
+        session.error = None
 
 
 def fix_button(fix: Fix, key: str, retrain: bool) -> None:
+    """A button that applies a fix to the recipe."""
+
     def mend() -> None:
-        work().recipe = work().recipe.mended(fix.changes)
+        get_session().mend(fix.changes)
         if retrain:
             start_training()
 
-    label = md(fix.label) + " and train again" * retrain
+    label = escape_markdown(fix.label) + " and train again" * retrain
     st.button(label, key=key, on_click=guarded(mend), icon=":material/build:")

@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from logit_lab.findings import InputError
-from pages.ui.errors import explained
-from pages.ui.jobs import Job, Report
-from pages.ui.runs import MOST_RUNS, Run
-from pages.ui.state import work
+from pages.ui.errors import as_input_error
+from pages.ui.jobs import Job, ProgressCallback
+from pages.ui.runs import MAX_RUNS, RunSummary
+from pages.ui.session import get_session
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
 
-_MOST_LIVE_POINTS = 400
+_MAX_LIVE_POINTS = 400
 
 
 def start_training() -> None:
-    """The job's progress is its latest Step and the final fit's (epoch, loss) pairs so far."""
-    state = work()
-    table, recipe, test = state.table, state.recipe, state.test
+    """Start `analyze` as a job, whose progress is its Stage and the (epoch, loss) pairs so far."""
+    session = get_session()
+    table, recipe, test = session.table, session.recipe, session.test
     if table is None:
         return
 
-    def task(report: Report) -> Analysis | None:
+    def task(report: ProgressCallback) -> Analysis | None:
         from logit_lab.analysis import Stage, Stopped, analyze
 
         losses: list[tuple[int, float]] = []
@@ -34,7 +34,7 @@ def start_training() -> None:
         def on_step(step: Stage) -> bool:
             nonlocal losses
             if step.ascent is not None:
-                kept = losses if len(losses) < _MOST_LIVE_POINTS else losses[::2]
+                kept = losses if len(losses) < _MAX_LIVE_POINTS else losses[::2]
                 losses = [*kept, (step.ascent.epoch, step.ascent.log_loss)]
             return report((step, losses))
 
@@ -43,31 +43,33 @@ def start_training() -> None:
         except Stopped:
             return None
 
-    if state.job is not None:
-        state.job.stop()
+    if session.job is not None:
+        session.job.stop()
     stored = table.sparse.matrix.nnz if table.sparse is not None else 0
-    state.job = Job.start(task, table.n_rows * len(table.columns) + stored)
+    session.job = Job.start(task, table.n_rows * len(table.columns) + stored)
 
 
-def collect() -> bool:
+def collect_training() -> bool:
     """Take over the result of a job that has ended. True if it gave a model."""
-    state = work()
-    if state.job is None or not state.job.result.done():
+    session = get_session()
+    if session.job is None or not session.job.result.done():
         return False
-    result, state.job = state.job.result, None
+    result, session.job = session.job.result, None
     if isinstance(error := result.exception(), Exception):
-        state.error = explained(error)
+        session.error = as_input_error(error)
     elif analysis := result.result():
-        last = state.analysis
-        if not (state.trained_on and state.upload and state.trained_on.data is state.upload.data):
-            state.runs = []
+        last = session.analysis
+        if not (
+            session.trained_on and session.upload and session.trained_on.data is session.upload.data
+        ):
+            session.runs = []
         elif last is not None and last.model.outcome == analysis.model.outcome:
             with suppress(InputError):
                 analysis = analysis.with_cutoff(last.decision.rule)
-        state.trained_on = state.upload
-        state.analysis, state.opened_model, state.remembered = analysis, None, {}
-        number = state.runs[-1].number + 1 if state.runs else 1
-        state.runs = [*state.runs, Run.of(number, analysis)][-MOST_RUNS:]
+        session.trained_on = session.upload
+        session.analysis, session.opened_model, session.cache = analysis, None, {}
+        number = session.runs[-1].number + 1 if session.runs else 1
+        session.runs = [*session.runs, RunSummary.of(number, analysis)][-MAX_RUNS:]
         return True
     else:
         st.toast("Training was stopped. Your data, settings and earlier runs are kept.")

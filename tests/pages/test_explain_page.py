@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from logit_lab.analysis import analyze
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import read_table
-from pages.ui.state import Work
+from pages.ui.session import Session
 
 PAGE = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -15,7 +15,9 @@ def opened(frame, goal):
     table = read_table(frame.to_csv(index=False).encode(), "generated.csv")
     recipe = Recipe(goal=goal, target="y")
     app = AppTest.from_file(PAGE, default_timeout=60)
-    app.session_state["work"] = Work(table=table, recipe=recipe, analysis=analyze(table, recipe))
+    app.session_state["session"] = Session(
+        table=table, recipe=recipe, analysis=analyze(table, recipe)
+    )
     return app.switch_page("pages/explain.py").run()
 
 

@@ -3,9 +3,9 @@
 import threading
 from types import SimpleNamespace
 
-from pages.ui import jobs, turns
+from pages.ui import job_queue, jobs
+from pages.ui.job_queue import LARGE_CELLS
 from pages.ui.jobs import Job
-from pages.ui.turns import LARGE_CELLS
 
 
 def until_stopped(started):
@@ -24,7 +24,7 @@ def test_a_second_large_job_waits_while_small_ones_pass():
     assert started[0].wait(10)
     second = Job.start(until_stopped(started[1]), LARGE_CELLS + 1)
     assert Job.start(lambda report: "small", 10).result.result(10) == "small"
-    assert not started[1].is_set() and second.turn.ahead == 1
+    assert not started[1].is_set() and second.slot.ahead == 1
     first.stop()
     assert started[1].wait(10)
     second.stop()
@@ -42,7 +42,7 @@ def test_a_job_whose_visitor_has_gone_stops(monkeypatch):
 
 
 def test_long_jobs_do_not_shut_others_out(monkeypatch):
-    monkeypatch.setattr(turns, "LONG_SECONDS", 0.05)
+    monkeypatch.setattr(job_queue, "LONG_SECONDS", 0.05)
     started = [threading.Event() for _ in range(3)]
     running = [Job.start(until_stopped(event), 10) for event in started]
     all_started = all(event.wait(10) for event in started)

@@ -7,17 +7,17 @@ from streamlit.testing.v1 import AppTest
 
 from logit_core import Status
 from pages.ui.samples import sample_file
-from pages.ui.state import Work
+from pages.ui.session import Session
 
 ROOT = Path(__file__).parents[2]
 
 
-def opened(work=None, **query):
+def opened(session=None, **query):
     app = AppTest.from_file(ROOT / "streamlit_app.py", default_timeout=60)
     app.switch_page("pages/learn.py")
     app.query_params.update(query)
-    if work:
-        app.session_state.work = work
+    if session:
+        app.session_state.session = session
     return checked(app.run())
 
 
@@ -43,9 +43,9 @@ def test_a_link_sets_the_controls_and_a_control_sets_the_link():
 
 
 def test_the_users_columns_and_classes_stay_out_of_the_link():
-    work = Work()
-    work.load(sample_file("iris.csv"))
-    app = opened(work, data="upload")
+    session = Session()
+    session.load(sample_file("iris.csv"))
+    app = opened(session, data="upload")
     labelled(app.selectbox, "Up").set_value("petal_width").run()
     checked(labelled(app.selectbox, "Class").set_value("setosa").run())
     assert "No best fit exists" in words(app)

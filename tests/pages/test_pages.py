@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from logit_lab.evaluation.cutoffs import Action, Balanced, Capacity, ErrorCosts, Precision, Recall
 from logit_lab.features.rows import EncodedRows
 from logit_lab.storage.model_file import save_model
 
@@ -18,8 +19,8 @@ class Visitor:
         self.open(page)
 
     @property
-    def work(self):
-        return self.app.session_state["work"]
+    def session(self):
+        return self.app.session_state["session"]
 
     @property
     def text(self):
@@ -107,12 +108,12 @@ def test_the_tutorial_is_reproduced_with_the_pages_controls(solver, weights):
         )
         visitor.set(*setting)
     visitor.train()
-    analysis = visitor.work.current
+    analysis = visitor.session.current
     assert analysis.model.coefficients[:, 0] == pytest.approx(weights, rel=0.005)
     assert analysis.decision.confusion.tolist() == [[7, 1], [0, 12]]
     assert "unfinished" in visitor.text
     visitor.click("Finish it with the exact solver")
-    assert visitor.work.current.model.coefficients[:, 0] == pytest.approx((0.830427, -2.173587))
+    assert visitor.session.current.model.coefficients[:, 0] == pytest.approx((0.830427, -2.173587))
 
 
 def test_results_of_other_settings_never_pass_as_current(visitor):
@@ -130,44 +131,52 @@ def test_results_of_other_settings_never_pass_as_current(visitor):
     ("content", "message"), [(b"\n", "empty"), (b"\x89PNG\r\n\x1a\n" + bytes(99), "picture")]
 )
 def test_a_file_that_cannot_be_read_costs_no_work(visitor, content, message):
-    analysis = visitor.work.current
+    analysis = visitor.session.current
     visitor.open("data")
     visitor.upload("Your data", "next.csv", content)
     assert message in visitor.app.error[0].value
-    assert visitor.work.current is analysis
+    assert visitor.session.current is analysis
 
 
 def test_a_single_class_is_explained_and_costs_no_work(visitor):
-    analysis = visitor.work.current
+    analysis = visitor.session.current
     visitor.open("data")
     visitor.upload("Your data", "one.csv", b"x,outcome\n1.5,a\n2.5,a\n3.1,a\n")
     assert "holds only “a”" in visitor.text
     visitor.click("Go back to churn.csv")
-    assert visitor.work.current is analysis
+    assert visitor.session.current is analysis
 
 
 def test_a_diverging_rate_is_explained_and_mended(visitor):
     ascent = {"solver": "batch", "learning_rate": 1e4}
-    visitor.work.recipe = visitor.work.recipe.mended({"ascent": ascent})
+    visitor.session.recipe = visitor.session.recipe.mended({"ascent": ascent})
     visitor.train()
-    assert "too large" in visitor.text and len(visitor.work.runs) == 1
+    assert "too large" in visitor.text and len(visitor.session.runs) == 1
     visitor.click("Choose the rate for me")
     visitor.open("train")
-    assert "Your last runs" in visitor.text and len(visitor.work.runs) == 2
+    assert "Your last runs" in visitor.text and len(visitor.session.runs) == 2
 
 
 def test_the_slider_changes_the_decision_without_training(visitor):
-    before = visitor.work.current
+    before = visitor.session.current
     visitor.set("slider", "cut-off", 0.2)
-    after = visitor.work.current
+    after = visitor.session.current
     assert after.training is before.training and after.model.cutoff == 0.2
     assert after.decision.recall[1] > before.decision.recall[1]
 
 
 def test_every_way_to_set_the_cutoff_works(visitor):
-    for way in visitor.widget("selectbox", "Set the cut-off").options[1:]:
-        visitor.set("selectbox", "Set the cut-off", way)
+    for kind in (Action, ErrorCosts, Capacity, Recall, Precision, Balanced):
+        visitor.set("selectbox", "Set the cut-off", kind)
+        assert isinstance(visitor.session.current.decision.rule, kind)
         assert "The cut-off is" in visitor.text and not visitor.app.error
+
+
+def test_a_share_is_typed_as_a_percentage(visitor):
+    visitor.set("selectbox", "Set the cut-off", Recall)
+    assert visitor.widget("number_input", "True cases to find").value == 80
+    visitor.set("number_input", "True cases to find", 65.0)
+    assert visitor.session.current.decision.rule == Recall(0.65)
 
 
 def test_a_saved_model_scores_a_file_whose_column_is_mapped(churn, samples):
@@ -185,20 +194,23 @@ def test_the_form_gives_the_models_probability(visitor):
     visitor.open("predict", predict_tab="One case")
     visitor.app.session_state["predict-tab"] = "One case"
     visitor.set("text_input", "support_calls", "6")
-    model = visitor.work.current.model
+    model = visitor.session.current.model
     case = EncodedRows.typical(model.encoder.inputs).setting({"support_calls": np.float64(6)})
     assert visitor.app.metric[0].value == f"{model.probabilities(case)[0, 1]:.1%}"
 
 
 def test_the_cutoff_and_the_settings_survive_retraining_and_rereading(visitor):
     visitor.set("slider", "cut-off", 0.2)
-    visitor.work.change(ignore=("region",))
+    visitor.session.change(ignore=("region",))
     visitor.open("data", data_tab="How the file was read")
     visitor.app.session_state["data-tab"] = "How the file was read"
     visitor.set("selectbox", "encoding", "cp1252")
     visitor.train()
-    assert visitor.work.table.layout.encoding == "cp1252"
-    assert (visitor.work.current.model.cutoff, visitor.work.recipe.ignore) == (0.2, ("region",))
+    assert visitor.session.table.layout.encoding == "cp1252"
+    assert (visitor.session.current.model.cutoff, visitor.session.recipe.ignore) == (
+        0.2,
+        ("region",),
+    )
 
 
 def test_a_list_can_be_cut_to_what_the_team_can_handle(visitor):

@@ -22,17 +22,15 @@ from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.grid import Grid
 
 # A document shows no more of a table than this; the workbook has all of it.
-MOST_DOCUMENT_ROWS = 200
-MOST_DOCUMENT_COLUMNS = 12
-
-VERDICT, TESTING, EFFECTS = "Verdict", "How well it predicts", "What drives the outcome"
-DATA, METHODS = "Data used", "Methods and settings"
+MAX_DOCUMENT_ROWS = 200
+MAX_DOCUMENT_COLUMNS = 12
 
 
 @dataclass(frozen=True)
 class Section:
-    """`points` are listed under the paragraphs."""
+    """One part of a report. `key` names it in code; `points` are listed under the paragraphs."""
 
+    key: str
     title: str
     paragraphs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -48,16 +46,20 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
+    """A report's text and tables, in order."""
+
     title: str
     subtitle: str
     sections: list[Section]
 
 
-def report_of(analysis: Analysis) -> Report:
+def build_report(analysis: Analysis) -> Report:
+    """The contents of an analysis's report."""
     model, decision, explanation = analysis.model, analysis.decision, Explanation(analysis)
     outcome, findings = model.outcome, analysis.findings
     verdict = Section(
-        VERDICT,
+        "verdict",
+        "Verdict",
         [performance.verdict(decision, outcome), explanation.headline],
         warnings=[f.message for f in findings if f.severity == "warning"],
     )
@@ -68,21 +70,24 @@ def report_of(analysis: Analysis) -> Report:
         performance.value_grid(decision),
     ]
     cutoff = [performance.cutoff_sentence(decision)] if outcome.positive is not None else []
-    testing = Section(TESTING, cutoff, grids=[grid for grid in grids if grid])
+    testing = Section("testing", "How well it predicts", cutoff, grids=[*filter(None, grids)])
     effects = Section(
-        EFFECTS,
+        "effects",
+        "What drives the outcome",
         [text for text in (shape_sentence(model), explanation.passed_checks) if text],
         points=[effect.sentence for effect in explanation.effects],
         grids=list(explanation.grids),
         equation=explanation.equation,
     )
     data = Section(
-        DATA,
+        "data",
+        "Data used",
         [_data_sentence(analysis)],
         points=[f.message for f in findings if f.severity != "warning"],
         grids=[columns_grid(analysis.training.plan)],
     )
-    methods = Section(METHODS, [explanation.methods], grids=[_settings_grid(analysis)])
+    settings = _settings_grid(analysis)
+    methods = Section("methods", "Methods and settings", [explanation.methods], grids=[settings])
     middle = [effects, testing] if model.recipe.goal == "explain" else [testing, effects]
     return Report(
         f"Logistic regression of {quoted(outcome.name)}",
@@ -125,6 +130,7 @@ def _settings_grid(analysis: Analysis) -> Grid:
 
 
 def is_numeric(cells: Sequence[Any]) -> bool:
+    """Whether a grid's column holds any number."""
     return any(not isinstance(cell, str | None) for cell in cells)
 
 
@@ -135,7 +141,7 @@ def _unbroken(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Printed:
+class PrintedTable:
     """A Grid as a document shows it: rows of text, and which columns are aligned right."""
 
     title: str
@@ -145,9 +151,10 @@ class Printed:
     note: str
 
     @classmethod
-    def of(cls, grid: Grid) -> "Printed":
-        names = list(grid.columns)[:MOST_DOCUMENT_COLUMNS]
-        kept = {name: grid.columns[name][:MOST_DOCUMENT_ROWS] for name in names}
+    def of(cls, grid: Grid) -> "PrintedTable":
+        """Format a grid, cut to what a document has room for."""
+        names = list(grid.columns)[:MAX_DOCUMENT_COLUMNS]
+        kept = {name: grid.columns[name][:MAX_DOCUMENT_ROWS] for name in names}
         texts = Grid("", kept, grid.formats).texts().values()
         rows = list(zip(*(map(_unbroken, cells) for cells in texts), strict=True))
         sizes = [

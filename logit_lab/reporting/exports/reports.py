@@ -12,12 +12,15 @@ _OFFICE = "application/vnd.openxmlformats-officedocument"
 
 @dataclass(frozen=True)
 class ReportFormat:
+    """A report's file format. `module` names the module whose `build` writes it."""
+
     label: str
     about: str
     mime: str
     module: str
 
     def build(self, analysis: "Analysis") -> bytes:
+        """The report's bytes."""
         return import_module(f"logit_lab.reporting.exports.{self.module}").build(analysis)
 
 

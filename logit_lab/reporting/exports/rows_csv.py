@@ -16,7 +16,7 @@ _NEEDS_QUOTES = ',;\t"\r\n'
 
 
 def predictions_csv(table: pa.Table, for_excel: bool) -> bytes:
-    """UTF-8 with commas. `for_excel` adds the byte-order mark that tells Excel so."""
+    """The table as UTF-8 CSV. `for_excel` adds the byte-order mark that tells Excel so."""
     parts = [codecs.BOM_UTF8 * for_excel, _lines([strings([name]) for name in table.column_names])]
     parts += [_lines(batch.columns) for batch in table.to_batches(_BATCH_ROWS)]
     return b"".join(parts)

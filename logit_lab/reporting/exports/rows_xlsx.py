@@ -30,6 +30,7 @@ _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
 
 def predictions_xlsx(table: pa.Table) -> bytes:
+    """The table as a workbook of one sheet, with plain numbers stored as numbers."""
     for size, most, what in (
         (table.num_rows, MAX_ROWS, "rows"),
         (table.num_columns, MAX_COLUMNS, "columns"),
@@ -81,10 +82,8 @@ def _empty_workbook(table: pa.Table) -> io.BytesIO:
 
 def _decimal_mark(field: pa.Field, column: pa.ChunkedArray) -> str | None:
     """None where nothing is to be read as a number: one 007 makes a column one of codes."""
-    if (
-        field.type != pa.string()
-        or pc.any(pc.match_substring_regex(column.unique(), _CODE)).as_py()
-    ):
+    is_text = field.type == pa.string()
+    if not is_text or pc.any(pc.match_substring_regex(column.unique(), _CODE)).as_py():
         return None
     return (field.metadata or {}).get(DECIMAL_MARK, b".").decode()
 

@@ -8,14 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from logit_lab.analysis import Analysis
 from logit_lab.reporting.explanation import Explanation
-from logit_lab.reporting.exports.contents import (
-    EFFECTS,
-    METHODS,
-    TESTING,
-    VERDICT,
-    Printed,
-    report_of,
-)
+from logit_lab.reporting.exports.contents import PrintedTable, build_report
 from logit_lab.reporting.figures.boundary import boundary_chart, default_axes, drawable_columns
 from logit_lab.reporting.figures.effects import explanation_charts
 from logit_lab.reporting.figures.loss import fit_chart
@@ -26,13 +19,14 @@ from logit_lab.reporting.performance import headline_scores
 
 
 def build(analysis: Analysis) -> bytes:
+    """The HTML report's bytes."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     template = files(__package__).joinpath("web_page.html").read_text("utf-8")
     page = environment.from_string(template).render(
-        report=report_of(analysis),
-        scores={VERDICT: headline_scores(analysis.decision)},
+        report=build_report(analysis),
+        scores=headline_scores(analysis.decision),
         charts=_charts(analysis),
-        printed=Printed.of,
+        printed=PrintedTable.of,
         spec=lambda chart: json.loads(chart.figure.to_json()),
         plotly=get_plotlyjs(),
     )
@@ -42,10 +36,8 @@ def build(analysis: Analysis) -> bytes:
 def _charts(analysis: Analysis) -> dict[str, list[tuple[Chart, bool]]]:
     """By section, each chart and whether it needs only half the page's width."""
     model, decision = analysis.model, analysis.decision
-    encoded = decision.evaluation.encoded
-    axes = default_axes(
-        model, encoded, drawable_columns(model, Explanation(analysis).fitted.importance)
-    )
+    drawable = drawable_columns(model, analysis.interpretation.importance)
+    axes = default_axes(model, decision.evaluation.encoded, drawable)
     testing = [
         (boundary_chart(model, decision, axes, {}), False),
         (confusion_chart(decision, model.outcome), False),
@@ -53,7 +45,7 @@ def _charts(analysis: Analysis) -> dict[str, list[tuple[Chart, bool]]]:
         *((chart, False) for chart in value_charts(decision)),
     ]
     return {
-        TESTING: testing,
-        EFFECTS: [(chart, False) for chart in explanation_charts(Explanation(analysis))],
-        METHODS: [(fit_chart(analysis.training.fit), False)],
+        "testing": testing,
+        "effects": [(chart, False) for chart in explanation_charts(Explanation(analysis))],
+        "methods": [(fit_chart(analysis.training.fit), False)],
     }

@@ -14,7 +14,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
 from logit_lab.analysis import Analysis
-from logit_lab.reporting.exports.contents import Printed, report_of
+from logit_lab.reporting.exports.contents import PrintedTable, build_report
 
 _FONT = "Times New Roman"
 _TEXT_WIDTH = Cm(16.6)
@@ -25,7 +25,8 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def build(analysis: Analysis) -> bytes:
-    report, document = report_of(analysis), _blank_document()
+    """The Word report's bytes."""
+    report, document = build_report(analysis), _blank_document()
     document.core_properties.title = _writable(report.title)
 
     def add(text: str, style: str | None = None) -> Any:
@@ -41,7 +42,7 @@ def build(analysis: Analysis) -> bytes:
             add(text)
         for text in section.points:
             add(text, "List Bullet")
-        for table in map(Printed.of, section.grids):
+        for table in map(PrintedTable.of, section.grids):
             number += 1
             _orient(document, landscape=sum(_needed_widths(table)[0]) > _TEXT_WIDTH)
             add(f"Table {number}. {table.title}", "Caption")
@@ -93,7 +94,7 @@ def _blank_document() -> Any:
     return document
 
 
-def _add_table(document: Any, printed: Printed) -> None:
+def _add_table(document: Any, printed: PrintedTable) -> None:
     """Three rules: above and below the header, and below the last row."""
     table = document.add_table(0, len(printed.header))
     table.autofit = False
@@ -123,7 +124,7 @@ def _add_table(document: Any, printed: Printed) -> None:
                 cell._tc.get_or_add_tcPr().append(borders)
 
 
-def _needed_widths(printed: Printed) -> tuple[list[float], list[float]]:
+def _needed_widths(printed: PrintedTable) -> tuple[list[float], list[float]]:
     """The width of each column's longest word, and that of its longest cell."""
     least, most = [], []
     for i, name in enumerate(printed.header):
@@ -135,7 +136,7 @@ def _needed_widths(printed: Printed) -> tuple[list[float], list[float]]:
     return least, most
 
 
-def _widths(printed: Printed, room: int) -> list[int]:
+def _widths(printed: PrintedTable, room: int) -> list[int]:
     """Each column gets room for its longest word, and what is left goes to the longer texts."""
     least, most = _needed_widths(printed)
     spare = min(max(room - sum(least), 0) / max(sum(most) - sum(least), 1), 1)

@@ -28,8 +28,8 @@ from logit_lab.reporting.figures.style import (
     share_axis,
 )
 
-MOST_POINTS = 1_000
-MOST_AXIS_LEVELS = 30
+MAX_POINTS = 1_000
+MAX_AXIS_LEVELS = 30
 _GRID = 100
 _JITTER = 0.3
 
@@ -41,23 +41,20 @@ def drawable_columns(model: Model, importance: Mapping[str, float]) -> list[str]
         input = model.encoder.inputs[name]
         if isinstance(input, NumberEncoder):
             sizes[name] = size * (3 if len(input.edges) > 5 else 1)
-        elif isinstance(input, CategoryEncoder) and len(input.levels) <= MOST_AXIS_LEVELS:
+        elif isinstance(input, CategoryEncoder) and len(input.levels) <= MAX_AXIS_LEVELS:
             sizes[name] = size
     return sorted(sizes, key=lambda name: -sizes[name])
 
 
 def default_axes(model: Model, encoded: EncodedRows, drawable: Sequence[str]) -> list[str]:
-    """Empty where no two columns could stand for it: words, or very many columns or classes."""
+    """The best one or two axes; none for words, or for very many columns or classes."""
     inputs = model.encoder.inputs
     is_large = len(inputs) > 100 or len(model.outcome.classes) > 16
-    if (
-        is_large
-        or not drawable
-        or any(isinstance(input, ItemsEncoder) for input in inputs.values())
-    ):
+    has_items = any(isinstance(input, ItemsEncoder) for input in inputs.values())
+    if is_large or has_items or not drawable:
         return []
     first, *others = drawable[:5]
-    values = encoded.sample(MOST_POINTS).values
+    values = encoded.sample(MAX_POINTS).values
 
     # Two columns that go closely together leave most of the plane without rows.
     def is_close(name: str) -> bool:
@@ -69,20 +66,20 @@ def default_axes(model: Model, encoded: EncodedRows, drawable: Sequence[str]) ->
 
 
 def boundary_chart(
-    model: Model, decision: Decision, axes: Sequence[str], held: Mapping[str, float]
+    model: Model, decision: Decision, axes: Sequence[str], fixed: Mapping[str, float]
 ) -> Chart:
-    """Over two columns, along one, or with none along the model's own score.
+    """The decision boundary over two columns, along one, or with none along the model's score.
 
-    Other columns stand at their values in `held`, or else at their usual ones. The caption
-    names first those that were moved, then the rest in the order of `held`.
+    Other columns stand at their values in `fixed`, or else at their usual ones. The caption
+    names first those that were moved, then the rest in the order of `fixed`.
     """
-    rows = sample_rows(decision.evaluation.n, MOST_POINTS)
+    rows = sample_rows(decision.evaluation.n, MAX_POINTS)
     draw = (_score_view, _curve_view, _plane_view)[len(axes)]
-    traces, x, y, caption = draw(model, decision, rows, axes, held)
+    traces, x, y, caption = draw(model, decision, rows, axes, fixed)
     caption += " Crosses are rows that the model got wrong in testing"
     inputs = model.encoder.inputs
     usual = {n: i.typical for n, i in inputs.items() if not isinstance(i, ItemsEncoder)}
-    values = {**held, **{name: value for name, value in usual.items() if name not in held}}
+    values = {**fixed, **{name: value for name, value in usual.items() if name not in fixed}}
     others = [
         f"{quoted(name)} at {shown(inputs[name], values[name])}"
         for name in sorted(values, key=lambda name: values[name] == usual[name])
@@ -94,7 +91,7 @@ def boundary_chart(
             f"{listed(others, 6)}"
         )
     encoded = decision.evaluation.encoded
-    if any(_step(model.encoder.inputs[name], encoded.values[name][rows]) for name in axes):
+    if any(_spacing(model.encoder.inputs[name], encoded.values[name][rows]) for name in axes):
         caption += ". Rows with equal values are spread out a little"
     if len(rows) < decision.evaluation.n:
         caption += f". It shows a random {len(rows):,} of {decision.evaluation.n:,} rows"
@@ -105,19 +102,18 @@ def boundary_chart(
     return Chart(title, drawn, f"{caption}.")
 
 
-View = tuple[list[dict[str, Any]], dict[str, Any], dict[str, Any], str]
+_View = tuple[list[dict[str, Any]], dict[str, Any], dict[str, Any], str]
 
 
 def _plane_view(
-    model: Model, decision: Decision, rows: np.ndarray, axes: Sequence[str], held: Mapping
-) -> View:
+    model: Model, decision: Decision, rows: np.ndarray, axes: Sequence[str], fixed: Mapping
+) -> _View:
     inputs = [model.encoder.inputs[name] for name in axes]
-    places = [
-        _places(input, decision.evaluation.encoded, rows, i) for i, input in enumerate(inputs)
-    ]
+    encoded = decision.evaluation.encoded
+    places = [_jittered(input, encoded, rows, i) for i, input in enumerate(inputs)]
     grids = [_grid(input, place) for input, place in zip(inputs, places, strict=True)]
     mesh = dict(zip(axes, (part.ravel() for part in np.meshgrid(*grids)), strict=True))
-    surface = _probabilities(model, mesh, held).reshape(_GRID, _GRID, -1)
+    surface = _probabilities(model, mesh, fixed).reshape(_GRID, _GRID, -1)
     x, y = (positions(input, grid) for input, grid in zip(inputs, grids, strict=True))
     traces = shading(x, y, surface, decision.cutoff, model.outcome.classes)
     traces += _points(model, decision, rows, *map(positions, inputs, places))
@@ -134,12 +130,12 @@ def _plane_view(
 
 
 def _curve_view(
-    model: Model, decision: Decision, rows: np.ndarray, axes: Sequence[str], held: Mapping
-) -> View:
+    model: Model, decision: Decision, rows: np.ndarray, axes: Sequence[str], fixed: Mapping
+) -> _View:
     input, classes = model.encoder.inputs[axes[0]], model.outcome.classes
-    place = _places(input, decision.evaluation.encoded, rows, 0)
+    place = _jittered(input, decision.evaluation.encoded, rows, 0)
     grid = _grid(input, place)
-    curves, x = _probabilities(model, {axes[0]: grid}, held), positions(input, grid)
+    curves, x = _probabilities(model, {axes[0]: grid}, fixed), positions(input, grid)
     labels = decision.evaluation.labels[rows]
     if model.outcome.positive is None:
         traces = [
@@ -161,15 +157,14 @@ def _curve_view(
     return traces, input_axis(input), y_axis, caption
 
 
-def _score_view(model: Model, decision: Decision, rows: np.ndarray, *_: object) -> View:
+def _score_view(model: Model, decision: Decision, rows: np.ndarray, *_: object) -> _View:
     classes, labels = model.outcome.classes, decision.evaluation.labels[rows]
     chances = decision.evaluation.probabilities[rows]
     if model.outcome.positive is None:
         own = labels[:, None] == np.arange(len(classes))
         x, edge = chances[own] - np.where(own, 0, chances).max(axis=1), 0.0
-        x_axis = share_axis("The true class's lead over its nearest rival") | {
-            "range": [-1.03, 1.03]
-        }
+        x_axis = share_axis("The true class's lead over its nearest rival")
+        x_axis["range"] = [-1.03, 1.03]
         caption = "All columns at once: right of the line, a row's true class is its likeliest."
     else:
         x, edge = chances[:, 1], decision.cutoff
@@ -193,7 +188,7 @@ def _jitter(n: int, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).uniform(-_JITTER, _JITTER, n)
 
 
-def _step(input: ColumnEncoder, values: np.ndarray) -> float:
+def _spacing(input: ColumnEncoder, values: np.ndarray) -> float:
     """The room between the few values of a column, within which rows are spread; else 0."""
     if isinstance(input, CategoryEncoder):
         return 1.0
@@ -201,9 +196,11 @@ def _step(input: ColumnEncoder, values: np.ndarray) -> float:
     return float(np.diff(distinct).min()) if 1 < len(distinct) <= min(12, len(values) / 10) else 0.0
 
 
-def _places(input: ColumnEncoder, encoded: EncodedRows, rows: np.ndarray, seed: int) -> np.ndarray:
+def _jittered(
+    input: ColumnEncoder, encoded: EncodedRows, rows: np.ndarray, seed: int
+) -> np.ndarray:
     values = encoded.values[input.format.name][rows]
-    return values + _step(input, values) * _jitter(len(rows), seed)
+    return values + _spacing(input, values) * _jitter(len(rows), seed)
 
 
 def _grid(input: ColumnEncoder, places: np.ndarray) -> np.ndarray:
@@ -213,10 +210,10 @@ def _grid(input: ColumnEncoder, places: np.ndarray) -> np.ndarray:
     return np.linspace(places.min() - margin, places.max() + margin, _GRID)
 
 
-def _probabilities(model: Model, varied: Mapping[str, np.ndarray], held: Mapping) -> np.ndarray:
+def _probabilities(model: Model, varied: Mapping[str, np.ndarray], fixed: Mapping) -> np.ndarray:
     inputs = model.encoder.inputs
     values = {
         name: grid.round().astype(int) if isinstance(inputs[name], CategoryEncoder) else grid
         for name, grid in varied.items()
     }
-    return probabilities(model.scores_varying(EncodedRows.typical(inputs).setting(held), values))
+    return probabilities(model.scores_varying(EncodedRows.typical(inputs).setting(fixed), values))

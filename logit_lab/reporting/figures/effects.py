@@ -18,6 +18,7 @@ from logit_lab.reporting.figures.style import (
     axis,
     class_colour,
     curve_colour,
+    error_bars,
     figure,
     input_axis,
     label_axis,
@@ -29,8 +30,8 @@ from logit_lab.reporting.figures.style import (
 )
 
 _REPORTED_EFFECTS = 4
-_MOST_BARS = 12
-_MOST_CLASSES = 7
+_MAX_BARS = 12
+_MAX_CLASSES = 7
 _HEIGHT = 270
 
 
@@ -41,7 +42,8 @@ def explanation_charts(explanation: Explanation) -> list[Chart]:
 
 
 def importance_chart(explanation: Explanation) -> Chart:
-    effects = explanation.effects[:_MOST_BARS]
+    """A bar for each leading column's importance, relative to the first."""
+    effects = explanation.effects[:_MAX_BARS]
     sizes = np.array([effect.size for effect in effects])
     bars = _bars(sizes / (sizes.max() or 1), range(len(sizes)), BLUE)
     x = axis("", visible=False)
@@ -51,17 +53,17 @@ def importance_chart(explanation: Explanation) -> Chart:
         caption += f" These are the first {len(effects)} of {n_columns:,} columns."
     bars["hovertemplate"] = "%{x:.0%} of the first<extra></extra>"
     margin = {"l": 10, "r": 10, "t": 0, "b": 10}
-    return Chart(
-        "What matters most", figure([bars], x, y, 20 + 26 * len(sizes), margin=margin), caption
-    )
+    drawn = figure([bars], x, y, 20 + 26 * len(sizes), margin=margin)
+    return Chart("What matters most", drawn, caption)
 
 
 def effect_chart(effect: Effect) -> Chart:
+    """A column's partial dependence, or its most telling words or features."""
     if effect.profile is None:
         return _items_chart(effect)
     fitted, profile, input = effect.fitted, effect.profile, effect.input
     counts = fitted.model.class_counts
-    largest = largest_classes(range(len(counts)), counts, _MOST_CLASSES)
+    largest = largest_classes(range(len(counts)), counts, _MAX_CLASSES)
     labels = [1] if len(counts) == 2 else largest
     event = plain(f"{fitted.model.outcome.name} = {fitted.classes[1]}", 28)
     top = profile.probabilities[:, labels].max() if profile.band is None else profile.band.max()
@@ -93,7 +95,7 @@ def effect_chart(effect: Effect) -> Chart:
     return Chart(f"The chance by {quoted(effect.column)}", chart, caption)
 
 
-def _look(effect: Effect, label: int) -> tuple[str, str]:
+def _name_and_colour(effect: Effect, label: int) -> tuple[str, str]:
     classes = effect.fitted.classes
     return plain(classes[label]), curve_colour(label, len(classes))
 
@@ -101,14 +103,13 @@ def _look(effect: Effect, label: int) -> tuple[str, str]:
 def _dots(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[str, Any]]:
     traces = []
     for place, label in enumerate(labels):
-        name, colour = _look(effect, label)
+        name, colour = _name_and_colour(effect, label)
         x = profile.probabilities[:, label]
         y = np.arange(len(x)) + 0.4 * ((place + 0.5) / len(labels) - 0.5)
         marker = {"size": 11, "color": colour, "symbol": SYMBOLS[place]}
         trace = line(x, y, name, colour, mode="markers", marker=marker, hovertemplate="%{x}")
         if profile.band is not None:
-            low, high = profile.band.T
-            trace["error_x"] = {"array": high - x, "arrayminus": x - low, "width": 0}
+            trace["error_x"] = error_bars(profile.band[:, 0], x, profile.band[:, 1])
         traces.append(trace)
     return traces
 
@@ -121,7 +122,9 @@ def _curves(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[st
         traces.append(line(np.r_[x, x[::-1]], outline, "95% interval", hoverinfo="skip") | shade)
     mode = "lines+markers" if len(x) <= FEW_VALUES else "lines"
     for label in labels:
-        traces.append(line(x, profile.probabilities[:, label], *_look(effect, label), mode=mode))
+        traces.append(
+            line(x, profile.probabilities[:, label], *_name_and_colour(effect, label), mode=mode)
+        )
     return traces
 
 

@@ -16,20 +16,23 @@ from logit_lab.reporting.figures.style import (
     Chart,
     axis,
     curve_colour,
+    error_bars,
     figure,
     largest_classes,
+    markers,
     plain,
 )
 
-_MOST_MARKS = 48
-_MOST_CLASSES = 6
+_MAX_MARKS = 48
+_MAX_CLASSES = 6
 
 
 def forest_chart(explanation: Explanation) -> Chart:
+    """The forest plot of the largest classes and the most important columns."""
     fitted = explanation.fitted
     counts = fitted.model.class_counts
-    labels = largest_classes(range(1, len(counts)), counts, _MOST_CLASSES)
-    lines = _lines(explanation, max(_MOST_MARKS // len(labels), 12))
+    labels = largest_classes(range(1, len(counts)), counts, _MAX_CLASSES)
+    lines = _lines(explanation, max(_MAX_MARKS // len(labels), 12))
     traces, reach = [], [0.0]
     for place, label in enumerate(labels):
         marks = [
@@ -47,7 +50,7 @@ def forest_chart(explanation: Explanation) -> Chart:
         trace = _marks(middle, [row + shift for row, _ in marks], colour, SYMBOLS[place])
         trace |= {"name": plain(fitted.classes[label]), "showlegend": len(counts) > 2}
         trace["text"] = [plain(ratio_cell(found), 80) for _, found in marks]
-        trace["error_x"] = {"array": high - middle, "arrayminus": middle - low, "width": 0}
+        trace["error_x"] = error_bars(low, middle, high)
         traces.append(trace)
     references = [row for row, (_, line) in enumerate(lines) if line.is_reference]
     trace = _marks([1] * len(references), references, GREY, "circle-open")
@@ -88,8 +91,7 @@ def _lines(explanation: Explanation, most: int) -> list[tuple[Block, Line]]:
 
 def _marks(x: Any, y: Any, colour: str, symbol: str) -> dict[str, Any]:
     marker = {"color": colour, "symbol": symbol, "size": 9}
-    trace = {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker}
-    return trace | {"hovertemplate": "%{text}<extra></extra>"}
+    return markers(x, y, marker, hovertemplate="%{text}<extra></extra>")
 
 
 def _ticks(low: float, high: float) -> dict[str, list]:

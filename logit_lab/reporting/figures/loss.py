@@ -12,21 +12,16 @@ LOSS_TITLE = "Error on the training rows (log-loss)"
 def loss_chart(
     runs: Mapping[str, tuple[Any, Any]], note: str = "", title: str = LOSS_TITLE
 ) -> Chart:
-    """`runs` gives each run's epochs and losses."""
-    traces = [
-        line(
-            epochs,
-            losses,
-            plain(name),
-            class_colour(i),
-            mode="lines+markers" if len(epochs) < 30 else "lines",
-        )
-        for i, (name, (epochs, losses)) in enumerate(runs.items())
-    ]
+    """The loss curves of `runs`, which gives each one's epochs and losses by name."""
+    traces = []
+    for i, (name, (epochs, losses)) in enumerate(runs.items()):
+        mode = "lines+markers" if len(epochs) < 30 else "lines"
+        traces.append(line(epochs, losses, plain(name), class_colour(i), mode=mode))
     drawn = figure(traces, axis("Steps through the data (epochs)"), axis(title), height=320)
     caption = f"The error falls as the model learns, and levels off at the best fit. {note}"
     return Chart("How the model learned (loss curve)", drawn, caption.strip())
 
 
 def fit_chart(fit: Fit) -> Chart:
+    """One fit's loss curve, captioned with how it ended."""
     return loss_chart({"Loss": (fit.history.epoch, fit.history.log_loss)}, fit.status.message)

@@ -21,14 +21,16 @@ from logit_lab.reporting.figures.style import (
     line,
     plain,
     share_axis,
-    thinned,
     translucent,
 )
 
-_MOST_CURVES = 8
+_MAX_CURVES = 8
+_MAX_POINTS = 400
+_Coordinate = Callable[[ThresholdTable], np.ndarray]
 
 
 def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
+    """The confusion matrix, shaded by each cell's share of its true class."""
     counts = decision.confusion
     gap = 3 if len(counts) <= 15 else 0
     trace = {
@@ -55,34 +57,30 @@ def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
 
 
 def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
+    """The ROC, precision-recall, calibration and gains charts, if the rows can be ranked."""
     if not evaluation.threshold_tables:
         return []
-    labels = largest_classes(evaluation.threshold_tables, evaluation.totals, _MOST_CURVES)
+    labels = largest_classes(evaluation.threshold_tables, evaluation.totals, _MAX_CURVES)
     diagonal, found = guide([0, 1], [0, 1], "Guessing"), "True cases found (recall)"
 
-    def curves(
-        x: Callable[[ThresholdTable], np.ndarray],
-        y: Callable[[ThresholdTable], np.ndarray],
-        skip: int = 0,
-    ) -> list:
+    def curves(x: _Coordinate, y: _Coordinate, skip: int = 0) -> list[dict[str, Any]]:
         traces = []
         for label in labels:
             thresholds = evaluation.threshold_tables[label]
-            kept = thinned(len(thresholds.cutoffs))[skip:]
-            name, colour = _named(outcome, label)
+            spaced = np.linspace(0, len(thresholds.cutoffs) - 1, _MAX_POINTS)
+            kept = np.unique(spaced.round().astype(int))[skip:]
+            name, colour = _name_and_colour(outcome, label)
             hover = {"customdata": thresholds.cutoffs[kept]}
             hover["hovertemplate"] = "%{x}, %{y} at cut-off %{customdata:.3f}"
             traces.append(line(x(thresholds)[kept], y(thresholds)[kept], name, colour, **hover))
         return traces
 
-    roc = curves(lambda s: s.false_alarms / s.negatives, lambda s: s.recall)
-    precision = curves(lambda s: s.recall, lambda s: s.precision, skip=1)
-    gains = curves(lambda s: s.flagged / s.flagged[-1], lambda s: s.recall)
+    roc = curves(lambda t: t.false_alarms / t.negatives, lambda t: t.recall)
+    precision = curves(lambda t: t.recall, lambda t: t.precision, skip=1)
+    gains = curves(lambda t: t.flagged / t.flagged[-1], lambda t: t.recall)
     if outcome.positive is not None:
-        precision.append(
-            guide([0, 1], [evaluation.totals[1] / evaluation.totals.sum()] * 2, "Guessing")
-        )
-    calibration = [_calibration(evaluation, outcome, label) for label in labels]
+        prevalence = evaluation.totals[1] / evaluation.totals.sum()
+        precision.append(guide([0, 1], [prevalence] * 2, "Guessing"))
     return [
         Chart(
             "Finds against false alarms (ROC curve)",
@@ -94,15 +92,7 @@ def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
             _square(precision, found, "Flagged rows that are true (precision)"),
             "Pick the share of true cases to find, and read how many of your flags will be right.",
         ),
-        Chart(
-            "Can the probabilities be trusted? (calibration)",
-            _square(
-                [*calibration, guide([0, 1], [0, 1], "Perfect")],
-                "Predicted probability",
-                "How often it happened",
-            ),
-            "On the dotted line, rows given 30% come true 30% of the time; bars are 95% intervals.",
-        ),
+        calibration_chart(evaluation, outcome),
         Chart(
             "Working down the list (gains)",
             _square([*gains, diagonal], "Rows handled, likeliest first", found),
@@ -111,7 +101,29 @@ def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
     ]
 
 
-def _named(outcome: Outcome, label: int) -> tuple[str, str]:
+def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
+    """The reliability diagram: observed against predicted probability, in bins."""
+    traces = []
+    for label in largest_classes(evaluation.threshold_tables, evaluation.totals, _MAX_CURVES):
+        predicted, observed = calibration_bins(evaluation, label)
+        name, colour = _name_and_colour(outcome, label)
+        bars = {
+            "array": [share.high - share.value for share in observed],
+            "arrayminus": [share.value - share.low for share in observed],
+            "color": translucent(colour, 0.5),
+            "width": 0,
+        }
+        heights = [share.value for share in observed]
+        traces.append(line(predicted, heights, name, colour, mode="lines+markers", error_y=bars))
+    traces.append(guide([0, 1], [0, 1], "Perfect"))
+    return Chart(
+        "Can the probabilities be trusted? (calibration)",
+        _square(traces, "Predicted probability", "How often it happened"),
+        "On the dotted line, rows given 30% come true 30% of the time; bars are 95% intervals.",
+    )
+
+
+def _name_and_colour(outcome: Outcome, label: int) -> tuple[str, str]:
     if outcome.positive is not None:
         return "The model", BLUE
     return plain(outcome.classes[label]), class_colour(label)
@@ -119,16 +131,3 @@ def _named(outcome: Outcome, label: int) -> tuple[str, str]:
 
 def _square(traces: list[dict[str, Any]], x: str, y: str) -> Any:
     return figure(traces, share_axis(x), share_axis(y), height=340)
-
-
-def _calibration(evaluation: Evaluation, outcome: Outcome, label: int) -> dict[str, Any]:
-    predicted, observed = calibration_bins(evaluation, label)
-    name, colour = _named(outcome, label)
-    bars = {
-        "array": [share.high - share.value for share in observed],
-        "arrayminus": [share.value - share.low for share in observed],
-        "color": translucent(colour, 0.5),
-        "width": 0,
-    }
-    heights = [share.value for share in observed]
-    return line(predicted, heights, name, colour, mode="lines+markers", error_y=bars)

@@ -12,27 +12,24 @@ from logit_lab.reporting.figures.style import (
     ORANGE,
     SYMBOLS,
     class_colour,
+    markers,
     plain,
     translucent,
 )
 
-_STRONGEST = 0.38
+_FAINTEST, _STRONGEST = 0.04, 0.38
 
 
 def shading(
     x: np.ndarray, y: np.ndarray, surface: np.ndarray, cutoff: float, classes: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """`surface` (y, x, class) holds probabilities."""
+    """Heatmaps of the classes' regions, and their boundary, from probabilities (y, x, class)."""
     plane = {"type": "heatmap", "x": x, "y": y, "zmin": 0, "zmax": 1, "zsmooth": "best"}
     plane |= {"showscale": False, "hoverongaps": False}
     if len(classes) == 2:
         middle = float(np.clip(cutoff, 0.001, 0.999))
-        stops = [
-            (0, BLUE, _STRONGEST),
-            (middle, BLUE, 0.04),
-            (middle, ORANGE, 0.04),
-            (1, ORANGE, _STRONGEST),
-        ]
+        stops: list[tuple[float, str, float]] = [(0, BLUE, _STRONGEST), (middle, BLUE, _FAINTEST)]
+        stops += [(middle, ORANGE, _FAINTEST), (1, ORANGE, _STRONGEST)]
         scale = [[at, translucent(colour, opacity)] for at, colour, opacity in stops]
         hover = f"{plain(classes[1])}: %{{z:.1%}}<extra></extra>"
         z = surface[:, :, 1].astype(np.float32)
@@ -85,13 +82,8 @@ def class_points(
             marker = {"color": colour, "size": size, "symbol": "x-thin" if missed else symbol}
             marker["line"] = {"color": colour if missed else CLEAR, "width": 1.8 * missed}
             marker["opacity"] = 1 if missed else 0.75
-            trace: dict[str, Any] = {
-                "type": "scatter",
-                "mode": "markers",
-                "x": x[rows],
-                "y": y[rows],
-            }
-            trace |= {"name": title, "marker": marker, "showlegend": not missed or len(classes) < 4}
+            in_legend = not missed or len(classes) < 4
+            trace = markers(x[rows], y[rows], marker, name=title, showlegend=in_legend)
             if row_numbers is not None:
                 trace["customdata"] = row_numbers[rows]
                 trace["hovertemplate"] = f"Row %{{customdata}}: {title}<extra></extra>"

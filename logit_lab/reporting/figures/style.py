@@ -17,12 +17,11 @@ BLUE, ORANGE = COLOURS[:2]
 GREY = "#858C96"
 CLEAR = "rgba(0,0,0,0)"
 GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
-MOST_CURVE_POINTS = 400
 
 
 @dataclass(frozen=True)
 class Chart:
-    """`title` and `caption` are plain text. The caption says how to read the figure."""
+    """A figure with its title and a caption on how to read it, both in plain text."""
 
     title: str
     figure: go.Figure
@@ -37,20 +36,22 @@ def plain(text: object, most: int = 40) -> str:
 
 
 def class_colour(label: int) -> str:
+    """The colour of a class, by its number."""
     return COLOURS[label % len(COLOURS)]
 
 
 def curve_colour(label: int, n_classes: int) -> str:
-    """Two classes are drawn as one curve, which is blue."""
+    """The colour of a class's curve. Two classes are drawn as one curve, which is blue."""
     return BLUE if n_classes == 2 else class_colour(label)
 
 
 def largest_classes(labels: Iterable[int], sizes: Any, most: int) -> list[int]:
-    """Those that a chart has room for, in their own order."""
+    """The `most` largest classes, in their own order."""
     return sorted(sorted(labels, key=lambda label: -sizes[label])[:most])
 
 
 def translucent(colour: str, opacity: float) -> str:
+    """A hex colour as CSS rgba."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -58,7 +59,7 @@ def translucent(colour: str, opacity: float) -> str:
 def figure(
     traces: list[Any], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any
 ) -> go.Figure:
-    """Traces and axes are plain dicts. Fonts, grids and backgrounds are left to the theme."""
+    """A figure from traces and axes as dicts. Fonts, grids and backgrounds follow the theme."""
     legend = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "title": {"text": ""}}
     defaults = {
         "template": {"layout": {"colorway": COLOURS}},
@@ -72,11 +73,12 @@ def figure(
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
-    """`title` must already be safe: pass a user's text through `plain`."""
+    """An axis. `title` must already be safe: pass a user's text through `plain`."""
     return {"title": {"text": title}, **settings}
 
 
 def share_axis(title: str) -> dict[str, Any]:
+    """An axis from 0% to 100%."""
     return axis(title, tickformat=".0%", hoverformat=".1%", range=[-0.02, 1.02])
 
 
@@ -96,19 +98,26 @@ def input_axis(input: ColumnEncoder) -> dict[str, Any]:
 
 
 def positions(input: ColumnEncoder, values: np.ndarray) -> np.ndarray:
+    """Encoded values as axis coordinates; plotly counts dates in milliseconds."""
     return values * 86_400_000.0 if input.format.kind == "date" else values
 
 
 def line(x: Any, y: Any, name: str, colour: str = BLUE, **settings: Any) -> dict[str, Any]:
+    """A line trace."""
     trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": name}
     return trace | {"line": {"color": colour, "width": 2.5}} | settings
+
+
+def markers(x: Any, y: Any, marker: dict[str, Any], **settings: Any) -> dict[str, Any]:
+    """A trace of points."""
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, **settings}
+
+
+def error_bars(low: np.ndarray, value: np.ndarray, high: np.ndarray) -> dict[str, Any]:
+    """A trace's `error_x` or `error_y`, from the ends of its intervals."""
+    return {"array": high - value, "arrayminus": value - low, "width": 0}
 
 
 def guide(x: Any, y: Any, name: str) -> dict[str, Any]:
     """A dotted line to compare against."""
     return line(x, y, name, line=GUIDE, hoverinfo="skip")
-
-
-def thinned(n: int) -> np.ndarray:
-    """Evenly spaced positions along a long curve, with both its ends."""
-    return np.unique(np.linspace(0, n - 1, MOST_CURVE_POINTS).round().astype(int))

@@ -1,5 +1,7 @@
 """What each cut-off is worth: the value curve and the decision curve."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from logit_lab.evaluation.cutoffs import CostRule
@@ -17,38 +19,27 @@ def value_charts(decision: Decision) -> list[Chart]:
     cutoffs = np.union1d(_CUTOFFS, np.clip(decision.cutoff, 1e-6, 1 - 1e-6))
     entries = thresholds.entry(cutoffs)
     hits, false_alarms = thresholds.hits[entries], thresholds.false_alarms[entries]
-    all_hits, all_alarms = (
-        np.full_like(hits, thresholds.positives),
-        np.full_like(hits, thresholds.negatives),
-    )
 
-    def chart(
-        title: str, unit: str, spec: str, model: np.ndarray, every: np.ndarray, how: str
-    ) -> Chart:
-        chosen = np.abs(cutoffs - decision.cutoff).argmin()
+    def chart(title: str, unit: str, spec: str, value: Callable, caption: str) -> Chart:
+        model = value(hits, false_alarms)
+        every = value(np.full_like(hits, thresholds.positives), thresholds.negatives)
+        at = np.abs(cutoffs - decision.cutoff).argmin()
         traces = [
             line(cutoffs, model, "Act on flagged rows"),
             line(cutoffs, every, "Act on all", ORANGE),
             guide([0, 1], [0, 0], "Act on none"),
-            line(
-                [cutoffs[chosen]],
-                [model[chosen]],
-                "Your cut-off",
-                mode="markers",
-                marker={"size": 13},
-            ),
+            line([cutoffs[at]], [model[at]], "Your cut-off", mode="markers", marker={"size": 13}),
         ]
         top = max(model.max(), every.max(), 1e-9)
         y = axis(unit, range=[-0.25 * top, 1.1 * top], tickformat=spec)
-        return Chart(title, figure(traces, axis("Cut-off", range=[0, 1]), y, height=340), how)
+        return Chart(title, figure(traces, axis("Cut-off", range=[0, 1]), y, height=340), caption)
 
     odds, n = cutoffs / (1 - cutoffs), thresholds.flagged[-1]
     benefit = chart(
         "When the model is worth using (decision curve)",
         "Net benefit per row",
         ".2f",
-        (hits - odds * false_alarms) / n,
-        (all_hits - odds * all_alarms) / n,
+        lambda hits, false_alarms: (hits - odds * false_alarms) / n,
         "Find the risk at which you would act: the highest line there is the best policy.",
     )
     if not isinstance(rule, CostRule):
@@ -57,8 +48,7 @@ def value_charts(decision: Decision) -> list[Chart]:
         "What each cut-off is worth (value curve)",
         "Net value on the tested rows",
         ",.0f",
-        rule.value(hits, false_alarms),
-        rule.value(all_hits, all_alarms),
+        rule.value,
         "The higher the curve stands above both plain policies, the more the model earns you.",
     )
     return [value, benefit]

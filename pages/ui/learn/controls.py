@@ -8,9 +8,9 @@ from logit_lab.tutorial.charts import LOSS_NAMES
 from logit_lab.tutorial.experiment import RANGES, SOLVERS, Experiment
 from logit_lab.tutorial.lessons import LESSONS, TRUE_IRIS, Scene, lesson_of
 from logit_lab.tutorial.points import BUILT_IN, UPLOAD
-from pages.ui.learn.session import LESSON_KEY, change, choose, visit
-from pages.ui.solver_settings import GRADIENTS, SCALINGS, STARTS
-from pages.ui.widgets import bound
+from pages.ui.learn.state import LESSON_KEY, learn_state, set_experiment, update_experiment
+from pages.ui.solver_labels import GRADIENTS, SCALINGS, STARTS
+from pages.ui.widgets import bind, dropdown
 
 _DATA = {name: title for name, (title, _) in BUILT_IN.items()} | {UPLOAD: "Your own file"}
 _WELCOME = (
@@ -21,13 +21,14 @@ _WELCOME = (
 
 
 def lesson_picker(experiment: Experiment) -> None:
+    """Draw the lessons, and the text of the one that this experiment belongs to."""
     title, scene, other = lesson_of(experiment) or (None, None, None)
 
     def pick(new: str | None) -> None:
         # A second click on the open lesson starts it again.
         _open(LESSONS[new or title or ""][0])
 
-    picked = bound(LESSON_KEY, title, pick)
+    picked = bind(LESSON_KEY, title, pick)
     st.pills("Lessons", list(LESSONS), label_visibility="collapsed", **picked)
     words, action = st.columns([3, 1], vertical_alignment="center")
     words.markdown(scene.text if scene else _WELCOME)
@@ -36,16 +37,20 @@ def lesson_picker(experiment: Experiment) -> None:
 
 
 def _open(scene: Scene) -> None:
-    choose(scene.experiment)
-    visit().wants_long_run = scene.experiment == TRUE_IRIS
-    visit().cue += not visit().wants_long_run
+    set_experiment(scene.experiment)
+    learn_state().wants_long_run = scene.experiment == TRUE_IRIS
+    learn_state().cue += not learn_state().wants_long_run
 
 
-def settings(experiment: Experiment) -> None:
+def experiment_settings(experiment: Experiment) -> None:
+    """Draw a control for each field of the experiment."""
+
     def field(name: str) -> dict[str, Any]:
-        return bound(f"learn-{name}", getattr(experiment, name), lambda new: change(**{name: new}))
+        return bind(
+            f"learn-{name}", getattr(experiment, name), lambda new: update_experiment(**{name: new})
+        )
 
-    def ladder(label: str, name: str, **options: Any) -> None:
+    def log_slider(label: str, name: str, **options: Any) -> None:
         steps = sorted({*_round_numbers(*RANGES[name]), getattr(experiment, name)})
         st.select_slider(label, steps, format_func=_spelled, **options, **field(name))
 
@@ -54,18 +59,13 @@ def settings(experiment: Experiment) -> None:
         st.segmented_control(label, list(titles), **options, **field(name))
 
     def set_solvers(new: list[str]) -> None:
-        change(solvers=tuple(s for s in SOLVERS if s in new) or experiment.solvers)
+        update_experiment(solvers=tuple(s for s in SOLVERS if s in new) or experiment.solvers)
 
     def set_data(new: str) -> None:
-        change(data=new, curves=new == "ring")
+        update_experiment(data=new, curves=new == "ring")
 
     data, solvers, rate, epochs = st.columns([1.1, 1.8, 1, 1])
-    data.selectbox(
-        "Data",
-        list(_DATA),
-        format_func=_DATA.__getitem__,
-        **bound("learn-data", experiment.data, set_data),
-    )
+    dropdown(data, "Data", _DATA, **bind("learn-data", experiment.data, set_data))
     solvers.pills(
         "Solvers to compare",
         SOLVERS,
@@ -74,12 +74,12 @@ def settings(experiment: Experiment) -> None:
         help="Batch steps once for all the rows, stochastic after each row, and mini-batch after "
         "each handful. Auto also uses the hill's curvature, and ignores the rate. The first "
         "solver shades the boundary chart.",
-        **bound("learn-solvers", list(experiment.solvers), set_solvers),
+        **bind("learn-solvers", list(experiment.solvers), set_solvers),
     )
     with rate:
-        ladder("Step length (learning rate)", "rate")
+        log_slider("Step length (learning rate)", "rate")
     with epochs:
-        ladder("Passes (epochs)", "epochs")
+        log_slider("Passes (epochs)", "epochs")
     inputs, steps, extras = st.expander("More settings").columns(3, gap="medium")
     with inputs:
         choice("Scaling of the columns", "scaling", SCALINGS)
@@ -87,20 +87,14 @@ def settings(experiment: Experiment) -> None:
         st.number_input("Seed of the start and the shuffle", *RANGES["seed"], **field("seed"))
     with steps:
         choice("Gradient over the rows", "gradient", GRADIENTS)
-        ladder(
-            "Rows in a mini-batch", "batch_size", disabled="mini-batch" not in experiment.solvers
-        )
+        unused = "mini-batch" not in experiment.solvers
+        log_slider("Rows in a mini-batch", "batch_size", disabled=unused)
         st.toggle("Shuffle the rows in each epoch", **field("shuffle"))
         st.toggle("Curves: add squares and a product", **field("curves"))
     with extras:
         choice("Penalty", "penalty", {"none": "None", "ridge": "Ridge", "lasso": "Lasso"})
-        ladder("Strength of the penalty", "strength", disabled=experiment.penalty == "none")
-        st.selectbox(
-            "Show the loss as",
-            list(LOSS_NAMES),
-            format_func=LOSS_NAMES.__getitem__,
-            **field("loss"),
-        )
+        log_slider("Strength of the penalty", "strength", disabled=experiment.penalty == "none")
+        dropdown(st, "Show the loss as", LOSS_NAMES, **field("loss"))
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

@@ -57,6 +57,7 @@ $$
 
 
 def show_mathematics(trial: Trial) -> None:
+    """Draw the derivation and the worked update, both folded."""
     # Closed, they cost a redraw nothing.
     with st.expander("Where the rule comes from", key="learn-rule", on_change="rerun") as rule:
         if rule.open:

@@ -13,7 +13,7 @@ _SOURCES = {
 
 
 def show_player(animation: str, cue: int) -> None:
-    """It plays by itself whenever `cue` changes, and otherwise opens on the last frame."""
+    """Draw the player. It plays whenever `cue` changes, and otherwise opens on the last frame."""
     # Plotly's styles are global, so the player cannot live in a shadow root.
     player = st.components.v2.component("learn_player", isolate_styles=False, **_SOURCES)
     player(key="learn-player", data={"animation": animation, "cue": cue})

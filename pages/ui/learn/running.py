@@ -8,16 +8,10 @@ from logit_core import Status
 from logit_lab.findings import counted
 from logit_lab.tutorial.experiment import Experiment
 from logit_lab.tutorial.hill import Hill
-from logit_lab.tutorial.runs import (
-    INSTANT,
-    LONGEST,
-    Trial,
-    affordable_epochs,
-    carry_out,
-)
-from pages.ui.jobs import Job, Report
-from pages.ui.learn.session import visit
-from pages.ui.state import remember
+from logit_lab.tutorial.runs import INSTANT, LONGEST, Trial, affordable_epochs, carry_out
+from pages.ui.jobs import Job, ProgressCallback
+from pages.ui.learn.state import learn_state
+from pages.ui.session import memoize
 
 _POLL_SECONDS = 0.5
 
@@ -26,11 +20,11 @@ def trial_of(hill: Hill, experiment: Experiment) -> Trial:
     """The trial to show. Draws the offer or the progress of a long run, where there is one."""
     # How the loss is shown changes no run.
     settings = replace(experiment, loss="log-loss")
-    state = visit()
+    state = learn_state()
     asked, state.wants_long_run = state.wants_long_run, False
     if state.long_run and (asked or state.long_run[:2] != (hill, settings)):
         drop_long_run()
-    trial = remember("learn-trial", (hill, settings), lambda: carry_out(hill, settings))
+    trial = memoize("learn-trial", carry_out, hill, settings)
 
     shown = affordable_epochs(hill, settings, INSTANT)
     cut_short = any(run.epochs[-1] == shown for run in trial.runs)
@@ -45,21 +39,21 @@ def trial_of(hill: Hill, experiment: Experiment) -> Trial:
             if trial.runs[-1].status is Status.STOPPED:
                 _offer(hill, settings, "The run was stopped; this is as far as it got.")
         else:
-            _offer(
-                hill, settings, f"This is a long run, so only its first {shown:,} epochs are shown."
-            )
+            why = f"This is a long run, so only its first {shown:,} epochs are shown."
+            _offer(hill, settings, why)
     return replace(trial, experiment=experiment)
 
 
 def drop_long_run() -> None:
-    state = visit()
+    """Stop and forget the background run, if there is one."""
+    state = learn_state()
     if state.long_run:
         state.long_run[2].stop()
     state.long_run = None
 
 
 def _start(hill: Hill, settings: Experiment) -> Job:
-    def task(report: Report) -> Trial:
+    def task(report: ProgressCallback) -> Trial:
         return carry_out(hill, settings, LONGEST, lambda *progress: report(progress))
 
     return Job.start(task, hill.terms.size)
@@ -67,7 +61,7 @@ def _start(hill: Hill, settings: Experiment) -> Job:
 
 def _offer(hill: Hill, settings: Experiment, why: str) -> None:
     def ask() -> None:
-        visit().wants_long_run = True
+        learn_state().wants_long_run = True
 
     epochs = affordable_epochs(hill, settings, LONGEST)
     label = f"Run all {epochs:,} epochs"
@@ -83,7 +77,7 @@ def _follow(job: Job, shown: int) -> None:
     if job.result.done():
         st.rerun()
     if job.progress is None:
-        ahead = job.turn.ahead
+        ahead = job.slot.ahead
         done = 0.0
         text = f"Waiting for the server: {counted(ahead, 'job')} ahead" if ahead else "Starting"
     else:

@@ -38,7 +38,7 @@ def sheet_rows(file, name):
 @pytest.fixture(scope="module")
 def workbooks(analyses):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(calculator, "_MOST_ROWS", 100)
+        patch.setattr(calculator, "_MAX_ROWS", 100)
         return {name: REPORTS[".xlsx"].build(analyses[name]) for name in MODELS}
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from logit_lab import __version__
 from logit_lab.reporting.explanation import Explanation
-from logit_lab.reporting.exports.contents import MOST_DOCUMENT_ROWS, Printed
+from logit_lab.reporting.exports.contents import MAX_DOCUMENT_ROWS, PrintedTable
 from logit_lab.reporting.exports.excel import calculator
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.grid import Grid
@@ -44,7 +44,7 @@ def texts_in(suffix, data):
 
 @pytest.fixture(autouse=True)
 def short_calculator(monkeypatch):
-    monkeypatch.setattr(calculator, "_MOST_ROWS", 30)
+    monkeypatch.setattr(calculator, "_MAX_ROWS", 30)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -91,6 +91,6 @@ def test_workbook_tables_hold_unrounded_numbers(analyses):
 
 
 def test_a_document_says_when_it_cuts_a_table_short():
-    table = Printed.of(Grid("Long", {"n": range(1000)}))
-    assert len(table.rows) == MOST_DOCUMENT_ROWS
+    table = PrintedTable.of(Grid("Long", {"n": range(1000)}))
+    assert len(table.rows) == MAX_DOCUMENT_ROWS
     assert "first 200 of 1,000 rows" in table.note

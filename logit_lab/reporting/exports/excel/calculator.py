@@ -1,5 +1,6 @@
 """The sheets that score typed-in rows without the app."""
 
+from dataclasses import replace
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -19,12 +20,12 @@ from logit_lab.reporting.exports.excel.formulas import (
     HEADER_ROW,
     ROW,
     SERIAL_OF_1970,
-    Step,
+    FormulaColumn,
     Workings,
+    equation_range,
+    equation_row,
     example_level,
     scored_classes,
-    slot_range,
-    slot_row,
 )
 from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, put
 
@@ -32,11 +33,11 @@ from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, put
 MAX_INPUTS = 150
 MAX_COEFFICIENTS = 50_000
 # A wide model gets fewer rows, so that the workbook still opens quickly.
-_FORMULAS, _LEAST_ROWS, _MOST_ROWS = 60_000, 100, 1_000
+_FORMULAS, _MIN_ROWS, _MAX_ROWS = 60_000, 100, 1_000
 _PRINTED_COLUMNS = 12
 
 
-def obstacle(model: Model) -> str | None:
+def unsupported_reason(model: Model) -> str | None:
     """Why the model cannot be written as formulas."""
     inputs = model.encoder.inputs
     for name, input in inputs.items():
@@ -57,10 +58,10 @@ def obstacle(model: Model) -> str | None:
 
 
 def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Model) -> None:
-    """Fills `sheet`, and adds those that its formulas read."""
+    """Write the calculator into `sheet`, and add the sheets that its formulas read."""
     fit_to_page(sheet)
     put(sheet, 0, 0, f"Calculator for {quoted(model.outcome.name)}", styles("title"))
-    if reason := obstacle(model):
+    if reason := unsupported_reason(model):
         sheet.set_column(0, 0, 110)
         put(sheet, 2, 0, "This model has no calculator.", styles("heading"))
         put(sheet, 3, 0, reason, styles("paragraph"))
@@ -68,7 +69,7 @@ def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Mo
         put(sheet, 4, 0, advice, styles("paragraph"))
         return
     workings = Workings(model)
-    n_rows = min(max(_FORMULAS // len(workings.steps) // 100 * 100, _LEAST_ROWS), _MOST_ROWS)
+    n_rows = min(max(_FORMULAS // len(workings.steps) // 100 * 100, _MIN_ROWS), _MAX_ROWS)
     rows = range(HEADER_ROW + 1, HEADER_ROW + 1 + n_rows)
     _write_instructions(sheet, styles, model, n_rows)
     _write_inputs(sheet, styles, model, rows)
@@ -127,7 +128,7 @@ def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -
             example, width = input.levels[example_level(input)], max(map(len, input.levels))
             write(column, name, "choose", example, "@", width + 1)
             start = spans[name].start
-            choices = slot_range(1, start, start + max(len(input.keys), 1))
+            choices = equation_range(1, start, start + max(len(input.keys), 1))
             check = {"validate": "list", "source": f"={choices}", "show_error": False}
         else:
             assert isinstance(input, NumberEncoder)
@@ -156,23 +157,15 @@ def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: r
     for column, (step, title, style, width) in results.items():
         sheet.set_column(column, column, width)
         formula = f"INDEX(Workings!${letter(step)}:${letter(step)},ROW())"
-        _fill(
-            sheet, styles, column, rows, Step(title, formula, workings.steps[step].example), style
-        )
+        put(sheet, HEADER_ROW, column, title, styles("header"))
+        _fill(sheet, column, rows, replace(workings.steps[step], formula=formula), style, "")
     sheet.repeat_rows(HEADER_ROW)
     sheet.fit_to_pages(max(last, *results) // _PRINTED_COLUMNS + 1, 0)
 
 
 def _fill(
-    sheet: Worksheet,
-    styles: Styles,
-    column: int,
-    rows: range,
-    step: Step,
-    style: Any,
-    empty: Any = "",
+    sheet: Worksheet, column: int, rows: range, step: FormulaColumn, style: Any, empty: Any
 ) -> None:
-    put(sheet, HEADER_ROW, column, step.title, styles("header"))
     for row in rows:
         value = step.example if row == rows[0] else empty
         sheet.write_formula(row, column, step.formula.replace(ROW, str(row + 1)), style, value)
@@ -187,15 +180,8 @@ def _write_workings(sheet: Worksheet, styles: Styles, workings: Workings, rows: 
     sheet.print_area(0, 0, rows[0], 4)
     fit_to_page(sheet)
     for column, step in enumerate(workings.steps):
-        _fill(
-            sheet,
-            styles,
-            column,
-            rows,
-            step,
-            styles(num_format="0.0###"),
-            empty="" if column else 0,
-        )
+        put(sheet, HEADER_ROW, column, step.title, styles("header"))
+        _fill(sheet, column, rows, step, styles(num_format="0.0###"), "" if column else 0)
 
 
 def _write_equation(sheet: Worksheet, styles: Styles, model: Model) -> None:
@@ -213,7 +199,7 @@ def _write_equation(sheet: Worksheet, styles: Styles, model: Model) -> None:
         for slot in model.encoder.columns
     ]
     values = [model.intercepts, *model.coefficients]
-    for row, (names, numbers) in enumerate(zip(terms, values, strict=True), slot_row(-1)):
+    for row, (names, numbers) in enumerate(zip(terms, values, strict=True), equation_row(-1)):
         for column, cell in enumerate([*names, *numbers]):
             put(sheet, row, column, cell)
     sheet.set_column(0, 0, 48)

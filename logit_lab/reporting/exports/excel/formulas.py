@@ -36,25 +36,27 @@ SERIAL_OF_1970 = 25_569
 ROW = "§"
 # The Calculator sheet's header row, first input column and cut-off cell, counted from 0.
 HEADER_ROW, FIRST_INPUT, CUTOFF_CELL = 6, 4, (3, 1)
-# The Equation sheet has the classes in one row, then the intercepts, then a row for each slot.
+# The Equation sheet has the classes in one row, then the intercepts, then a row for each term.
 CLASS_ROW, FIRST_CLASS = 3, 2
 
 
 @dataclass(frozen=True)
-class Step:
-    """`example` is the formula's value in the example row, for viewers that do not calculate."""
+class FormulaColumn:
+    """A column of Workings. `example` is its first value, for viewers that do not calculate."""
 
     title: str
     formula: str
     example: Any
 
 
-def slot_row(slot: int) -> int:
+def equation_row(slot: int) -> int:
+    """The Equation sheet's row for a design column; -1 gives the intercepts' row."""
     return CLASS_ROW + 2 + slot
 
 
-def slot_range(column: int, start: int, stop: int) -> str:
-    return _range("Equation", column, slot_row(start), slot_row(stop))
+def equation_range(column: int, start: int, stop: int) -> str:
+    """The Equation sheet's cells for a span of design columns."""
+    return _range("Equation", column, equation_row(start), equation_row(stop))
 
 
 def _range(sheet: str, column: int, start: int, stop: int) -> str:
@@ -71,8 +73,9 @@ def example_level(input: CategoryEncoder) -> int:
 
 
 class Workings:
-    """`predicted`, `probability`, `probabilities` and `notes` number the steps that are results.
+    """The formulas that take a row of the Calculator to its prediction, step by step.
 
+    `predicted`, `probability`, `probabilities` and `notes` number the steps that are results.
     Inputs are read by INDEX and ROW, so that cutting, sorting or deleting rows breaks nothing.
     """
 
@@ -83,7 +86,7 @@ class Workings:
         self.spellings: list[tuple[str | float, int]] = []
         span = f"${letter(FIRST_INPUT)}:${letter(FIRST_INPUT + len(inputs) - 1)}"
         self.steps = [
-            Step("Cells filled", f"COUNTA(INDEX(Calculator!{span},ROW(),0))", len(inputs))
+            FormulaColumn("Cells filled", f"COUNTA(INDEX(Calculator!{span},ROW(),0))", len(inputs))
         ]
         self._values: dict[str, str] = {}
         self._reads: dict[str, str] = {}
@@ -105,7 +108,7 @@ class Workings:
         self._classify(self._scores())
 
     def _add(self, title: str, formula: str, example: Any) -> int:
-        self.steps.append(Step(title, f'IF($A{ROW}=0,"",{formula})', example))
+        self.steps.append(FormulaColumn(title, f'IF($A{ROW}=0,"",{formula})', example))
         return len(self.steps) - 1
 
     def _cell(self, step: int) -> str:
@@ -196,13 +199,13 @@ class Workings:
         for i, (label, example) in enumerate(
             zip(scored_classes(model), model.scores(self.example)[0], strict=True), FIRST_CLASS
         ):
-            parts = [f"Equation!${letter(i)}${slot_row(-1) + 1}"]
+            parts = [f"Equation!${letter(i)}${equation_row(-1) + 1}"]
             if dense:
                 terms = f"{self._cell(dense[0])}:{self._cell(dense[-1])}"
-                parts.append(f"SUMPRODUCT(MMULT({terms},{slot_range(i, 0, len(dense))}))")
+                parts.append(f"SUMPRODUCT(MMULT({terms},{equation_range(i, 0, len(dense))}))")
             for term, span in encoder.spans.items():
                 if isinstance(term, OneHot):
-                    own = slot_range(i, span.start, span.stop)
+                    own = equation_range(i, span.start, span.stop)
                     parts.append(f"INDEX({own},{self._values[term.column]})")
             scores.append(self._add(f"Score of {label}", "+".join(parts), float(example)))
         return scores

@@ -16,6 +16,7 @@ def as_number(text: str) -> float | None:
 
 
 def simplified(label: str) -> str:
+    """A label as the calculator's formulas normalise it."""
     if (number := as_number(label)) is not None:
         return f"{number:.15g}"
     return label if len(label) == 2 and len(set(label.lower())) == 1 else label.lower()
@@ -45,4 +46,5 @@ def spellings_of(input: CategoryEncoder) -> list[tuple[str | float, int]]:
 
 
 def blank_code(input: CategoryEncoder) -> int:
+    """The level number that stands for a blank cell."""
     return len(input.levels) + 1

@@ -21,7 +21,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 class Styles:
-    """`styles("note", align="right")` is a named format with changes."""
+    """A cache of cell formats: `styles("note", align="right")` is a named one with changes."""
 
     def __init__(self, book: Workbook) -> None:
         self._book = book
@@ -35,7 +35,7 @@ class Styles:
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Any, style: Any = None) -> None:
-    """Unlike `sheet.write`, which makes formulas of "=1" and "{=1}", and links of addresses."""
+    """Write a value as it is; `sheet.write` makes formulas of "=1", and links of addresses."""
     if isinstance(value, str) and value:
         sheet.write_string(row, column, _literal(value), style)
     elif value is None or value == "" or math.isnan(value):
@@ -52,6 +52,7 @@ def _literal(text: str) -> str:
 
 
 def fit_to_page(sheet: Worksheet, landscape: bool = True) -> None:
+    """Print a sheet one page wide, without gridlines."""
     sheet.hide_gridlines(2)
     sheet.fit_to_pages(1, 0)
     if landscape:

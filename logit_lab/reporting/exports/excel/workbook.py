@@ -9,8 +9,8 @@ from xlsxwriter.worksheet import Worksheet
 
 from logit_lab.analysis import Analysis
 from logit_lab.reading.names import unique_names
-from logit_lab.reporting.exports.contents import Report, is_numeric, report_of
-from logit_lab.reporting.exports.excel.calculator import obstacle, write_calculator
+from logit_lab.reporting.exports.contents import Report, build_report, is_numeric
+from logit_lab.reporting.exports.excel.calculator import unsupported_reason, write_calculator
 from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, put
 from logit_lab.reporting.grid import P_VALUE, Grid, cell_text
 
@@ -19,7 +19,8 @@ _WIDEST_COLUMN = 60
 
 
 def build(analysis: Analysis) -> bytes:
-    report, file = report_of(analysis), io.BytesIO()
+    """The Excel report's bytes."""
+    report, file = build_report(analysis), io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         styles, calculator = Styles(book), book.add_worksheet("Calculator")
         summary = book.add_worksheet("Summary")
@@ -28,7 +29,7 @@ def build(analysis: Analysis) -> bytes:
         for grid, name in zip(grids, unique_names(list(map(_sheet_name, grids))), strict=True):
             _write_grid(book.add_worksheet(name), styles, grid)
         write_calculator(book, calculator, styles, analysis.model)
-        if obstacle(analysis.model):
+        if unsupported_reason(analysis.model):
             summary.activate()
     return file.getvalue()
 
@@ -92,4 +93,4 @@ def _number_format(cell: object, spec: str) -> str:
     decimals = re.search(r"\.\d+", text)
     digits = "#,##0" if "," in text else "0"
     digits += "." + "0" * (len(decimals[0]) - 1) if decimals else ""
-    return digits + "E+00" * ("e" in text) + "%" * text.endswith("%")
+    return digits + "E+00" * ("e" in text) + "%" * spec.endswith("%")

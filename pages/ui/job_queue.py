@@ -8,25 +8,23 @@ from dataclasses import dataclass
 
 from logit_lab.memory import return_memory
 
-AT_ONCE = 2
+WORKERS = 2
 # After this long a job shares the processor with newcomers, so that it cannot shut them out.
 LONG_SECONDS = 10.0
-MOST_AT_ONCE = 8
+MAX_RUNNING = 8
 LARGE_CELLS = 2_000_000
 
 _changed = threading.Condition()
-_waiting: list["Turn"] = []
-_running: list["Turn"] = []
+_waiting: list["QueueSlot"] = []
+_running: list["QueueSlot"] = []
 
 
 @dataclass(eq=False)
-class Turn:
+class QueueSlot:
+    """One job's place in the queue, waiting or running."""
+
     large: bool
     started: float = 0.0
-
-    @classmethod
-    def for_cells(cls, cells: int) -> "Turn":
-        return cls(cells > LARGE_CELLS)
 
     @property
     def ahead(self) -> int:
@@ -35,11 +33,11 @@ class Turn:
             return _waiting.index(self) + len(_running) if self in _waiting else 0
 
     @contextmanager
-    def taken(self, give_up: Callable[[], bool] = lambda: False) -> Iterator[None]:
-        """Wait for the turn. If `give_up` holds first, go on anyway: the job must end at once."""
+    def acquired(self, cancelled: Callable[[], bool] = lambda: False) -> Iterator[None]:
+        """Wait for a worker, or until `cancelled` holds: then the job must end at once."""
         with _changed:
             _waiting.append(self)
-            while self is not _next() and not give_up():
+            while self is not _next() and not cancelled():
                 _changed.wait(0.25)
             _waiting.remove(self)
             self.started = time.monotonic()
@@ -55,9 +53,9 @@ class Turn:
                 return_memory()
 
 
-def _next() -> Turn | None:
-    fresh = sum(time.monotonic() - turn.started < LONG_SECONDS for turn in _running)
-    if fresh >= AT_ONCE or len(_running) >= MOST_AT_ONCE:
+def _next() -> QueueSlot | None:
+    fresh = sum(time.monotonic() - slot.started < LONG_SECONDS for slot in _running)
+    if fresh >= WORKERS or len(_running) >= MAX_RUNNING:
         return None
-    large_running = any(turn.large for turn in _running)
-    return next((turn for turn in _waiting if not (turn.large and large_running)), None)
+    large_running = any(slot.large for slot in _running)
+    return next((slot for slot in _waiting if not (slot.large and large_running)), None)

@@ -1,4 +1,4 @@
-"""What pushes one case's score up and down."""
+"""Each column's contribution to one case's score, as a waterfall."""
 
 import numpy as np
 
@@ -16,26 +16,26 @@ from logit_lab.reporting.figures.style import (
     plain,
 )
 
-_MOST_BARS = 10
+_MAX_BARS = 10
 
 
-def pushes_chart(scored: Scored) -> Chart:
-    """For the first row. With many classes, the score is the winner's lead over the runner-up."""
+def waterfall_chart(scored: Scored) -> Chart:
+    """The first row's waterfall. With many classes, of the winner's lead over the runner-up."""
     model, classes = scored.model, scored.model.outcome.classes
     contrast, against = np.ones(1), quoted(classes[1])
     if model.outcome.positive is None:
         second, first = np.argsort(scored.probabilities[0])[-2:]
         contrast = np.eye(len(classes))[first] - np.eye(len(classes))[second]
         against = f"{quoted(classes[first])} against {quoted(classes[second])}"
-    pushes = [
-        (_with_value(scored, name), move[0] @ contrast)
+    bars = [
+        (_bar_label(scored, name), move[0] @ contrast)
         for name, move in model.contributions(scored.encoded)
     ]
-    pushes.sort(key=lambda push: -abs(push[1]))
-    if len(pushes) > _MOST_BARS + 1:
-        pushes[_MOST_BARS:] = [("All other columns", sum(push for _, push in pushes[_MOST_BARS:]))]
+    bars.sort(key=lambda bar: -abs(bar[1]))
+    if len(bars) > _MAX_BARS + 1:
+        bars[_MAX_BARS:] = [("All other columns", sum(size for _, size in bars[_MAX_BARS:]))]
     start = float(model.average_score @ contrast)
-    names, steps = zip(*pushes, strict=True)
+    names, steps = zip(*bars, strict=True)
     trace = {
         "type": "waterfall",
         "orientation": "h",
@@ -68,7 +68,7 @@ def pushes_chart(scored: Scored) -> Chart:
     )
 
 
-def _with_value(scored: Scored, name: str) -> str:
+def _bar_label(scored: Scored, name: str) -> str:
     column = scored.table.find(name)
     return name if column is None else f"{name}: {column.cell(0).strip() or 'blank'}"
 

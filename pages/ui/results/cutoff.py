@@ -20,12 +20,17 @@ from logit_lab.evaluation.decision import overlooked_class
 from logit_lab.findings import quoted
 from logit_lab.reporting.figures.value import value_charts
 from logit_lab.reporting.performance import cutoff_sentence, value_grid
-from pages.ui.errors import guarded
-from pages.ui.show import md, show_charts, show_grid, show_last_error
-from pages.ui.state import work
-from pages.ui.widgets import bound
+from pages.ui.session import get_session, guarded
+from pages.ui.show import (
+    escape_markdown,
+    show_charts,
+    show_grid,
+    show_last_error,
+    show_text,
+)
+from pages.ui.widgets import bind, dropdown
 
-_WAYS = {
+_RULE_TITLES = {
     Fixed: "By hand",
     Action: "By what acting costs and earns",
     ErrorCosts: "By the cost of each mistake",
@@ -34,6 +39,7 @@ _WAYS = {
     Precision: "To be right often enough (precision)",
     Balanced: "To balance misses and false alarms (F1)",
 }
+# Each rule's fields, with their labels.
 _AMOUNTS: dict[type, dict[str, str]] = {
     Action: {
         "cost": "Cost of acting on a row",
@@ -45,37 +51,38 @@ _AMOUNTS: dict[type, dict[str, str]] = {
     Recall: {"share": "True cases to find, %"},
     Precision: {"share": "Flagged rows that must be true, %"},
 }
+_PERCENT_FIELDS = ("success_rate", "share")
 
 
 def offer_better_cutoff(analysis: Analysis) -> None:
+    """Offer the best-F1 cut-off if the usual one overlooks a rare class."""
     if (rare := overlooked_class(analysis.decision)) is not None:
         label = f"Use a cut-off that finds more {quoted(analysis.model.outcome.classes[rare])}"
-        st.button(md(label), on_click=guarded(_use), args=[Balanced()], icon=":material/tune:")
+        st.button(
+            escape_markdown(label),
+            on_click=guarded(_use),
+            args=[Balanced()],
+            icon=":material/tune:",
+        )
 
 
 def choose_cutoff(analysis: Analysis) -> None:
+    """Draw the cut-off rule's controls, and what the cut-off is worth."""
     decision, positive = analysis.decision, quoted(analysis.model.outcome.positive)
-    rule, ways = decision.rule, {title: way for way, title in _WAYS.items()}
+    rule = decision.rule
     with st.container(border=True):
         left, right = st.columns([5, 4], gap="medium")
-        left.slider(
-            md(f"Call a row {positive} from this probability up (cut-off)"),
-            0.0,
-            1.0,
-            step=0.01,
-            **bound("cutoff", decision.cutoff, lambda cutoff: _use(Fixed(cutoff))),
-        )
-        right.selectbox(
-            "Set the cut-off",
-            ways,
-            **bound("way", _WAYS[type(rule)], lambda title: _use(_first(ways[title], analysis))),
-        )
+        label = escape_markdown(f"Call a row {positive} from this probability up (cut-off)")
+        by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(Fixed(cutoff)))
+        left.slider(label, 0.0, 1.0, step=0.01, **by_hand)
+        kind = bind("rule", type(rule), lambda new: _use(_initial_rule(new, analysis)))
+        dropdown(right, "Set the cut-off", _RULE_TITLES, **kind)
         with st.container(horizontal=True):
             for field, label in _AMOUNTS.get(type(rule), {}).items():
                 _amount(rule, field, label)
         show_last_error()
         if not isinstance(rule, Fixed):
-            st.write(md(cutoff_sentence(decision)))
+            show_text(cutoff_sentence(decision))
         if grid := value_grid(decision):
             show_grid(grid, titled=False)
         if grid or st.toggle("Show the decision curve"):
@@ -83,25 +90,20 @@ def choose_cutoff(analysis: Analysis) -> None:
 
 
 def _amount(rule: Any, field: str, label: str) -> None:
-    scale = 100 if label.endswith("%") else 1
-    value = getattr(rule, field) * scale
-    whole = isinstance(rule, Capacity)
-    st.number_input(
-        label,
-        1 if whole else 1e-6,
-        100.0 if scale == 100 else None,
-        step=1 if whole else 1.0,
-        format="%d" if whole else "%g",
-        **bound(
-            f"{type(rule).__name__}-{field}",
-            value if whole else float(value),
-            lambda new: _use(replace(rule, **{field: new if whole else new / scale})),
-        ),
-    )
+    scale = 100 if field in _PERCENT_FIELDS else 1
+    key, value = f"{type(rule).__name__}-{field}", getattr(rule, field) * scale
+    if isinstance(rule, Capacity):
+        count = bind(key, value, lambda new: _use(replace(rule, **{field: new})))
+        st.number_input(label, 1, step=1, format="%d", **count)
+    else:
+        amount = bind(key, float(value), lambda new: _use(replace(rule, **{field: new / scale})))
+        st.number_input(
+            label, 1e-6, 100.0 if scale == 100 else None, step=1.0, format="%g", **amount
+        )
 
 
-def _first(way: type, analysis: Analysis) -> CutoffRule:
-    """A way of setting the cut-off, with amounts to start from."""
+def _initial_rule(kind: type, analysis: Analysis) -> CutoffRule:
+    """The last rule of this kind that was used, or one with amounts to start from."""
     decision, n = analysis.decision, analysis.decision.evaluation.n
     starts: dict[type, tuple] = {
         Fixed: (decision.cutoff,),
@@ -111,12 +113,12 @@ def _first(way: type, analysis: Analysis) -> CutoffRule:
         Recall: (0.8,),
         Precision: (max(int(decision.precision[1] * 20), 1) / 20,),
     }
-    last = work().rules.get(way) if way is not Fixed else None
-    return last or way(*starts.get(way, ()))
+    last = get_session().rules.get(kind) if kind is not Fixed else None
+    return last or kind(*starts.get(kind, ()))
 
 
 def _use(rule: CutoffRule) -> None:
-    state = work()
-    if state.analysis is not None:
-        state.analysis = state.analysis.with_cutoff(rule)
-        state.rules[type(rule)] = rule
+    session = get_session()
+    if session.analysis is not None:
+        session.analysis = session.analysis.with_cutoff(rule)
+        session.rules[type(rule)] = rule

@@ -13,7 +13,9 @@ LESSON_KEY = "learn-lesson"
 
 
 @dataclass
-class Visit:
+class LearnState:
+    """What the Learn page keeps between reruns."""
+
     # For coming back from another page, which empties the link.
     experiment: Experiment = field(default_factory=Experiment)
     # The upload's two columns and its class, which must stay out of the link.
@@ -25,27 +27,29 @@ class Visit:
     long_run: tuple[Hill, Experiment, Job] | None = None
 
 
-def visit() -> Visit:
-    if "learn" not in st.session_state:
-        st.session_state.learn = Visit()
-    return st.session_state.learn
+def learn_state() -> LearnState:
+    """This visitor's state, made on first use."""
+    return st.session_state.setdefault("learn", LearnState())
 
 
-def current() -> Experiment:
+def current_experiment() -> Experiment:
+    """The experiment in the link or, on return from another page, the last one shown."""
     # Streamlit forgets a page's widgets when another page is drawn. With them still there, an
     # empty link is the browser's Back button, and filling it again would trap the visitor.
     arriving = not any(str(key).startswith(LESSON_KEY) for key in st.session_state)
     if st.query_params or not arriving:
-        visit().experiment = Experiment.from_query(st.query_params)
-    elif visit().experiment != Experiment():
-        choose(visit().experiment)
-    return visit().experiment
+        learn_state().experiment = Experiment.from_query(st.query_params)
+    elif learn_state().experiment != Experiment():
+        set_experiment(learn_state().experiment)
+    return learn_state().experiment
 
 
-def choose(experiment: Experiment) -> None:
-    visit().experiment = experiment
+def set_experiment(experiment: Experiment) -> None:
+    """Make this the current experiment, in the session and the link."""
+    learn_state().experiment = experiment
     st.query_params.from_dict(experiment.to_query())
 
 
-def change(**changes: Any) -> None:
-    choose(replace(visit().experiment, **changes))
+def update_experiment(**changes: Any) -> None:
+    """Replace fields of the current experiment."""
+    set_experiment(replace(learn_state().experiment, **changes))

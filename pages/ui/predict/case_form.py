@@ -12,15 +12,16 @@ from logit_lab.findings import percent, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
 from logit_lab.reading import table_from_cells
-from logit_lab.reporting.figures.one_case import pushes_chart
-from pages.ui.show import md, show_chart
+from logit_lab.reporting.figures.waterfall import waterfall_chart
+from pages.ui.show import escape_markdown, show_chart, show_text
 
-MOST_FIELDS = 60
+MAX_FIELDS = 60
 
 
 def show_case_form(model: Model) -> None:
+    """Draw a field for each column, and the prediction for what is typed."""
     inputs = model.encoder.inputs
-    if len(inputs) > MOST_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
+    if len(inputs) > MAX_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
         st.info("This model has too many columns for a form. Put the case in a file instead.")
         return
     answer = st.container(border=True, gap=None)
@@ -32,33 +33,29 @@ def show_case_form(model: Model) -> None:
                 with column:
                     cells[name] = [_field(input, f"case-{hash(input)}")]
     scored = score(model, table_from_cells("The form", cells))
-    classes, chances, predicted = (
-        model.outcome.classes,
-        scored.probabilities[0],
-        scored.predicted[0],
-    )
+    classes = model.outcome.classes
+    chances, predicted = scored.probabilities[0], scored.predicted[0]
     with answer:
-        shown_class = predicted if model.outcome.positive is None else 1
-        st.metric(
-            md(f"Probability of {quoted(classes[shown_class])}"), f"{chances[shown_class]:.1%}"
-        )
         if model.outcome.positive is None:
-            rest = [
-                f"{quoted(classes[i])} {percent(chances[i])}" for i in np.argsort(-chances)[1:4]
-            ]
-            st.write(md(f"Then: {', '.join(rest)}."))
+            others = np.argsort(-chances)[1:4]
+            rest = ", ".join(f"{quoted(classes[i])} {percent(chances[i])}" for i in others)
+            label, sentence = predicted, f"Then: {rest}."
         else:
             said = quoted(classes[predicted])
-            st.write(md(f"At the cut-off of {model.cutoff:.3g}, the model says {said}."))
+            label, sentence = 1, f"At the cut-off of {model.cutoff:.3g}, the model says {said}."
+        st.metric(
+            escape_markdown(f"Probability of {quoted(classes[label])}"), f"{chances[label]:.1%}"
+        )
+        show_text(sentence)
         if scored.notes[0]:
-            st.caption(f":material/info: {md(scored.notes[0])}")
+            st.caption(f":material/info: {escape_markdown(scored.notes[0])}")
     with chart:
-        show_chart(pushes_chart(scored))
+        show_chart(waterfall_chart(scored))
 
 
 def _field(input: ColumnEncoder, key: str) -> str:
     """The cell as it would stand in a file, so that the form and files are read alike."""
-    label = md(input.format.name)
+    label = escape_markdown(input.format.name)
     if isinstance(input, CategoryEncoder):
         level = st.selectbox(label, input.levels, input.typical, key=key, persist_state="session")
         return "" if level == BLANK else level if level != OTHER else "another category"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -16,25 +17,32 @@ from logit_lab.evaluation.splitters import hold_out_file
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.findings import InputError, counted, listed, quoted
 from logit_lab.modelling.model import DEFAULT_CUTOFF
-from logit_lab.modelling.scoring import (
-    Scored,
-)
-from logit_lab.reporting.exports import predictions
-from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS
+from logit_lab.modelling.scoring import Scored
+from logit_lab.reporting.exports.predictions import prediction_table
+from logit_lab.reporting.exports.reports import REPORTS
+from logit_lab.reporting.exports.rows_csv import predictions_csv
+from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
 from logit_lab.reporting.performance import classification_report, verdict
-from pages.ui.show import md, show_findings, show_grid, show_rows, show_scores
-from pages.ui.state import remember, work
+from pages.ui.session import get_session, memoize
+from pages.ui.show import (
+    show_caption,
+    show_findings,
+    show_grid,
+    show_heading,
+    show_rows,
+    show_scores,
+    show_text,
+)
 from pages.ui.widgets import download
 
 _PREVIEW_ROWS = 200
-_MOST_EXCEL_COLUMNS = 16_000
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_MAX_EXCEL_COLUMNS = 16_000
 
 
 def show_scored(scored: Scored, own_names: Mapping[str, str]) -> None:
-    """`own_names` gives the file's name for each column that stands in for one of the model's."""
+    """Draw the predictions. `own_names` gives the file's name for each mapped model column."""
     table = scored.table
-    st.subheader(md(f"{counted(table.n_rows, 'row')} of {table.name} classified"), anchor=False)
+    show_heading(f"{counted(table.n_rows, 'row')} of {table.name} classified")
     summary = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kept: dict[str, Any] = {"persist_state": "session"}
@@ -48,33 +56,30 @@ def show_scored(scored: Scored, own_names: Mapping[str, str]) -> None:
             room = st.number_input(
                 label, 1, value=None, key=key, placeholder="By the cut-off", width=260, **kept
             )
-    flagged = remember("flagged", (scored, room), lambda: _flagging(scored, room))
+    flagged = memoize("flagged", _limit_flagged, scored, room)
     with summary:
-        st.write(md(_tally(flagged)))
-        show_findings(remember("new-findings", scored, lambda: file_findings(scored)))
+        show_text(_counts_sentence(flagged))
+        show_findings(memoize("new-findings", file_findings, scored))
     _downloads(flagged, ranked, reasons, own_names)
-    preview = remember(
-        "preview", (flagged, ranked, reasons), lambda: _preview(flagged, ranked, reasons)
-    )
+    preview = memoize("preview", _preview, flagged, ranked, reasons)
     show_rows(preview.rename(columns=own_names), table.n_rows, hide_index=True)
     try:
         _show_performance(scored)
     except InputError as doubt:
-        st.caption(md(doubt))
+        show_caption(doubt)
 
 
-def _flagging(scored: Scored, room: int | None) -> Scored:
+def _limit_flagged(scored: Scored, room: int | None) -> Scored:
     """With the cut-off that flags at most `room` of these rows."""
     if room is None:
         return scored
     n = scored.encoded.n
     thresholds = ThresholdTable.of(scored.probabilities[:, 1], np.ones(n, dtype=bool), np.ones(n))
-    return replace(
-        scored, model=replace(scored.model, cutoff=tuned_cutoff(Capacity(room, n), thresholds))
-    )
+    cutoff = tuned_cutoff(Capacity(room, n), thresholds)
+    return replace(scored, model=replace(scored.model, cutoff=cutoff))
 
 
-def _tally(scored: Scored) -> str:
+def _counts_sentence(scored: Scored) -> str:
     model, classes = scored.model, scored.model.outcome.classes
     counts = np.bincount(scored.predicted, minlength=len(classes))
     found = [f"{quoted(label)} for {n:,}" for label, n in zip(classes, counts, strict=True) if n]
@@ -88,33 +93,22 @@ def _tally(scored: Scored) -> str:
 
 def _downloads(scored: Scored, ranked: bool, reasons: bool, own_names: Mapping[str, str]) -> None:
     def rows() -> Any:
-        table = predictions.prediction_table(scored, ranked, reasons)
+        table = prediction_table(scored, ranked, reasons)
         return table.rename_columns([own_names.get(name, name) for name in table.column_names])
 
     name = f"{PurePath(scored.table.name).stem}-predictions"
     with st.container(horizontal=True):
-        download(
-            "Download CSV",
-            f"{name}.csv",
-            "text/csv",
-            lambda: predictions.predictions_csv(rows(), True),
-            type="primary",
-        )
-        if scored.encoded.n <= MAX_ROWS and len(scored.table.columns) <= _MOST_EXCEL_COLUMNS:
-            download(
-                "Download for Excel",
-                f"{name}.xlsx",
-                _XLSX,
-                lambda: predictions.predictions_xlsx(rows()),
-            )
+        as_csv = partial(predictions_csv, for_excel=True)
+        download("Download CSV", f"{name}.csv", "text/csv", lambda: as_csv(rows()), type="primary")
+        if scored.encoded.n <= MAX_ROWS and len(scored.table.columns) <= _MAX_EXCEL_COLUMNS:
+            mime = REPORTS[".xlsx"].mime
+            download("Download for Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(rows()))
 
 
 def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
     """The first rows of the download, with the model's answers in front where they can be seen."""
     rows = scored.ranking if ranked else np.arange(scored.encoded.n)
-    frame = predictions.prediction_table(
-        scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons
-    ).to_pandas()
+    frame = prediction_table(scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons).to_pandas()
     first, names = list(frame).index("predicted"), list(frame)
     lead = 3 if ranked else 1
     return frame[[*names[:lead], *names[first:], *names[lead:first]]].round(3)
@@ -122,26 +116,24 @@ def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
 
 def _show_performance(scored: Scored) -> None:
     """How the model did, if the file gives the outcome and is not what it learned from."""
-    state, model = work(), scored.model
-    evaluation = remember("new-held-out", scored, lambda: hold_out_file(scored))
+    session, model = get_session(), scored.model
+    evaluation = memoize("new-held-out", hold_out_file, scored)
     if evaluation is None:
         return
-    analysis = None if state.opened_model else state.current
-    if analysis and remember(
-        "overlap",
-        scored,
-        lambda: (
-            scored.table.digest == analysis.table.digest
-            or training_overlap(analysis.training, evaluation.encoded)
-        ),
+    analysis = None if session.opened_model else session.current
+    if analysis and (
+        scored.table.digest == analysis.table.digest
+        or memoize(
+            "overlap", lambda _: training_overlap(analysis.training, evaluation.encoded), scored
+        )
     ):
         st.caption(
             "The model learned from these rows, so they cannot test it. Results has fair scores."
         )
         return
-    show_findings(remember("labels", scored, lambda: label_findings(scored)))
-    decision = remember("new-decision", scored, lambda: decide(evaluation, Fixed(model.cutoff)))
-    st.subheader("How the model did on this file", anchor=False)
-    st.write(md(verdict(decision, model.outcome)))
+    show_findings(memoize("labels", label_findings, scored))
+    decision = memoize("new-decision", decide, evaluation, Fixed(model.cutoff))
+    show_heading("How the model did on this file")
+    show_text(verdict(decision, model.outcome))
     show_scores(decision)
     show_grid(classification_report(decision, model.outcome), titled=False)

@@ -5,23 +5,17 @@ import streamlit as st
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.effects import Effect
 from logit_lab.reporting.figures.effects import effect_chart, importance_chart
-from pages.ui.show import md, show_chart
-from pages.ui.state import remember
+from pages.ui.session import memoize
+from pages.ui.show import escape_markdown, show_chart
 
 _SHOWN = 3
 
 
-def headline(explanation: Explanation) -> None:
-    st.container(key="verdict").markdown(md(explanation.headline))
-    st.caption("These are patterns in your data. They do not show what causes what.")
-
-
 def show_effects(explanation: Explanation) -> None:
+    """Draw the columns' importance, and the leading columns' effects."""
     effects = explanation.effects
     if len(effects) > 1:
-        show_chart(
-            remember("importance", explanation, lambda: importance_chart(explanation)), False
-        )
+        show_chart(memoize("importance", importance_chart, explanation), titled=False)
     for place, effect in enumerate(effects[:_SHOWN]):
         _show_effect(effect, place)
     others = {effect.column: effect for effect in effects[_SHOWN:]}
@@ -34,8 +28,8 @@ def show_effects(explanation: Explanation) -> None:
 def _show_effect(effect: Effect, place: int) -> None:
     with st.container(border=True):
         words, picture = st.columns([2, 3], gap="medium")
-        words.subheader(md(f"{place + 1}. {effect.column}"), anchor=False)
-        words.markdown(md(effect.sentence))
+        words.subheader(escape_markdown(f"{place + 1}. {effect.column}"), anchor=False)
+        words.markdown(escape_markdown(effect.sentence))
         with picture:
-            chart = remember(f"effect-{min(place, _SHOWN)}", effect, lambda: effect_chart(effect))
+            chart = memoize(f"effect-{min(place, _SHOWN)}", effect_chart, effect)
             show_chart(chart, titled=False, key=f"effect-{place}")

@@ -8,44 +8,54 @@ from logit_lab.findings import Finding
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.wording import result_text
 from logit_lab.reporting.figures.forest import forest_chart
-from logit_lab.reporting.figures.performance import ranking_charts
-from pages.ui.show import fix_button, md, show_chart, show_findings, show_grid
-from pages.ui.state import remember
+from logit_lab.reporting.figures.performance import calibration_chart
+from pages.ui.session import memoize
+from pages.ui.show import (
+    escape_markdown,
+    fix_button,
+    show_chart,
+    show_findings,
+    show_grid,
+    show_heading,
+    show_text,
+)
 
 
 def show_odds(explanation: Explanation, notes: list[Finding]) -> None:
+    """Draw the odds ratios and the forest plot."""
     st.write(
         "Odds are the chance that something happens divided by the chance that it does not. "
         "A ratio of 2 means twice the odds (not twice the chance), 0.5 half, and 1 no difference."
     )
     if fix := explanation.interval_fix:
-        st.write(md(f"There are no intervals because {explanation.fitted.why_no_intervals}."))
+        show_text(f"There are no intervals because {explanation.fitted.why_no_intervals}.")
         fix_button(fix, "fix-intervals", retrain=True)
     show_findings(notes, retrain=True)
     with st.spinner("Working out the odds ratios"):
         grid = explanation.odds_grid
-        forest = remember("forest", explanation, lambda: forest_chart(explanation))
+        forest = memoize("forest", forest_chart, explanation)
     show_grid(grid, titled=False)
     show_chart(forest)
 
 
 def show_by_outcome(explanation: Explanation) -> None:
+    """Draw each column's summary by outcome (Table 1)."""
     with st.spinner("Describing the columns"):
         grid = explanation.by_outcome_grid
     show_grid(grid)
 
 
 def show_fit(explanation: Explanation) -> None:
+    """Draw goodness of fit, calibration and collinearity."""
     evaluation, outcome = explanation.analysis.decision.evaluation, explanation.fitted.model.outcome
     with st.spinner("Measuring the fit"):
         goodness, overlap = explanation.goodness, explanation.collinearity_grid
-        charts = remember("ranking", evaluation, lambda: ranking_charts(evaluation, outcome))
+        calibration = memoize("calibration", calibration_chart, evaluation, outcome)
     if passed := explanation.passed_checks:
-        st.success(md(passed), icon=":material/check:")
+        st.success(escape_markdown(passed), icon=":material/check:")
     show_grid(goodness.grid)
-    calibration = next((chart for chart in charts if "calibration" in chart.title), None)
     left, right = st.columns(2, gap="medium")
-    if calibration is not None:
+    if evaluation.threshold_tables:
         caption = f"From held-out rows. {calibration.caption}"
         if test := goodness.hosmer_lemeshow:
             caption += f" Hosmer-Lemeshow, on the training rows: {result_text(test)}."
@@ -57,9 +67,10 @@ def show_fit(explanation: Explanation) -> None:
 
 
 def show_methods(explanation: Explanation) -> None:
-    st.subheader("Methods, for a paper", anchor=False)
+    """Draw the methods paragraph, the equation and the coefficients."""
+    show_heading("Methods, for a paper")
     st.code(explanation.methods, language=None, wrap_lines=True)
-    st.subheader("The equation", anchor=False)
+    show_heading("The equation")
     long = explanation.equation.count("\n") > 25
     st.code(explanation.equation, language=None, height=500 if long else "content")
     with st.spinner("Working out the coefficients"):

@@ -9,9 +9,9 @@ from logit_lab.columns import ColumnFormat, Labels, parse
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import NO_GROUP
 from logit_lab.reading import Table
-from pages.ui.show import md
-from pages.ui.state import work
-from pages.ui.widgets import bound, setting
+from pages.ui.session import get_session
+from pages.ui.show import escape_markdown, show_caption
+from pages.ui.widgets import bind, bind_recipe, dropdown
 
 _SHAPES = {"auto": "Decide for me", "straight": "Straight only", "curved": "Curves for all numbers"}
 _PENALTIES = {
@@ -22,18 +22,19 @@ _PENALTIES = {
     "elastic-net": "Both (elastic net)",
 }
 _WEIGHT_KINDS = {"counts": "How many cases a row stands for", "sampling": "Sampling weights"}
-_MOST_PAIRED_COLUMNS = 100
+_MAX_PAIRED_COLUMNS = 100
 
 
 def model_settings(table: Table, plan: Plan) -> None:
+    """Draw the controls for terms, penalty, weights, reference levels and units."""
     formats = [format for format in plan.predictors if format.name in table.columns]
     numbers = [format.name for format in formats if format.kind in ("number", "date")]
     names = [format.name for format in formats if format.kind != "text"]
     left, right = st.columns(2)
-    left.selectbox("Shape", _SHAPES, format_func=_SHAPES.__getitem__, **setting("shape"))
-    right.selectbox("Penalty", _PENALTIES, format_func=_PENALTIES.__getitem__, **setting("penalty"))
+    dropdown(left, "Shape", _SHAPES, **bind_recipe("shape"))
+    dropdown(right, "Penalty", _PENALTIES, **bind_recipe("penalty"))
     left.multiselect("Always give a curve to", numbers, **_listed("curves", numbers))
-    pairs = list(combinations(names[:_MOST_PAIRED_COLUMNS], 2))
+    pairs = list(combinations(names[:_MAX_PAIRED_COLUMNS], 2))
     right.multiselect(
         "Let these columns change each other's effect (interactions)",
         pairs,
@@ -46,10 +47,11 @@ def model_settings(table: Table, plan: Plan) -> None:
     left, right = st.columns(2)
     weighable = [name for name, role in plan.roles.items() if role.format.kind == "number"]
     weighable = [name for name in weighable if name in table.columns and name != plan.outcome.name]
-    left.selectbox("Column of weights", weighable, None, placeholder="None", **setting("weights"))
+    left.selectbox(
+        "Column of weights", weighable, None, placeholder="None", **bind_recipe("weights")
+    )
     if plan.recipe.weights:
-        kinds = _WEIGHT_KINDS
-        right.selectbox("They are", kinds, format_func=kinds.__getitem__, **setting("weight_kind"))
+        dropdown(right, "They are", _WEIGHT_KINDS, **bind_recipe("weight_kind"))
     _comparison_settings(table, plan, [format for format in formats if format.kind != "text"])
 
 
@@ -66,62 +68,53 @@ def _comparison_settings(table: Table, plan: Plan, formats: list[ColumnFormat]) 
         labels = parse(table, by_name[name])
         assert isinstance(labels, Labels)
         levels = plan.outcome.classes if name == plan.outcome.name else labels.labels
-        binding = _entry("reference", name)
-        right.selectbox(
-            "Compare the others with", levels, None, placeholder="Chosen for you", **binding
-        )
+        right.selectbox("Compare the others with", levels, None, **_entry("reference", name))
     elif name is not None:
-        binding = _entry("units", name)
         right.number_input(
-            "Give its effect per",
-            1e-12,
-            None,
-            None,
-            format="%g",
-            placeholder="Chosen for you",
-            **binding,
+            "Give its effect per", 1e-12, None, None, format="%g", **_entry("units", name)
         )
     chosen = [f"{column} against {level}" for column, level in plan.recipe.reference]
     chosen += [f"{column} per {step:g}" for column, step in plan.recipe.units]
     if chosen:
-        st.caption(md("; ".join(chosen)))
+        show_caption("; ".join(chosen))
 
 
 def testing_settings(table: Table, plan: Plan) -> None:
-    test = work().test
+    """Draw the controls for validation: group, seed and split by date."""
+    test = get_session().test
     st.caption(
         "Scores come from rows that the model has not seen (cross-validation). The final model "
         "then learns from all rows."
         if test is None
-        else md(f"Scores come from the test file, {test.name}.")
+        else escape_markdown(f"Scores come from the test file, {test.name}.")
     )
     names = [name for name in table.columns if name != plan.outcome.name]
     left, right = st.columns(2)
-    left.selectbox(
-        "Rows that belong together, such as one person's, share this column (group)",
-        [NO_GROUP, *names],
-        format_func=lambda name: name or "None",
-        **setting("group", plan.recipe.group),
-    )
-    right.number_input("Random seed", 0, 2**31, **setting("seed"))
+    label = "Rows that belong together, such as one person's, share this column (group)"
+    groups = {NO_GROUP: "None"} | {name: name for name in names}
+    dropdown(left, label, groups, **bind_recipe("group", plan.recipe.group))
+    right.number_input("Random seed", 0, 2**31, **bind_recipe("seed"))
     dates = [name for name in names if plan.roles[name].format.kind == "date"]
     if dates and test is None:
         label = "Test on the latest fifth of the rows, by this date"
-        left.selectbox(label, dates, None, placeholder="No", **setting("test_latest"))
+        left.selectbox(label, dates, None, placeholder="No", **bind_recipe("test_latest"))
 
 
 def _listed(field: str, options: list[Any]) -> dict[str, Any]:
     """A list in the recipe, less any entry whose column is no longer on offer."""
-    chosen = tuple(entry for entry in getattr(work().recipe, field) if entry in options)
-    return {"placeholder": "None", **setting(field, chosen)}
+    chosen = tuple(entry for entry in getattr(get_session().recipe, field) if entry in options)
+    return {"placeholder": "None", **bind_recipe(field, chosen)}
 
 
 def _entry(field: str, column: str) -> dict[str, Any]:
     """One column's value in a recipe's list of (column, value)."""
-    values = dict(getattr(work().recipe, field))
+    values = dict(getattr(get_session().recipe, field))
 
     def change(new: Any) -> None:
         pairs = (values | {column: new}).items()
-        work().change(**{field: tuple(pair for pair in pairs if pair[1] is not None)})
+        get_session().change(**{field: tuple(pair for pair in pairs if pair[1] is not None)})
 
-    return bound(f"{field}-{column}", values.get(column), change)
+    return {
+        "placeholder": "Chosen for you",
+        **bind(f"{field}-{column}", values.get(column), change),
+    }

@@ -11,36 +11,32 @@ from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.outcome import Outcome, outcome_labels
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import Table
-from pages.ui.show import md
-from pages.ui.state import work
-from pages.ui.widgets import bound, setting
+from pages.ui.session import get_session
+from pages.ui.show import show_caption
+from pages.ui.widgets import bind, bind_recipe, dropdown
 
 # Labels are never empty, so this cannot be one.
 _EACH_CLASS = ""
-_MOST_CHOICES = 10 * MAX_CLASSES
+_MAX_CHOICES = 10 * MAX_CLASSES
 
 
 def pick_outcome(
     table: Table, recipe: Recipe, profiles: Mapping[str, Profile], outcome: Outcome | None
 ) -> None:
-    """`recipe` has its proposals filled in. `outcome` is None while the choice cannot be used."""
+    """Draw the outcome's controls for a settled `recipe`; `outcome` is None while it is refused."""
     assert recipe.target is not None
     left, right = st.columns(2)
-    left.selectbox(
-        "What do you want to predict? (outcome)",
-        list(table.columns),
-        **bound("target", recipe.target, _change_target),
-    )
+    target = bind("target", recipe.target, _change_target)
+    left.selectbox("What do you want to predict? (outcome)", list(table.columns), **target)
     if recipe.split_at is not None:
-        right.number_input("Predict whether it is above", format="%g", **setting("split_at"))
+        right.number_input("Predict whether it is above", format="%g", **bind_recipe("split_at"))
         if outcome is not None:
-            _show_sizes(
-                dict(zip(outcome.classes, np.bincount(outcome.codes(table) + 1)[1:], strict=True))
-            )
+            sizes = np.bincount(outcome.codes(table) + 1)[1:]
+            _show_sizes(dict(zip(outcome.classes, sizes, strict=True)))
         return
     profile = profiles[recipe.target]
     refused_quantity = outcome is None and profile.format.kind == "number" and not recipe.classes
-    if refused_quantity or not 1 < profile.n_distinct <= _MOST_CHOICES:
+    if refused_quantity or not 1 < profile.n_distinct <= _MAX_CHOICES:
         return
     labels, counts = outcome_labels(table, profile.format)
     kept = list(recipe.classes or labels.labels)
@@ -50,37 +46,26 @@ def pick_outcome(
     else:
         choices = {_EACH_CLASS: "Tell all classes apart"}
         choices |= {label: f"{label} against the rest" for label in kept}
-    right.selectbox(
-        "Which class are you looking for? (positive class)",
-        choices,
-        format_func=choices.__getitem__,
-        **bound(
-            "positive",
-            (outcome.positive if outcome else recipe.positive) or _EACH_CLASS,
-            lambda label: work().change(positive=label or None),
-        ),
-    )
+    chosen = (outcome.positive if outcome else recipe.positive) or _EACH_CLASS
+    positive = bind("positive", chosen, lambda label: get_session().change(positive=label or None))
+    dropdown(right, "Which class are you looking for? (positive class)", choices, **positive)
     if len(labels.labels) > 2:
-        st.multiselect(
-            "Keep only some classes",
-            labels.labels,
-            placeholder="All classes",
-            **bound("classes", list(recipe.classes), _change_classes),
-        )
+        subset = bind("classes", list(recipe.classes), _change_classes)
+        st.multiselect("Keep only some classes", labels.labels, placeholder="All classes", **subset)
     _show_sizes({x: n for x, n in zip(labels.labels, counts, strict=True) if x in kept})
 
 
 def _show_sizes(sizes: Mapping[str, int]) -> None:
     shown = [f"{quoted(label)} in {counted(n, 'row')}" for label, n in sizes.items()]
-    st.caption(md(f"It holds {listed(shown, 8)}."))
+    show_caption(f"It holds {listed(shown, 8)}.")
 
 
 def _change_target(name: str) -> None:
-    old = work().recipe.target
-    reference = tuple(pair for pair in work().recipe.reference if pair[0] not in (old, name))
-    work().change(target=name, positive=None, classes=(), split_at=None, reference=reference)
+    old = get_session().recipe.target
+    reference = tuple(pair for pair in get_session().recipe.reference if pair[0] not in (old, name))
+    get_session().change(target=name, positive=None, classes=(), split_at=None, reference=reference)
 
 
 def _change_classes(kept: list[str]) -> None:
-    positive = work().recipe.positive
-    work().change(classes=tuple(kept), positive=positive if positive in kept else None)
+    positive = get_session().recipe.positive
+    get_session().change(classes=tuple(kept), positive=positive if positive in kept else None)
