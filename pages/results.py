@@ -3,7 +3,7 @@
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.reporting.description import training_sentence
+from logit_lab.reporting.description import testing_phrase, training_sentence
 from logit_lab.reporting.figures.loss import fit_chart
 from logit_lab.reporting.figures.performance import confusion_chart, ranking_charts
 from logit_lab.reporting.performance import classification_report, verdict
@@ -74,7 +74,7 @@ def _show_ranking(analysis: Analysis) -> None:
 
 def _show_training(analysis: Analysis) -> None:
     show_text(training_sentence(analysis.model))
-    show_text(f"Its scores come from {analysis.decision.evaluation.description}.")
+    show_text(f"Its scores come from {testing_phrase(analysis.decision.evaluation)}.")
     show_findings(f for f in analysis.findings if f.severity == "info" and not f.fix)
 
 

@@ -101,7 +101,7 @@ class Session:
         if self.job is not None:
             self.job.stop()
         # The last model and its file stay within reach until another model is trained.
-        self.upload, self.table, self.recipe = upload, table, Recipe()
+        self.upload, self.table, self.recipe = upload, table, Recipe(reading=upload.options)
         self.test = self.job = self.new_rows = self.opened_model = None
         self.cache = {}
 
@@ -111,7 +111,7 @@ class Session:
         self.load(upload)
         with suppress(InputError):
             settle(self.table, recipe)  # type: ignore[arg-type]
-            self.recipe, self.test = recipe, test
+            self.recipe, self.test = replace(recipe, reading=self.recipe.reading), test
 
     def restore(self) -> None:
         """Go back to the data and settings of the last model."""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from logit_lab.findings import InputError
+from logit_lab.modelling.cutoff_rules import Fixed
 from pages.ui.errors import as_input_error
 from pages.ui.jobs import Job, ProgressCallback
 from pages.ui.runs import MAX_RUNS, RunSummary
@@ -22,7 +24,8 @@ _MAX_LIVE_POINTS = 400
 def start_training() -> None:
     """Start `analyze` as a job, whose progress is its Stage and the (epoch, loss) pairs so far."""
     session = get_session()
-    table, recipe, test = session.table, session.recipe, session.test
+    # The cut-off rule is applied afterwards, so that one which cannot be met costs no model.
+    table, recipe, test = session.table, replace(session.recipe, cutoff=Fixed()), session.test
     if table is None:
         return
 
@@ -58,15 +61,14 @@ def collect_training() -> bool:
     if isinstance(error := result.exception(), Exception):
         session.error = as_input_error(error)
     elif analysis := result.result():
-        last = session.analysis
-        if not (
-            session.trained_on and session.upload and session.trained_on.data is session.upload.data
-        ):
+        last, before, now = session.analysis, session.trained_on, session.upload
+        if not (before and now and before.data is now.data):
             session.runs = []
         elif last is not None and last.model.outcome == analysis.model.outcome:
             with suppress(InputError):
-                analysis = analysis.with_cutoff(last.decision.rule)
-        session.trained_on = session.upload
+                analysis = analysis.with_cutoff(last.recipe.cutoff)
+        session.change(cutoff=analysis.recipe.cutoff)
+        session.trained_on = now
         session.analysis, session.opened_model, session.cache = analysis, None, {}
         number = session.runs[-1].number + 1 if session.runs else 1
         session.runs = [*session.runs, RunSummary.of(number, analysis)][-MAX_RUNS:]

@@ -6,8 +6,15 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from logit_lab.evaluation.cutoffs import Action, Balanced, Capacity, ErrorCosts, Precision, Recall
 from logit_lab.features.rows import EncodedRows
+from logit_lab.modelling.cutoff_rules import (
+    Action,
+    Balanced,
+    Capacity,
+    ErrorCosts,
+    Precision,
+    Recall,
+)
 from logit_lab.storage.model_file import save_model
 
 ROOT = Path(__file__).parents[2]
@@ -211,6 +218,30 @@ def test_the_cutoff_and_the_settings_survive_retraining_and_rereading(visitor):
         0.2,
         ("region",),
     )
+
+
+def test_the_recipe_holds_the_reading_options_and_the_cutoff_rule(visitor):
+    visitor.set("selectbox", "Set the cut-off", Recall)
+    visitor.open("data", data_tab="How the file was read")
+    visitor.app.session_state["data-tab"] = "How the file was read"
+    visitor.set("selectbox", "encoding", "cp1252")
+    visitor.train()
+    recipe = visitor.session.current.model.recipe
+    assert (recipe.cutoff, recipe.reading.encoding) == (Recall(0.8), "cp1252")
+
+
+def test_a_cutoff_rule_is_dropped_with_its_outcome(visitor):
+    visitor.set("slider", "cut-off", 0.2)
+    visitor.open("data")
+    visitor.set("selectbox", "outcome", "plan")
+    visitor.train()
+    assert "“plan” right" in visitor.text and visitor.session.recipe.cutoff.cutoff == 0.5
+
+
+def test_moving_the_cutoff_keeps_the_boundarys_axes(visitor):
+    visitor.set("multiselect", "Draw it over", ["age"])
+    visitor.set("slider", "cut-off", 0.2)
+    assert visitor.widget("multiselect", "Draw it over").value == ["age"]
 
 
 def test_a_list_can_be_cut_to_what_the_team_can_handle(visitor):

@@ -11,13 +11,7 @@ from typing import Any
 from logit_lab import __version__
 from logit_lab.analysis import Analysis
 from logit_lab.findings import counted, quoted
-from logit_lab.reporting import performance
-from logit_lab.reporting.description import (
-    METHOD_NAMES,
-    changed_settings,
-    columns_grid,
-    shape_sentence,
-)
+from logit_lab.reporting import description, performance
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.grid import Grid
 
@@ -74,7 +68,7 @@ def build_report(analysis: Analysis) -> Report:
     effects = Section(
         "effects",
         "What drives the outcome",
-        [text for text in (shape_sentence(model), explanation.passed_checks) if text],
+        [text for text in (description.shape_sentence(model), explanation.passed_checks) if text],
         points=[effect.sentence for effect in explanation.effects],
         grids=list(explanation.grids),
         equation=explanation.equation,
@@ -84,7 +78,7 @@ def build_report(analysis: Analysis) -> Report:
         "Data used",
         [_data_sentence(analysis)],
         points=[f.message for f in findings if f.severity != "warning"],
-        grids=[columns_grid(analysis.training.plan)],
+        grids=[description.columns_grid(analysis.training.plan)],
     )
     settings = _settings_grid(analysis)
     methods = Section("methods", "Methods and settings", [explanation.methods], grids=[settings])
@@ -116,10 +110,12 @@ def _settings_grid(analysis: Analysis) -> Grid:
     model, recipe = analysis.model, analysis.recipe
     settings = {
         "Goal": recipe.goal,
-        "Fitted with": METHOD_NAMES[model.method],
+        "Fitted with": description.METHOD_NAMES[model.method],
         "Training": model.status.message,
-        "Tested by": analysis.decision.evaluation.description,
-        **{name.capitalize(): value for name, value in changed_settings(recipe).items()},
+        "Tested by": description.testing_phrase(analysis.decision.evaluation),
+        **{
+            name.capitalize(): value for name, value in description.changed_settings(recipe).items()
+        },
         "Seed": str(recipe.seed),
         "Logit Lab": __version__,
         "Python": platform.python_version(),

@@ -51,7 +51,7 @@ def _decimal_marks(scored: Scored) -> dict[str, str]:
     """Each column's mark as the model read it. The columns that it did not read follow those."""
     table, read = scored.table, {}
     for name, input in scored.model.encoder.inputs.items():
-        if input.format.kind == "number" and (column := table.find(name)) is not None:
+        if input.kind == "number" and (column := table.find(name)) is not None:
             read[column.name] = quantities(table, column, input.format).way
     commas = "," in read.values() if any(read.values()) else table.layout.separator == ";"
     return {

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from logit_core import probabilities
 from logit_lab.evaluation.decision import Decision
-from logit_lab.features.encoder import shown
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, ItemsEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.sample import sample_rows
@@ -78,10 +76,10 @@ def boundary_chart(
     traces, x, y, caption = draw(model, decision, rows, axes, fixed)
     caption += " Crosses are rows that the model got wrong in testing"
     inputs = model.encoder.inputs
-    usual = {n: i.typical for n, i in inputs.items() if not isinstance(i, ItemsEncoder)}
+    usual = {n: i.typical_row()[0] for n, i in inputs.items() if not isinstance(i, ItemsEncoder)}
     values = {**fixed, **{name: value for name, value in usual.items() if name not in fixed}}
     others = [
-        f"{quoted(name)} at {shown(inputs[name], values[name])}"
+        f"{quoted(name)} at {inputs[name].show(values[name])}"
         for name in sorted(values, key=lambda name: values[name] == usual[name])
         if axes and name not in axes
     ]
@@ -199,7 +197,7 @@ def _spacing(input: ColumnEncoder, values: np.ndarray) -> float:
 def _jittered(
     input: ColumnEncoder, encoded: EncodedRows, rows: np.ndarray, seed: int
 ) -> np.ndarray:
-    values = encoded.values[input.format.name][rows]
+    values = encoded.values[input.name][rows]
     return values + _spacing(input, values) * _jitter(len(rows), seed)
 
 
@@ -216,4 +214,5 @@ def _probabilities(model: Model, varied: Mapping[str, np.ndarray], fixed: Mappin
         name: grid.round().astype(int) if isinstance(inputs[name], CategoryEncoder) else grid
         for name, grid in varied.items()
     }
-    return probabilities(model.scores_varying(EncodedRows.typical(inputs).setting(fixed), values))
+    case = EncodedRows.typical(inputs).setting(fixed)
+    return model.family.probabilities(model.scores_varying(case, values))

@@ -83,7 +83,7 @@ def effect_chart(effect: Effect) -> Chart:
         chart = figure(_dots(effect, profile, labels), chance, y, height)
     else:
         x = input_axis(input)
-        if len(profile.values) <= FEW_VALUES and input.format.kind != "date":
+        if len(profile.values) <= FEW_VALUES and input.kind != "date":
             x["tickvals"] = profile.values
         chart = figure(_curves(effect, profile, labels), x, chance, _HEIGHT)
     chart.layout.showlegend = len(labels) > 1
@@ -140,7 +140,7 @@ def _items_chart(effect: Effect) -> Chart:
     longest = max((item.push for item in items), default=1.0)
     x = axis("", visible=False, range=[0, 1.2 * longest])
     y = label_axis("", [item.name for item in items], autorange="reversed")
-    is_text = effect.input.format.kind == "text"
+    is_text = effect.input.kind == "text"
     title = f"The most telling {f'words of {quoted(effect.column)}' if is_text else 'features'}"
     against = "" if len(classes) == 2 else " against the average class"
     caption = f"Where it is present, each multiplies the odds of its class{against} by about this."

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from logit_lab.inference.blocks import Block, Line
 from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.explanation.blocks import Block, Line
 from logit_lab.reporting.explanation.odds import odds_of
 from logit_lab.reporting.explanation.wording import WIDEST_LOG_ODDS, ratio_cell
 from logit_lab.reporting.figures.style import (
@@ -38,7 +38,7 @@ def forest_chart(explanation: Explanation) -> Chart:
         marks = [
             (row, found.per(line.step))
             for row, (_, line) in enumerate(lines)
-            if not line.is_reference and (found := fitted.coefficient(line.slot, label - 1))
+            if not line.is_reference and (found := fitted.coefficient(line.index, label - 1))
         ]
         ends = [[c.value if x is None else x for x in (c.low, c.value, c.high)] for _, c in marks]
         # Marks beyond these rest at the edge; their text shows on hovering.
@@ -81,7 +81,7 @@ def _lines(explanation: Explanation, most: int) -> list[tuple[Block, Line]]:
         (block, line)
         for block in explanation.blocks
         for line in block.lines
-        if not fitted.is_redundant(line.slot)
+        if not fitted.is_redundant(line.index)
     ]
     if len(lines) <= most:
         return lines

@@ -91,15 +91,15 @@ def label_axis(title: str, labels: Any, most: int = 1_000, **settings: Any) -> d
 
 def input_axis(input: ColumnEncoder) -> dict[str, Any]:
     """The axis for a model's column; `positions` puts its prepared values on it."""
-    title = plain(input.format.name)
+    title = plain(input.name)
     if isinstance(input, CategoryEncoder):
         return label_axis(title, input.levels)
-    return axis(title, type="date" if input.format.kind == "date" else "linear")
+    return axis(title, type="date" if input.kind == "date" else "linear")
 
 
 def positions(input: ColumnEncoder, values: np.ndarray) -> np.ndarray:
     """Encoded values as axis coordinates; plotly counts dates in milliseconds."""
-    return values * 86_400_000.0 if input.format.kind == "date" else values
+    return values * 86_400_000.0 if input.kind == "date" else values
 
 
 def line(x: Any, y: Any, name: str, colour: str = BLUE, **settings: Any) -> dict[str, Any]:

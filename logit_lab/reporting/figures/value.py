@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from logit_lab.evaluation.cutoffs import CostRule
 from logit_lab.evaluation.decision import Decision
+from logit_lab.modelling.cutoff_rules import CostRule
 from logit_lab.reporting.figures.style import ORANGE, Chart, axis, figure, guide, line
 
 _CUTOFFS = np.linspace(0.005, 0.995, 199)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from logit_lab.findings import Finding
 from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.explanation.methods import OBSTACLES
 from logit_lab.reporting.explanation.wording import result_text
 from logit_lab.reporting.figures.forest import forest_chart
 from logit_lab.reporting.figures.performance import calibration_chart
@@ -27,8 +28,8 @@ def show_odds(explanation: Explanation, notes: list[Finding]) -> None:
         "Odds are the chance that something happens divided by the chance that it does not. "
         "A ratio of 2 means twice the odds (not twice the chance), 0.5 half, and 1 no difference."
     )
-    if fix := explanation.interval_fix:
-        show_text(f"There are no intervals because {explanation.fitted.why_no_intervals}.")
+    if (fix := explanation.interval_fix) and (obstacle := explanation.fitted.why_no_intervals):
+        show_text(f"There are no intervals because {OBSTACLES[obstacle]}.")
         fix_button(fix, "fix-intervals", retrain=True)
     show_findings(notes, retrain=True)
     with st.spinner("Working out the odds ratios"):
@@ -49,15 +50,15 @@ def show_fit(explanation: Explanation) -> None:
     """Draw goodness of fit, calibration and collinearity."""
     evaluation, outcome = explanation.analysis.decision.evaluation, explanation.fitted.model.outcome
     with st.spinner("Measuring the fit"):
-        goodness, overlap = explanation.goodness, explanation.collinearity_grid
+        grid, overlap = explanation.goodness_grid, explanation.collinearity_grid
         calibration = memoize("calibration", calibration_chart, evaluation, outcome)
     if passed := explanation.passed_checks:
         st.success(escape_markdown(passed), icon=":material/check:")
-    show_grid(goodness.grid)
+    show_grid(grid)
     left, right = st.columns(2, gap="medium")
     if evaluation.threshold_tables:
         caption = f"From held-out rows. {calibration.caption}"
-        if test := goodness.hosmer_lemeshow:
+        if test := explanation.goodness.hosmer_lemeshow:
             caption += f" Hosmer-Lemeshow, on the training rows: {result_text(test)}."
         with left:
             show_chart(replace(calibration, caption=caption))

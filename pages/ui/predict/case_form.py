@@ -5,9 +5,7 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from logit_lab.columns.parsed import SPARSE_FEATURES
-from logit_lab.features.encoder import shown
-from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ColumnEncoder, NumberEncoder
+from logit_lab.features import encoders
 from logit_lab.findings import percent, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
@@ -21,7 +19,9 @@ MAX_FIELDS = 60
 def show_case_form(model: Model) -> None:
     """Draw a field for each column, and the prediction for what is typed."""
     inputs = model.encoder.inputs
-    if len(inputs) > MAX_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
+    if len(inputs) > MAX_FIELDS or any(
+        isinstance(i, encoders.SparseEncoder) for i in inputs.values()
+    ):
         st.info("This model has too many columns for a form. Put the case in a file instead.")
         return
     answer = st.container(border=True, gap=None)
@@ -53,17 +53,23 @@ def show_case_form(model: Model) -> None:
         show_chart(waterfall_chart(scored))
 
 
-def _field(input: ColumnEncoder, key: str) -> str:
+def _field(input: encoders.ColumnEncoder, key: str) -> str:
     """The cell as it would stand in a file, so that the form and files are read alike."""
-    label = escape_markdown(input.format.name)
-    if isinstance(input, CategoryEncoder):
+    label = escape_markdown(input.name)
+    if isinstance(input, encoders.CategoryEncoder):
         level = st.selectbox(label, input.levels, input.typical, key=key, persist_state="session")
-        return "" if level == BLANK else level if level != OTHER else "another category"
+        return (
+            ""
+            if level == encoders.BLANK
+            else level
+            if level != encoders.OTHER
+            else "another category"
+        )
     start, hint = "", "Type some text"
-    if isinstance(input, NumberEncoder):
+    if isinstance(input, encoders.NumberEncoder):
         number = f"{input.typical:.10g}"
-        start = shown(input, input.typical) if input.format.kind == "date" else number
-        hint = f"{shown(input, input.low)} to {shown(input, input.high)}"
+        start = input.show(input.typical) if input.kind == "date" else number
+        hint = f"{input.show(input.low)} to {input.show(input.high)}"
     return st.text_input(
         label, start, placeholder=hint, live=True, key=key, persist_state="session"
     )

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from logit_lab.evaluation.cutoffs import Capacity, Fixed, tuned_cutoff
-from logit_lab.evaluation.decision import decide
-from logit_lab.evaluation.file_checks import file_findings, label_findings
+from logit_lab.analysis import evaluate
+from logit_lab.evaluation.decision import tuned_cutoff
+from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.evaluation.leaks import training_overlap
-from logit_lab.evaluation.splitters import hold_out_file
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.findings import InputError, counted, listed, quoted
-from logit_lab.modelling.model import DEFAULT_CUTOFF
+from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF, Capacity
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reporting.exports.predictions import prediction_table
 from logit_lab.reporting.exports.reports import REPORTS
@@ -117,22 +116,20 @@ def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
 def _show_performance(scored: Scored) -> None:
     """How the model did, if the file gives the outcome and is not what it learned from."""
     session, model = get_session(), scored.model
-    evaluation = memoize("new-held-out", hold_out_file, scored)
-    if evaluation is None:
+    has_outcome = scored.table.find(model.outcome.name) is not None
+    if not has_outcome or not (tested := memoize("tested", evaluate, model, scored.table)):
         return
+    decision, rows = tested.decision, tested.decision.evaluation.encoded
     analysis = None if session.opened_model else session.current
     if analysis and (
         scored.table.digest == analysis.table.digest
-        or memoize(
-            "overlap", lambda _: training_overlap(analysis.training, evaluation.encoded), scored
-        )
+        or memoize("overlap", lambda _: training_overlap(analysis.training, rows), scored)
     ):
         st.caption(
             "The model learned from these rows, so they cannot test it. Results has fair scores."
         )
         return
-    show_findings(memoize("labels", label_findings, scored))
-    decision = memoize("new-decision", decide, evaluation, Fixed(model.cutoff))
+    show_findings(tested.findings)
     show_heading("How the model did on this file")
     show_text(verdict(decision, model.outcome))
     show_scores(decision)

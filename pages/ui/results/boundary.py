@@ -1,11 +1,13 @@
 """The decision boundary, with the choice of its axes and of where the other columns stand."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
+from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, NumberEncoder
+from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.reporting.figures.boundary import boundary_chart, default_axes, drawable_columns
 from pages.ui.show import escape_markdown, show_chart
 from pages.ui.widgets import dropdown
@@ -20,7 +22,7 @@ def show_boundary(analysis: Analysis) -> None:
     drawable = drawable_columns(model, analysis.interpretation.importance)[:_MAX_CHOICES]
     axes, fixed = default_axes(model, training.encoded, drawable), {}
     # Another model has other columns and levels, and must not inherit these choices.
-    run = hash((analysis.table.digest, analysis.recipe))
+    run = hash((analysis.table.digest, replace(analysis.recipe, cutoff=Fixed())))
     title = st.empty()
     if len(drawable) > 1 or axes != drawable:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -37,22 +39,20 @@ def show_boundary(analysis: Analysis) -> None:
             if axes and others:
                 popover = st.popover("Set the other columns", key="popover", on_change="rerun")
                 for name in others:
-                    key = f"fixed-{run}-{name}"
+                    input, key = model.encoder.inputs[name], f"fixed-{run}-{name}"
                     if popover.open:
                         with popover:
-                            _ask_value(model.encoder.inputs[name], key)
-                    fixed[name] = st.session_state.get(key, model.encoder.inputs[name].typical)  # type: ignore[union-attr]
+                            _ask_value(input, key)
+                    fixed[name] = st.session_state.get(key, input.typical_row()[0])
     chart = boundary_chart(model, analysis.decision, axes, fixed)
     title.subheader(chart.title, anchor=False)
     show_chart(chart, titled=False)
 
 
-def _ask_value(input: object, key: str) -> None:
+def _ask_value(input: ColumnEncoder, key: str) -> None:
     kept: dict[str, Any] = {"key": key, "persist_state": "session"}
     if isinstance(input, CategoryEncoder):
         levels = dict(enumerate(input.levels))
-        dropdown(st, escape_markdown(input.format.name), levels, index=input.typical, **kept)
-    elif isinstance(input, NumberEncoder) and input.format.kind == "number":
-        st.number_input(
-            escape_markdown(input.format.name), value=input.typical, format="%g", **kept
-        )
+        dropdown(st, escape_markdown(input.name), levels, index=input.typical, **kept)
+    elif isinstance(input, NumberEncoder) and input.kind == "number":
+        st.number_input(escape_markdown(input.name), value=input.typical, format="%g", **kept)

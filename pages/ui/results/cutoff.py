@@ -6,18 +6,9 @@ from typing import Any
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.evaluation.cutoffs import (
-    Action,
-    Balanced,
-    Capacity,
-    CutoffRule,
-    ErrorCosts,
-    Fixed,
-    Precision,
-    Recall,
-)
 from logit_lab.evaluation.decision import overlooked_class
 from logit_lab.findings import quoted
+from logit_lab.modelling import cutoff_rules as rules
 from logit_lab.reporting.figures.value import value_charts
 from logit_lab.reporting.performance import cutoff_sentence, value_grid
 from pages.ui.session import get_session, guarded
@@ -31,25 +22,25 @@ from pages.ui.show import (
 from pages.ui.widgets import bind, dropdown
 
 _RULE_TITLES = {
-    Fixed: "By hand",
-    Action: "By what acting costs and earns",
-    ErrorCosts: "By the cost of each mistake",
-    Capacity: "By how many cases we can handle",
-    Recall: "To find enough true cases (recall)",
-    Precision: "To be right often enough (precision)",
-    Balanced: "To balance misses and false alarms (F1)",
+    rules.Fixed: "By hand",
+    rules.Action: "By what acting costs and earns",
+    rules.ErrorCosts: "By the cost of each mistake",
+    rules.Capacity: "By how many cases we can handle",
+    rules.Recall: "To find enough true cases (recall)",
+    rules.Precision: "To be right often enough (precision)",
+    rules.Balanced: "To balance misses and false alarms (F1)",
 }
 # Each rule's fields, with their labels.
 _AMOUNTS: dict[type, dict[str, str]] = {
-    Action: {
+    rules.Action: {
         "cost": "Cost of acting on a row",
         "success_rate": "Success rate on true cases, %",
         "worth": "Value of a success",
     },
-    ErrorCosts: {"false_alarm": "Cost of a false alarm", "miss": "Cost of a miss"},
-    Capacity: {"cases": "Cases we can handle", "out_of": "Out of every"},
-    Recall: {"share": "True cases to find, %"},
-    Precision: {"share": "Flagged rows that must be true, %"},
+    rules.ErrorCosts: {"false_alarm": "Cost of a false alarm", "miss": "Cost of a miss"},
+    rules.Capacity: {"cases": "Cases we can handle", "out_of": "Out of every"},
+    rules.Recall: {"share": "True cases to find, %"},
+    rules.Precision: {"share": "Flagged rows that must be true, %"},
 }
 _PERCENT_FIELDS = ("success_rate", "share")
 
@@ -61,7 +52,7 @@ def offer_better_cutoff(analysis: Analysis) -> None:
         st.button(
             escape_markdown(label),
             on_click=guarded(_use),
-            args=[Balanced()],
+            args=[rules.Balanced()],
             icon=":material/tune:",
         )
 
@@ -73,7 +64,7 @@ def choose_cutoff(analysis: Analysis) -> None:
     with st.container(border=True):
         left, right = st.columns([5, 4], gap="medium")
         label = escape_markdown(f"Call a row {positive} from this probability up (cut-off)")
-        by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(Fixed(cutoff)))
+        by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(rules.Fixed(cutoff)))
         left.slider(label, 0.0, 1.0, step=0.01, **by_hand)
         kind = bind("rule", type(rule), lambda new: _use(_initial_rule(new, analysis)))
         dropdown(right, "Set the cut-off", _RULE_TITLES, **kind)
@@ -81,7 +72,7 @@ def choose_cutoff(analysis: Analysis) -> None:
             for field, label in _AMOUNTS.get(type(rule), {}).items():
                 _amount(rule, field, label)
         show_last_error()
-        if not isinstance(rule, Fixed):
+        if not isinstance(rule, rules.Fixed):
             show_text(cutoff_sentence(decision))
         if grid := value_grid(decision):
             show_grid(grid, titled=False)
@@ -92,7 +83,7 @@ def choose_cutoff(analysis: Analysis) -> None:
 def _amount(rule: Any, field: str, label: str) -> None:
     scale = 100 if field in _PERCENT_FIELDS else 1
     key, value = f"{type(rule).__name__}-{field}", getattr(rule, field) * scale
-    if isinstance(rule, Capacity):
+    if isinstance(rule, rules.Capacity):
         count = bind(key, value, lambda new: _use(replace(rule, **{field: new})))
         st.number_input(label, 1, step=1, format="%d", **count)
     else:
@@ -102,23 +93,24 @@ def _amount(rule: Any, field: str, label: str) -> None:
         )
 
 
-def _initial_rule(kind: type, analysis: Analysis) -> CutoffRule:
+def _initial_rule(kind: type, analysis: Analysis) -> rules.CutoffRule:
     """The last rule of this kind that was used, or one with amounts to start from."""
     decision, n = analysis.decision, analysis.decision.evaluation.n
     starts: dict[type, tuple] = {
-        Fixed: (decision.cutoff,),
-        Action: (10.0, 0.5, 100.0),
-        ErrorCosts: (1.0, 1.0),
-        Capacity: (max(n // 10, 1), n),
-        Recall: (0.8,),
-        Precision: (max(int(decision.precision[1] * 20), 1) / 20,),
+        rules.Fixed: (decision.cutoff,),
+        rules.Action: (10.0, 0.5, 100.0),
+        rules.ErrorCosts: (1.0, 1.0),
+        rules.Capacity: (max(n // 10, 1), n),
+        rules.Recall: (0.8,),
+        rules.Precision: (max(int(decision.precision[1] * 20), 1) / 20,),
     }
-    last = get_session().rules.get(kind) if kind is not Fixed else None
+    last = get_session().rules.get(kind) if kind is not rules.Fixed else None
     return last or kind(*starts.get(kind, ()))
 
 
-def _use(rule: CutoffRule) -> None:
+def _use(rule: rules.CutoffRule) -> None:
     session = get_session()
     if session.analysis is not None:
         session.analysis = session.analysis.with_cutoff(rule)
+        session.change(cutoff=rule)
         session.rules[type(rule)] = rule

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from logit_lab.analysis import analyze
 from logit_lab.columns import ColumnFormat
-from logit_lab.evaluation.cutoffs import Fixed
+from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import table_from_cells
 

@@ -7,9 +7,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name as letter
 from xlsxwriter.worksheet import Worksheet
 
-from logit_lab.features.encoder import shown
 from logit_lab.features.encoders import CategoryEncoder, ItemsEncoder, NumberEncoder
-from logit_lab.features.terms import OneHot
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model
 from logit_lab.reporting.exports.excel.formulas import (
@@ -41,7 +39,7 @@ def unsupported_reason(model: Model) -> str | None:
     """Why the model cannot be written as formulas."""
     inputs = model.encoder.inputs
     for name, input in inputs.items():
-        if isinstance(input, ItemsEncoder) and input.is_text:
+        if input.kind == "text":
             return (
                 f"The model reads the free text in {quoted(name)}, and spreadsheet formulas cannot "
                 "split a text into words as it does."
@@ -121,7 +119,7 @@ def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -
             put(sheet, row, column, example if row == rows[0] else None, style)
 
     write(FIRST_INPUT - 1, "Name or ID", "optional", "Example", "@", 12)
-    spans = {t.column: span for t, span in model.encoder.spans.items() if isinstance(t, OneHot)}
+    spans = {t.column: span for t, span in model.encoder.spans.items() if not t.is_dense}
     for column, (name, input) in enumerate(model.encoder.inputs.items(), FIRST_INPUT):
         if isinstance(input, CategoryEncoder):
             # In a cell formatted as text, 1-5 does not turn into a date, nor +A into a formula.
@@ -132,12 +130,12 @@ def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -
             check = {"validate": "list", "source": f"={choices}", "show_error": False}
         else:
             assert isinstance(input, NumberEncoder)
-            is_date = input.format.kind == "date"
-            hint = f"{shown(input, input.low)} to {shown(input, input.high)}"
+            is_date = input.kind == "date"
+            hint = f"{input.show(input.low)} to {input.show(input.high)}"
             spec = "yyyy-mm-dd" if is_date else "General"
             write(column, name, hint, input.typical + SERIAL_OF_1970 * is_date, spec, 8)
             check = {"validate": "decimal", "criteria": ">", "value": -1e300}
-            check["error_message"] = f"Type a {input.format.kind}, or leave the cell empty."
+            check["error_message"] = f"Type a {input.kind}, or leave the cell empty."
         sheet.data_validation(rows[0], column, rows[-1], column, check)
 
 
@@ -195,8 +193,8 @@ def _write_equation(sheet: Worksheet, styles: Styles, model: Model) -> None:
     for column, title in enumerate(titles):
         put(sheet, CLASS_ROW, column, title, styles("header"))
     terms = [("Intercept", "")] + [
-        (slot.column, slot.level or "") if isinstance(slot.term, OneHot) else (slot.name, "")
-        for slot in model.encoder.columns
+        (column.name, "") if column.term.is_dense else (column.column, column.level or "")
+        for column in model.encoder.columns
     ]
     values = [model.intercepts, *model.coefficients]
     for row, (names, numbers) in enumerate(zip(terms, values, strict=True), equation_row(-1)):

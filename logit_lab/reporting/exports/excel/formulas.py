@@ -12,24 +12,11 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
+from logit_lab.features.factors import Clip, Factor, InCycle, Indicator, IsBlank
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import (
-    DenseTerm,
-    Factor,
-    Linear,
-    MissingIndicator,
-    OneHot,
-    Seasonal,
-    Spline,
-)
 from logit_lab.findings import quoted
-from logit_lab.modelling.model import Model, classify
-from logit_lab.reporting.exports.excel.spellings import (
-    as_number,
-    blank_code,
-    simplified,
-    spellings_of,
-)
+from logit_lab.modelling.model import Model
+from logit_lab.reporting.exports.excel import spellings
 
 SERIAL_OF_1970 = 25_569
 # Stands for the row number in a formula.
@@ -85,9 +72,8 @@ class Workings:
         self.example = EncodedRows.typical(inputs).setting(levels)
         self.spellings: list[tuple[str | float, int]] = []
         span = f"${letter(FIRST_INPUT)}:${letter(FIRST_INPUT + len(inputs) - 1)}"
-        self.steps = [
-            FormulaColumn("Cells filled", f"COUNTA(INDEX(Calculator!{span},ROW(),0))", len(inputs))
-        ]
+        filled = f"COUNTA(INDEX(Calculator!{span},ROW(),0))"
+        self.steps = [FormulaColumn("Cells filled", filled, len(inputs))]
         self._values: dict[str, str] = {}
         self._reads: dict[str, str] = {}
         notes = []
@@ -116,13 +102,14 @@ class Workings:
 
     def _read_number(self, name: str, input: NumberEncoder, cell: str) -> str:
         """Adds the column's steps. Gives the formula of its note, with @ before each text."""
-        kind = input.format.kind
+        kind = input.kind
         shift = f"-{SERIAL_OF_1970}" * (kind == "date")
         number = f'IF(ISNUMBER({cell}),{cell},IF(TRIM({cell})="",NA(),VALUE(TRIM({cell}))))'
-        read = self._cell(
-            self._add(f"{name}: as read", f'IFERROR({number}{shift},"")', input.typical)
-        )
-        codes = [code for code in map(as_number, input.format.missing) if code is not None]
+        as_read = f'IFERROR({number}{shift},"")'
+        read = self._cell(self._add(f"{name}: as read", as_read, input.typical))
+        codes = [
+            code for code in map(spellings.as_number, input.format.missing) if code is not None
+        ]
         tests = [f"{read}<>{_literal(code)}" for code in codes if kind == "number"]
         known = f"AND(ISNUMBER({read}),{','.join(tests)})" if tests else f"ISNUMBER({read})"
         value = f"IF({known},{read},{_literal(input.typical)})"
@@ -138,7 +125,7 @@ class Workings:
 
     def _read_category(self, name: str, input: CategoryEncoder, cell: str) -> str:
         start = len(self.spellings)
-        self.spellings += spellings_of(input)
+        self.spellings += spellings.spellings_of(input)
         known, levels = (_range("Spellings", i, start, len(self.spellings)) for i in (0, 1))
         level = example_level(input)
         typed = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'
@@ -150,51 +137,43 @@ class Workings:
         key = f"IF({doubled},{text},LOWER({text}))"
         if any(not isinstance(spelling, str) for spelling, _ in self.spellings[start:]):
             key = f'IFERROR(_xlfn.NUMBERVALUE({text},".","_")&"",{key})'
-        key = self._cell(self._add(f"{name}: simplified", key, simplified(input.levels[level])))
+        key = self._cell(
+            self._add(f"{name}: simplified", key, spellings.simplified(input.levels[level]))
+        )
         exact, loose = (f"SUMPRODUCT(MAX(EXACT({known},{x})*{levels}))" for x in (text, key))
-        lookup = f'IF({text}="",{blank_code(input)},IF({exact}>0,{exact},{loose}))'
+        lookup = f'IF({text}="",{spellings.blank_code(input)},IF({exact}>0,{exact},{loose}))'
         found = self._cell(self._add(f"{name}: found", lookup, (level + 1) * bool(input.keys)))
         blank, other = (input.stand_in(kind) + 1 for kind in (BLANK, OTHER))
-        is_blank = f"{found}={blank_code(input)}"
+        is_blank = f"{found}={spellings.blank_code(input)}"
         used = f"IF({found}=0,{other},IF({is_blank},{blank},{found}))"
         self._values[name] = self._cell(self._add(f"{name}: category used", used, level + 1))
         return f'IF({found}=0,@"{input.unknown_word}",IF({is_blank},@"blank",""))'
 
-    def _term(self, term: DenseTerm) -> list[str]:
-        if isinstance(term, Linear):
-            return [self._values[term.column]]
-        if isinstance(term, MissingIndicator):
-            return [f"IF({self._reads[term.column]},0,1)"]
-        if isinstance(term, Seasonal):
-            day = f"INT({self._values[term.column]})"
-            month, weekday = f"MONTH({day}+{SERIAL_OF_1970})-1", f"MOD({day}+3,7)"
-            place = month if term.cycle == "month" else weekday
-            return [f"IF({place}={i},1,0)" for i in range(term.width)]
-        if isinstance(term, Spline):
-            value, knots = self._values[term.column], list(map(_literal, term.knots))
-            return [
-                f"MEDIAN({value},{knots[i]},{knots[i + 1]})-({knots[i]})" for i in range(term.width)
-            ]
-        return [f"{self._factor(term.left)}*{self._factor(term.right)}"]
-
     def _factor(self, factor: Factor) -> str:
         value = self._values[factor.column]
-        if factor.level is not None:
-            return f"IF({value}={factor.level + 1},1,0)"
-        if factor.bounds:
-            value = f"MEDIAN({value},{','.join(map(_literal, factor.bounds))})"
-        return f"({value}-({_literal(factor.centre)}))"
+        match factor:
+            case Indicator(_, level):
+                return f"IF({value}={level + 1},1,0)"
+            case Clip(_, centre, bounds):
+                if bounds:
+                    value = f"MEDIAN({value},{','.join(map(_literal, bounds))})"
+                return f"({value}-({_literal(centre)}))" if centre else value
+            case IsBlank(column):
+                return f"IF({self._reads[column]},0,1)"
+            case InCycle(_, "month", position):
+                return f"IF(MONTH(INT({value})+{SERIAL_OF_1970})-1={position},1,0)"
+            case InCycle(_, "weekday", position):
+                return f"IF(MOD(INT({value})+3,7)={position},1,0)"
+        raise ValueError(f"No formula for {factor}")
 
     def _scores(self) -> list[int]:
         model, encoder = self.model, self.model.encoder
         dense = []
-        for term in encoder.terms:
-            if isinstance(term, DenseTerm):
-                examples = np.empty((1, term.width))
-                term.fill(self.example, examples)
-                slots = encoder.columns[encoder.spans[term]]
-                for slot, formula, value in zip(slots, self._term(term), examples[0], strict=True):
-                    dense.append(self._add(slot.name, formula, float(value)))
+        for term in (term for term in encoder.terms if term.is_dense):
+            examples = term.block(self.example)[0]
+            for i, column in enumerate(term.describe(encoder.inputs)):
+                formula = "*".join(map(self._factor, term.factors(i)))
+                dense.append(self._add(column.name, formula, float(examples[i])))
         scores = []
         for i, (label, example) in enumerate(
             zip(scored_classes(model), model.scores(self.example)[0], strict=True), FIRST_CLASS
@@ -204,7 +183,7 @@ class Workings:
                 terms = f"{self._cell(dense[0])}:{self._cell(dense[-1])}"
                 parts.append(f"SUMPRODUCT(MMULT({terms},{equation_range(i, 0, len(dense))}))")
             for term, span in encoder.spans.items():
-                if isinstance(term, OneHot):
+                if not term.is_dense:  # a category: its level picks one coefficient
                     own = equation_range(i, span.start, span.stop)
                     parts.append(f"INDEX({own},{self._values[term.column]})")
             scores.append(self._add(f"Score of {label}", "+".join(parts), float(example)))
@@ -236,7 +215,7 @@ class Workings:
         start = len(self.spellings)
         self.spellings += [(label, 0) for label in classes]
         names = _range("Spellings", 0, start, len(self.spellings))
-        predicted = classes[classify(example, model.cutoff)[0]]
+        predicted = classes[model.family.classify(example, model.cutoff)[0]]
         self.predicted = self._add("Predicted", f"INDEX({names},{position})", predicted)
 
 

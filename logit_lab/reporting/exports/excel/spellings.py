@@ -33,7 +33,7 @@ def spellings_of(input: CategoryEncoder) -> list[tuple[str | float, int]]:
     ]
     simple = [simplified(label) for label in named if label]
     texts = list(dict.fromkeys([*filter(None, named), *simple, *(f"{x}." for x in simple)]))
-    labels = as_labels(table_from_cells("", {input.format.name: texts}), input.format)
+    labels = as_labels(table_from_cells("", {input.name: texts}), input.format)
     position = {key: i for i, key in enumerate(input.keys, 1)}
     spellings: dict[str | float, int] = {}
     for text, code in zip(texts, labels.codes, strict=True):
