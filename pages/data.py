@@ -11,12 +11,7 @@ from pages.ui.data.outcome_picker import pick_outcome
 from pages.ui.samples import SAMPLES
 from pages.ui.session import Upload, get_session, guarded
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import (
-    escape_markdown,
-    show_error,
-    show_findings,
-    show_rows,
-)
+from pages.ui.show import button, escape_markdown, show_error, show_findings, show_rows
 from pages.ui.widgets import file_drop, lazy_tabs
 
 
@@ -50,7 +45,7 @@ def _choose_file() -> None:
     st.markdown("**Or try a sample**")
     for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
         with column.container(border=True, height="stretch"):
-            st.button(sample.title, on_click=guarded(sample.load), width="stretch")
+            button(sample.title, sample.load, width="stretch")
             st.caption(sample.about)
     with st.expander("Or paste cells from a spreadsheet"), st.form("paste", True, border=False):
         st.text_area("Cells, with the column names in the first row", key="pasted")
@@ -72,9 +67,7 @@ def _prepare(table: Table) -> None:
         if error:
             show_error(error)
             if (last := get_session().analysis) is not None and last.table is not table:
-                st.button(
-                    escape_markdown(f"Go back to {last.table.name}"), on_click=get_session().restore
-                )
+                button(f"Go back to {last.table.name}", get_session().restore)
         else:
             go_to("Train", "Next: train a model")
     show_findings([*(plan.findings if plan else ()), *table.notes])
@@ -98,7 +91,7 @@ def _choose_test_file(table: Table) -> None:
     else:
         rows = counted(session.test.n_rows, "row")
         st.write(f"The model will be tested on **{escape_markdown(session.test.name)}** ({rows}).")
-        st.button("Remove the test file", on_click=lambda: setattr(session, "test", None))
+        button("Remove the test file", lambda: setattr(session, "test", None))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from pages.ui.predict.case_form import show_case_form
 from pages.ui.predict.file_scoring import score_file
 from pages.ui.session import Upload, get_session
 from pages.ui.shell import run_page
-from pages.ui.show import show_caption
+from pages.ui.show import button, show_caption
 from pages.ui.widgets import download, file_drop, lazy_tabs
 
 
@@ -51,10 +51,7 @@ def _save_or_open(name: str, model: Model) -> None:
     download("Save the model", file, "application/json", lambda: save_model(model), type="primary")
     file_drop("model", "Open a model that you saved (.json)", _open)
     if session.opened_model is not None and session.current is not None:
-        st.button(
-            "Go back to the model trained here",
-            on_click=lambda: setattr(session, "opened_model", None),
-        )
+        button("Go back to the model trained here", lambda: setattr(session, "opened_model", None))
 
 
 def _open(upload: Upload) -> None:

@@ -7,13 +7,9 @@ from logit_lab.modelling.plan import make_plan
 from logit_lab.reporting.figures.loss import loss_chart
 from pages.ui.guards import follow_training, require_table
 from pages.ui.runs import runs_grid
-from pages.ui.session import get_session, guarded
+from pages.ui.session import get_session
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import (
-    show_caption,
-    show_chart,
-    show_grid,
-)
+from pages.ui.show import button, show_caption, show_chart, show_grid
 from pages.ui.train.model_settings import model_settings, testing_settings
 from pages.ui.train.solver_settings import solver_settings
 from pages.ui.training import start_training
@@ -24,6 +20,12 @@ _GOAL_CAPTIONS = [
     "The most accurate model. It fills blanks, and bends where the data clearly bend.",
     "Odds ratios with intervals and p-values, from a plain fit on complete rows.",
 ]
+_SECTIONS = {
+    "model": "Shape the model: reference levels, units, curves, interactions, penalty, weights",
+    "testing": "Choose how it is tested",
+    "solver": "Watch gradient ascent work (solver)",
+}
+_SETTINGS = {"model": model_settings, "testing": testing_settings, "solver": solver_settings}
 
 
 def draw() -> None:
@@ -44,33 +46,20 @@ def draw() -> None:
             **bind_recipe("goal"),
         )
         with st.container(horizontal=True):
-            st.button(
-                "Train the model",
-                type="primary" if session.current is None else "secondary",
-                on_click=guarded(start_training),
-                disabled=session.job is not None,
-            )
+            kind = "primary" if session.current is None else "secondary"
+            button("Train the model", start_training, type=kind, disabled=session.job is not None)
             if session.current is not None and session.job is None:
                 go_to("Results", "See the results")
     progress = st.container()
-    for key, title, settings in (
-        (
-            "model",
-            "Shape the model: reference levels, units, curves, interactions, penalty, weights",
-            model_settings,
-        ),
-        ("testing", "Choose how it is tested", testing_settings),
-        ("solver", "Watch gradient ascent work (solver)", solver_settings),
-    ):
+    for key, title in _SECTIONS.items():
         section = st.expander(title, key=f"{key}-section", on_change="rerun")
         if section.open:
             with section:
-                settings(table, plan)
+                _SETTINGS[key](table, plan)
     if len(session.runs) > 1 and session.analysis and session.analysis.table is table:
         show_grid(runs_grid(session.runs))
-        show_chart(
-            loss_chart({f"Run {run.number}": run.curve for run in session.runs}), titled=False
-        )
+        curves = {f"Run {run.number}": run.curve for run in session.runs}
+        show_chart(loss_chart(curves), titled=False)
     with progress:
         follow_training()
 

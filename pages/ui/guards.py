@@ -9,9 +9,9 @@ import streamlit as st
 
 from logit_lab.findings import counted
 from logit_lab.reading import Table
-from pages.ui.session import get_session, guarded, weak_callback
+from pages.ui.session import get_session, weak_callback
 from pages.ui.shell import go_to
-from pages.ui.show import show_chart
+from pages.ui.show import button, show_chart
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
@@ -41,9 +41,9 @@ def require_analysis() -> Analysis | None:
     else:
         st.info("The data or the settings have changed since the last model was trained.")
     with st.container(horizontal=True):
-        st.button("Train the model", type="primary", on_click=guarded(start_training))
+        button("Train the model", start_training, type="primary")
         if session.analysis is not None:
-            st.button("Go back to the last model", on_click=session.restore)
+            button("Go back to the last model", session.restore)
     return None
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
     from logit_lab.modelling.model import Model
 
-# Larger files are read in their turn, as reading takes several times their size in memory.
+# Larger files are queued, as reading takes several times their size in memory.
 _QUICK_BYTES = 5_000_000
 _Result = TypeVar("_Result")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -48,13 +48,8 @@ def show_grid(grid: Grid, titled: bool = True) -> None:
         show_heading(grid.title)
     right = {name: st.column_config.TextColumn(alignment="right") for name in grid.formats}
     n_rows = len(next(iter(grid.columns.values())))
-    st.dataframe(
-        grid.texts(),
-        hide_index=True,
-        column_config=right,
-        height="content" if n_rows <= 80 else 900,
-        alt=grid.title,
-    )
+    height: Any = "content" if n_rows <= 80 else 900
+    st.dataframe(grid.texts(), hide_index=True, column_config=right, height=height, alt=grid.title)
     if grid.note:
         show_caption(grid.note)
 
@@ -124,6 +119,11 @@ def show_last_error(retrain: bool = True) -> None:
         session.error = None
 
 
+def button(label: str, action: Callable[..., object], **options: Any) -> None:
+    """A button whose label is plain text, and whose action's failure is shown as a message."""
+    st.button(escape_markdown(label), on_click=guarded(action), **options)
+
+
 def fix_button(fix: Fix, key: str, retrain: bool) -> None:
     """A button that applies a fix to the recipe."""
 
@@ -132,5 +132,4 @@ def fix_button(fix: Fix, key: str, retrain: bool) -> None:
         if retrain:
             start_training()
 
-    label = escape_markdown(fix.label) + " and train again" * retrain
-    st.button(label, key=key, on_click=guarded(mend), icon=":material/build:")
+    button(fix.label + " and train again" * retrain, mend, key=key, icon=":material/build:")

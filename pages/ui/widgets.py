@@ -45,7 +45,7 @@ def lazy_tabs(key: str, views: Mapping[str, Callable[[], object]]) -> None:
                 draw()
 
 
-def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **options: Any) -> None:
+def file_drop(name: str, label: str, on_upload: Callable[[Upload], object]) -> None:
     """An uploader that hands its file over and empties, so that Streamlit keeps no second copy."""
     key = f"{name}-{st.session_state.setdefault(f'{name}-uploads', 0)}"
     on_upload = weak_callback(f"upload-{name}", on_upload)
@@ -58,11 +58,11 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object], **op
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         on_upload(Upload(file.name, file.getvalue()))
 
-    st.file_uploader(label, key=key, on_change=guarded(receive), **options)
+    st.file_uploader(label, key=key, on_change=guarded(receive))
 
 
 def download(label: str, name: str, mime: str, build: Callable[[], bytes], **options: Any) -> None:
-    """A file that is built only when it is asked for, in its turn on the server."""
+    """A file that is built only when it is asked for, in a slot of the server's queue."""
     build = weak_callback(f"download-{label}", build)
 
     def build_queued() -> bytes:

@@ -64,13 +64,13 @@ def predictions_xlsx(table: pa.Table) -> bytes:
 def _empty_workbook(table: pa.Table) -> io.BytesIO:
     from xlsxwriter import Workbook
 
-    from logit_lab.reporting.exports.excel.styles import put
+    from logit_lab.reporting.exports.excel.styles import write_cell
 
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("Predictions"), book.add_format({"bold": True})
         for i, name in enumerate(table.column_names):
-            put(sheet, 0, i, name, bold)
+            write_cell(sheet, 0, i, name, bold)
             longest = max((len(str(x)) for x in table[i][:200].to_pylist()), default=0)
             longest = 8 if pa.types.is_floating(table[i].type) else longest
             sheet.set_column(i, i, min(max(longest, len(name) + 2) + 2, 50))

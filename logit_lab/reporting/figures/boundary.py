@@ -11,20 +11,9 @@ from logit_lab.features.rows import EncodedRows
 from logit_lab.features.sample import sample_rows
 from logit_lab.findings import listed, quoted
 from logit_lab.modelling.model import Model
+from logit_lab.reporting.figures import style
 from logit_lab.reporting.figures.regions import class_points, shading
-from logit_lab.reporting.figures.style import (
-    BLUE,
-    Chart,
-    class_colour,
-    figure,
-    guide,
-    input_axis,
-    label_axis,
-    line,
-    plain,
-    positions,
-    share_axis,
-)
+from logit_lab.reporting.figures.style import Chart, figure, guide, line, plain
 
 MAX_POINTS = 1_000
 MAX_AXIS_LEVELS = 30
@@ -71,9 +60,8 @@ def boundary_chart(
     Other columns stand at their values in `fixed`, or else at their usual ones. The caption
     names first those that were moved, then the rest in the order of `fixed`.
     """
-    rows = sample_rows(decision.evaluation.n, MAX_POINTS)
-    draw = (_score_view, _curve_view, _plane_view)[len(axes)]
-    traces, x, y, caption = draw(model, decision, rows, axes, fixed)
+    plot = _BoundaryPlot(model, decision, axes, fixed)
+    traces, x, y, caption = (plot.score_view, plot.curve_view, plot.plane_view)[len(axes)]()
     caption += " Crosses are rows that the model got wrong in testing"
     inputs = model.encoder.inputs
     usual = {n: i.typical_row()[0] for n, i in inputs.items() if not isinstance(i, ItemsEncoder)}
@@ -88,11 +76,10 @@ def boundary_chart(
             ", judged on all their columns, so they may lie on either side. The picture holds "
             f"{listed(others, 6)}"
         )
-    encoded = decision.evaluation.encoded
-    if any(_spacing(model.encoder.inputs[name], encoded.values[name][rows]) for name in axes):
+    if any(plot.spacings):
         caption += ". Rows with equal values are spread out a little"
-    if len(rows) < decision.evaluation.n:
-        caption += f". It shows a random {len(rows):,} of {decision.evaluation.n:,} rows"
+    if len(plot.rows) < decision.evaluation.n:
+        caption += f". It shows a random {len(plot.rows):,} of {decision.evaluation.n:,} rows"
     title = "Where the model draws the line (decision boundary)"
     drawn = figure(traces, x, y, height=460)
     drawn.layout.legend.title.text = plain(model.outcome.name)
@@ -103,83 +90,90 @@ def boundary_chart(
 _View = tuple[list[dict[str, Any]], dict[str, Any], dict[str, Any], str]
 
 
-def _plane_view(
-    model: Model, decision: Decision, rows: np.ndarray, axes: Sequence[str], fixed: Mapping
-) -> _View:
-    inputs = [model.encoder.inputs[name] for name in axes]
-    encoded = decision.evaluation.encoded
-    places = [_jittered(input, encoded, rows, i) for i, input in enumerate(inputs)]
-    grids = [_grid(input, place) for input, place in zip(inputs, places, strict=True)]
-    mesh = dict(zip(axes, (part.ravel() for part in np.meshgrid(*grids)), strict=True))
-    surface = _probabilities(model, mesh, fixed).reshape(_GRID, _GRID, -1)
-    x, y = (positions(input, grid) for input, grid in zip(inputs, grids, strict=True))
-    traces = shading(x, y, surface, decision.cutoff, model.outcome.classes)
-    traces += _points(model, decision, rows, *map(positions, inputs, places))
-    caption = "The stronger the colour, the surer the model is of that class."
-    if model.outcome.positive is not None:
-        caption += (
-            f" On the line, {quoted(model.outcome.positive)} has probability {decision.cutoff:.3g}."
+class _BoundaryPlot:
+    """A sample of tested rows, placed on the axes. A view gives traces, two axes and a caption."""
+
+    def __init__(
+        self, model: Model, decision: Decision, axes: Sequence[str], fixed: Mapping
+    ) -> None:
+        self.model, self.decision, self.fixed = model, decision, fixed
+        self.rows = sample_rows(decision.evaluation.n, MAX_POINTS)
+        self.labels, self.classes = decision.evaluation.labels[self.rows], model.outcome.classes
+        self.inputs = [model.encoder.inputs[name] for name in axes]
+        values = [decision.evaluation.encoded.values[name][self.rows] for name in axes]
+        self.spacings = list(map(_spacing, self.inputs, values))
+        places = [x + self.spacings[i] * _jitter(len(x), i) for i, x in enumerate(values)]
+        self.grids = list(map(_grid, self.inputs, places))
+        self.places = list(map(style.positions, self.inputs, places))
+
+    def plane_view(self) -> _View:
+        cutoff, positive = self.decision.cutoff, self.model.outcome.positive
+        surface = self._probabilities([part.ravel() for part in np.meshgrid(*self.grids)])
+        x, y = map(style.positions, self.inputs, self.grids)
+        traces = shading(x, y, surface.reshape(_GRID, _GRID, -1), cutoff, self.classes)
+        caption = "The stronger the colour, the surer the model is of that class."
+        if positive is not None:
+            caption += f" On the line, {quoted(positive)} has probability {cutoff:.3g}."
+        x_axis, y_axis = (
+            style.input_axis(input) | {"range": [grid[0], grid[-1]], "showgrid": False}
+            for input, grid in zip(self.inputs, (x, y), strict=True)
         )
-    x_axis, y_axis = (
-        input_axis(input) | {"range": [grid[0], grid[-1]], "showgrid": False}
-        for input, grid in zip(inputs, (x, y), strict=True)
-    )
-    return traces, x_axis, y_axis, caption
+        return traces + self._points(*self.places), x_axis, y_axis, caption
 
+    def curve_view(self) -> _View:
+        input, classes = self.inputs[0], self.classes
+        curves, x = self._probabilities(self.grids), style.positions(input, self.grids[0])
+        if self.model.outcome.positive is None:
+            traces = [
+                line(x, curves[:, i], plain(label), style.class_colour(i), showlegend=False)
+                for i, label in enumerate(classes)
+            ]
+            heights, title = -0.05 - 0.04 * self.labels, "Probability"
+            caption = "Each curve is one class's probability; the highest wins."
+        else:
+            cutoff = guide([x[0], x[-1]], [self.decision.cutoff] * 2, "Cut-off")
+            traces = [line(x, curves[:, 1], "The model"), cutoff]
+            heights = self.labels + _jitter(len(self.rows), 1) / 10
+            title = f"Probability of {plain(classes[1])}"
+            caption = f"Where the curve is above the cut-off, the model says {quoted(classes[1])}."
+        y_axis = style.share_axis(title) | {"range": None, "tickvals": np.linspace(0, 1, 6)}
+        return (
+            traces + self._points(self.places[0], heights),
+            style.input_axis(input),
+            y_axis,
+            caption,
+        )
 
-def _curve_view(
-    model: Model, decision: Decision, rows: np.ndarray, axes: Sequence[str], fixed: Mapping
-) -> _View:
-    input, classes = model.encoder.inputs[axes[0]], model.outcome.classes
-    place = _jittered(input, decision.evaluation.encoded, rows, 0)
-    grid = _grid(input, place)
-    curves, x = _probabilities(model, {axes[0]: grid}, fixed), positions(input, grid)
-    labels = decision.evaluation.labels[rows]
-    if model.outcome.positive is None:
-        traces = [
-            line(x, curves[:, i], plain(label), class_colour(i), showlegend=False)
-            for i, label in enumerate(classes)
-        ]
-        heights = -0.05 - 0.04 * labels
-        title, caption = "Probability", "Each curve is one class's probability; the highest wins."
-    else:
-        traces = [
-            line(x, curves[:, 1], "The model", BLUE),
-            guide([x[0], x[-1]], [decision.cutoff] * 2, "Cut-off"),
-        ]
-        heights = labels + _jitter(len(rows), 1) / 10
-        title = f"Probability of {plain(classes[1])}"
-        caption = f"Where the curve is above the cut-off, the model says {quoted(classes[1])}."
-    traces += _points(model, decision, rows, positions(input, place), heights)
-    y_axis = share_axis(title) | {"range": None, "tickvals": np.linspace(0, 1, 6)}
-    return traces, input_axis(input), y_axis, caption
+    def score_view(self) -> _View:
+        classes, chances = self.classes, self.decision.evaluation.probabilities[self.rows]
+        if self.model.outcome.positive is None:
+            own = self.labels[:, None] == np.arange(len(classes))
+            x, edge = chances[own] - np.where(own, 0, chances).max(axis=1), 0.0
+            x_axis = style.share_axis("The true class's lead over its nearest rival")
+            x_axis["range"] = [-1.03, 1.03]
+            meaning = "a row's true class is its likeliest"
+        else:
+            x, edge = chances[:, 1], self.decision.cutoff
+            x_axis = style.share_axis(f"Probability of {plain(classes[1])}")
+            meaning = f"the model says {quoted(classes[1])}"
+        traces = self._points(x, self.labels + _jitter(len(self.rows), 1))
+        traces.append(guide([edge, edge], [-0.5, len(classes) - 0.5], "Boundary"))
+        y_axis = style.label_axis(f"True {plain(self.model.outcome.name)}", classes, 25)
+        return traces, x_axis, y_axis, f"All columns at once: right of the line, {meaning}."
 
+    def _points(self, x: np.ndarray, y: np.ndarray) -> list[dict[str, Any]]:
+        evaluation = self.decision.evaluation
+        numbers = evaluation.table.row_numbers[evaluation.rows[self.rows]]
+        wrong = self.decision.predicted[self.rows] != self.labels
+        return class_points(x, y, self.labels, self.classes, wrong, numbers)
 
-def _score_view(model: Model, decision: Decision, rows: np.ndarray, *_: object) -> _View:
-    classes, labels = model.outcome.classes, decision.evaluation.labels[rows]
-    chances = decision.evaluation.probabilities[rows]
-    if model.outcome.positive is None:
-        own = labels[:, None] == np.arange(len(classes))
-        x, edge = chances[own] - np.where(own, 0, chances).max(axis=1), 0.0
-        x_axis = share_axis("The true class's lead over its nearest rival")
-        x_axis["range"] = [-1.03, 1.03]
-        caption = "All columns at once: right of the line, a row's true class is its likeliest."
-    else:
-        x, edge = chances[:, 1], decision.cutoff
-        x_axis = share_axis(f"Probability of {plain(classes[1])}")
-        caption = f"All columns at once: right of the line, the model says {quoted(classes[1])}."
-    traces = _points(model, decision, rows, x, labels + _jitter(len(rows), 1))
-    traces.append(guide([edge, edge], [-0.5, len(classes) - 0.5], "Boundary"))
-    return traces, x_axis, label_axis(f"True {plain(model.outcome.name)}", classes, 25), caption
-
-
-def _points(
-    model: Model, decision: Decision, rows: np.ndarray, x: np.ndarray, y: np.ndarray
-) -> list[dict[str, Any]]:
-    evaluation = decision.evaluation
-    labels, numbers = evaluation.labels[rows], evaluation.table.row_numbers[evaluation.rows[rows]]
-    wrong = decision.predicted[rows] != labels
-    return class_points(x, y, labels, model.outcome.classes, wrong, numbers)
+    def _probabilities(self, grids: list[np.ndarray]) -> np.ndarray:
+        varied = {
+            input.name: grid.round().astype(int) if isinstance(input, CategoryEncoder) else grid
+            for input, grid in zip(self.inputs, grids, strict=True)
+        }
+        case = EncodedRows.typical(self.model.encoder.inputs).setting(self.fixed)
+        return self.model.family.probabilities(self.model.scores_varying(case, varied))
 
 
 def _jitter(n: int, seed: int) -> np.ndarray:
@@ -194,25 +188,8 @@ def _spacing(input: ColumnEncoder, values: np.ndarray) -> float:
     return float(np.diff(distinct).min()) if 1 < len(distinct) <= min(12, len(values) / 10) else 0.0
 
 
-def _jittered(
-    input: ColumnEncoder, encoded: EncodedRows, rows: np.ndarray, seed: int
-) -> np.ndarray:
-    values = encoded.values[input.name][rows]
-    return values + _spacing(input, values) * _jitter(len(rows), seed)
-
-
 def _grid(input: ColumnEncoder, places: np.ndarray) -> np.ndarray:
     if isinstance(input, CategoryEncoder):
         return np.linspace(-0.499, len(input.levels) - 0.501, _GRID)
     margin = 0.05 * np.ptp(places) or 0.5
     return np.linspace(places.min() - margin, places.max() + margin, _GRID)
-
-
-def _probabilities(model: Model, varied: Mapping[str, np.ndarray], fixed: Mapping) -> np.ndarray:
-    inputs = model.encoder.inputs
-    values = {
-        name: grid.round().astype(int) if isinstance(inputs[name], CategoryEncoder) else grid
-        for name, grid in varied.items()
-    }
-    case = EncodedRows.typical(inputs).setting(fixed)
-    return model.family.probabilities(model.scores_varying(case, values))

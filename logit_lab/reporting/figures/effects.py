@@ -10,24 +10,9 @@ from logit_lab.inference.marginal_effects import FEW_VALUES, Profile
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.effects import Effect
 from logit_lab.reporting.explanation.wording import ratio_text
+from logit_lab.reporting.figures import style
 from logit_lab.reporting.figures.forest import forest_chart
-from logit_lab.reporting.figures.style import (
-    BLUE,
-    SYMBOLS,
-    Chart,
-    axis,
-    class_colour,
-    curve_colour,
-    error_bars,
-    figure,
-    input_axis,
-    label_axis,
-    largest_classes,
-    line,
-    plain,
-    positions,
-    translucent,
-)
+from logit_lab.reporting.figures.style import BLUE, Chart, axis, figure, line, plain
 
 _REPORTED_EFFECTS = 4
 _MAX_BARS = 12
@@ -47,7 +32,7 @@ def importance_chart(explanation: Explanation) -> Chart:
     sizes = np.array([effect.size for effect in effects])
     bars = _bars(sizes / (sizes.max() or 1), range(len(sizes)), BLUE)
     x = axis("", visible=False)
-    y = label_axis("", [effect.column for effect in effects], autorange="reversed")
+    y = style.label_axis("", [effect.column for effect in effects], autorange="reversed")
     caption = "The longer the bar, the more the column sways the predictions (in log-odds)."
     if (n_columns := len(explanation.fitted.encoder.inputs)) > len(effects):
         caption += f" These are the first {len(effects)} of {n_columns:,} columns."
@@ -63,7 +48,7 @@ def effect_chart(effect: Effect) -> Chart:
         return _items_chart(effect)
     fitted, profile, input = effect.fitted, effect.profile, effect.input
     counts = fitted.model.class_counts
-    largest = largest_classes(range(len(counts)), counts, _MAX_CLASSES)
+    largest = style.largest_classes(range(len(counts)), counts, _MAX_CLASSES)
     labels = [1] if len(counts) == 2 else largest
     event = plain(f"{fitted.model.outcome.name} = {fitted.classes[1]}", 28)
     top = profile.probabilities[:, labels].max() if profile.band is None else profile.band.max()
@@ -78,11 +63,11 @@ def effect_chart(effect: Effect) -> Chart:
     )
     if isinstance(input, CategoryEncoder):
         names = [input.levels[level] for level in profile.values]
-        y = label_axis("", names, range=[len(names) - 0.5, -0.5])
+        y = style.label_axis("", names, range=[len(names) - 0.5, -0.5])
         height = max(200, 100 + len(names) * (18 + 4 * len(labels)))
         chart = figure(_dots(effect, profile, labels), chance, y, height)
     else:
-        x = input_axis(input)
+        x = style.input_axis(input)
         if len(profile.values) <= FEW_VALUES and input.kind != "date":
             x["tickvals"] = profile.values
         chart = figure(_curves(effect, profile, labels), x, chance, _HEIGHT)
@@ -97,7 +82,7 @@ def effect_chart(effect: Effect) -> Chart:
 
 def _name_and_colour(effect: Effect, label: int) -> tuple[str, str]:
     classes = effect.fitted.classes
-    return plain(classes[label]), curve_colour(label, len(classes))
+    return plain(classes[label]), style.curve_colour(label, len(classes))
 
 
 def _dots(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[str, Any]]:
@@ -106,19 +91,19 @@ def _dots(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[str,
         name, colour = _name_and_colour(effect, label)
         x = profile.probabilities[:, label]
         y = np.arange(len(x)) + 0.4 * ((place + 0.5) / len(labels) - 0.5)
-        marker = {"size": 11, "color": colour, "symbol": SYMBOLS[place]}
+        marker = {"size": 11, "color": colour, "symbol": style.SYMBOLS[place]}
         trace = line(x, y, name, colour, mode="markers", marker=marker, hovertemplate="%{x}")
         if profile.band is not None:
-            trace["error_x"] = error_bars(profile.band[:, 0], x, profile.band[:, 1])
+            trace["error_x"] = style.error_bars(profile.band[:, 0], x, profile.band[:, 1])
         traces.append(trace)
     return traces
 
 
 def _curves(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[str, Any]]:
-    x, traces = positions(effect.input, profile.values), []
+    x, traces = style.positions(effect.input, profile.values), []
     if profile.band is not None:
         outline = np.r_[profile.band[:, 0], profile.band[::-1, 1]]
-        shade = {"fill": "toself", "fillcolor": translucent(BLUE, 0.2), "line": {"width": 0}}
+        shade = {"fill": "toself", "fillcolor": style.translucent(BLUE, 0.2), "line": {"width": 0}}
         traces.append(line(np.r_[x, x[::-1]], outline, "95% interval", hoverinfo="skip") | shade)
     mode = "lines+markers" if len(x) <= FEW_VALUES else "lines"
     for label in labels:
@@ -132,14 +117,14 @@ def _items_chart(effect: Effect) -> Chart:
     classes, items, traces = effect.fitted.classes, effect.items, []
     for label in dict.fromkeys(item.label for item in items):
         rows = [row for row, item in enumerate(items) if item.label == label]
-        colour = class_colour(label)
+        colour = style.class_colour(label)
         bars = _bars([items[row].push for row in rows], rows, colour)
         bars |= {"name": f"Points to {plain(classes[label])}", "hoverinfo": "skip"}
         bars |= {"text": [plain(f"× {ratio_text(items[row].push)}") for row in rows]}
         traces.append(bars | {"textposition": "outside", "cliponaxis": False})
     longest = max((item.push for item in items), default=1.0)
     x = axis("", visible=False, range=[0, 1.2 * longest])
-    y = label_axis("", [item.name for item in items], autorange="reversed")
+    y = style.label_axis("", [item.name for item in items], autorange="reversed")
     is_text = effect.input.kind == "text"
     title = f"The most telling {f'words of {quoted(effect.column)}' if is_text else 'features'}"
     against = "" if len(classes) == 2 else " against the average class"

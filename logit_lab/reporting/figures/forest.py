@@ -9,19 +9,8 @@ from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.blocks import Block, Line
 from logit_lab.reporting.explanation.odds import odds_of
 from logit_lab.reporting.explanation.wording import WIDEST_LOG_ODDS, ratio_cell
-from logit_lab.reporting.figures.style import (
-    GREY,
-    GUIDE,
-    SYMBOLS,
-    Chart,
-    axis,
-    curve_colour,
-    error_bars,
-    figure,
-    largest_classes,
-    markers,
-    plain,
-)
+from logit_lab.reporting.figures import style
+from logit_lab.reporting.figures.style import GUIDE, Chart, axis, figure, plain
 
 _MAX_MARKS = 48
 _MAX_CLASSES = 6
@@ -31,7 +20,7 @@ def forest_chart(explanation: Explanation) -> Chart:
     """The forest plot of the largest classes and the most important columns."""
     fitted = explanation.fitted
     counts = fitted.model.class_counts
-    labels = largest_classes(range(1, len(counts)), counts, _MAX_CLASSES)
+    labels = style.largest_classes(range(1, len(counts)), counts, _MAX_CLASSES)
     lines = _lines(explanation, max(_MAX_MARKS // len(labels), 12))
     traces, reach = [], [0.0]
     for place, label in enumerate(labels):
@@ -46,14 +35,14 @@ def forest_chart(explanation: Explanation) -> Chart:
         low, middle, high = np.exp(logs).T
         reach += logs.ravel().tolist()
         shift = 0.7 * ((place + 0.5) / len(labels) - 0.5)
-        colour = curve_colour(label, len(counts))
-        trace = _marks(middle, [row + shift for row, _ in marks], colour, SYMBOLS[place])
+        colour = style.curve_colour(label, len(counts))
+        trace = _marks(middle, [row + shift for row, _ in marks], colour, style.SYMBOLS[place])
         trace |= {"name": plain(fitted.classes[label]), "showlegend": len(counts) > 2}
         trace["text"] = [plain(ratio_cell(found), 80) for _, found in marks]
-        trace["error_x"] = error_bars(low, middle, high)
+        trace["error_x"] = style.error_bars(low, middle, high)
         traces.append(trace)
     references = [row for row, (_, line) in enumerate(lines) if line.is_reference]
-    trace = _marks([1] * len(references), references, GREY, "circle-open")
+    trace = _marks([1] * len(references), references, style.GREY, "circle-open")
     traces.append(trace | {"text": ["reference"] * len(references), "showlegend": False})
 
     margin = 0.05 * (max(reach) - min(reach)) + 0.05
@@ -91,7 +80,7 @@ def _lines(explanation: Explanation, most: int) -> list[tuple[Block, Line]]:
 
 def _marks(x: Any, y: Any, colour: str, symbol: str) -> dict[str, Any]:
     marker = {"color": colour, "symbol": symbol, "size": 9}
-    return markers(x, y, marker, hovertemplate="%{text}<extra></extra>")
+    return style.markers(x, y, marker, hovertemplate="%{text}<extra></extra>")
 
 
 def _ticks(low: float, high: float) -> dict[str, list]:

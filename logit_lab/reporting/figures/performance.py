@@ -10,19 +10,8 @@ from logit_lab.evaluation.decision import Decision
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.modelling.outcome import Outcome
-from logit_lab.reporting.figures.style import (
-    BLUE,
-    Chart,
-    class_colour,
-    figure,
-    guide,
-    label_axis,
-    largest_classes,
-    line,
-    plain,
-    share_axis,
-    translucent,
-)
+from logit_lab.reporting.figures import style
+from logit_lab.reporting.figures.style import Chart, figure, guide, line, plain
 
 _MAX_CURVES = 8
 _MAX_POINTS = 400
@@ -47,8 +36,8 @@ def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
         "ygap": gap,
         "showscale": False,
     }
-    x = label_axis(f"Predicted {plain(outcome.name)}", outcome.classes, 30)
-    y = label_axis(f"True {plain(outcome.name)}", outcome.classes, 30, autorange="reversed")
+    x = style.label_axis(f"Predicted {plain(outcome.name)}", outcome.classes, 30)
+    y = style.label_axis(f"True {plain(outcome.name)}", outcome.classes, 30, autorange="reversed")
     return Chart(
         "Right and wrong (confusion matrix)",
         figure([trace], x, y, height=int(np.clip(40 * len(counts), 280, 640))),
@@ -60,16 +49,14 @@ def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
     """The ROC, precision-recall, calibration and gains charts, if the rows can be ranked."""
     if not evaluation.threshold_tables:
         return []
-    labels = largest_classes(evaluation.threshold_tables, evaluation.totals, _MAX_CURVES)
     diagonal, found = guide([0, 1], [0, 1], "Guessing"), "True cases found (recall)"
 
     def curves(x: _Coordinate, y: _Coordinate, skip: int = 0) -> list[dict[str, Any]]:
         traces = []
-        for label in labels:
+        for label, name, colour in _curves(evaluation, outcome):
             thresholds = evaluation.threshold_tables[label]
             spaced = np.linspace(0, len(thresholds.cutoffs) - 1, _MAX_POINTS)
             kept = np.unique(spaced.round().astype(int))[skip:]
-            name, colour = _name_and_colour(outcome, label)
             hover = {"customdata": thresholds.cutoffs[kept]}
             hover["hovertemplate"] = "%{x}, %{y} at cut-off %{customdata:.3f}"
             traces.append(line(x(thresholds)[kept], y(thresholds)[kept], name, colour, **hover))
@@ -104,13 +91,12 @@ def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
 def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
     """The reliability diagram: observed against predicted probability, in bins."""
     traces = []
-    for label in largest_classes(evaluation.threshold_tables, evaluation.totals, _MAX_CURVES):
+    for label, name, colour in _curves(evaluation, outcome):
         predicted, observed = calibration_bins(evaluation, label)
-        name, colour = _name_and_colour(outcome, label)
         bars = {
             "array": [share.high - share.value for share in observed],
             "arrayminus": [share.value - share.low for share in observed],
-            "color": translucent(colour, 0.5),
+            "color": style.translucent(colour, 0.5),
             "width": 0,
         }
         heights = [share.value for share in observed]
@@ -123,11 +109,12 @@ def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
     )
 
 
-def _name_and_colour(outcome: Outcome, label: int) -> tuple[str, str]:
+def _curves(evaluation: Evaluation, outcome: Outcome) -> list[tuple[int, str, str]]:
+    labels = style.largest_classes(evaluation.threshold_tables, evaluation.totals, _MAX_CURVES)
     if outcome.positive is not None:
-        return "The model", BLUE
-    return plain(outcome.classes[label]), class_colour(label)
+        return [(label, "The model", style.BLUE) for label in labels]
+    return [(label, plain(outcome.classes[label]), style.class_colour(label)) for label in labels]
 
 
 def _square(traces: list[dict[str, Any]], x: str, y: str) -> Any:
-    return figure(traces, share_axis(x), share_axis(y), height=340)
+    return figure(traces, style.share_axis(x), style.share_axis(y), height=340)

@@ -5,17 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from logit_lab.reporting.figures.style import (
-    BLUE,
-    CLEAR,
-    GREY,
-    ORANGE,
-    SYMBOLS,
-    class_colour,
-    markers,
-    plain,
-    translucent,
-)
+from logit_lab.reporting.figures import style
+from logit_lab.reporting.figures.style import BLUE, ORANGE, plain, translucent
 
 _FAINTEST, _STRONGEST = 0.04, 0.38
 
@@ -28,18 +19,17 @@ def shading(
     plane |= {"showscale": False, "hoverongaps": False}
     if len(classes) == 2:
         middle = float(np.clip(cutoff, 0.001, 0.999))
-        stops: list[tuple[float, str, float]] = [(0, BLUE, _STRONGEST), (middle, BLUE, _FAINTEST)]
-        stops += [(middle, ORANGE, _FAINTEST), (1, ORANGE, _STRONGEST)]
-        scale = [[at, translucent(colour, opacity)] for at, colour, opacity in stops]
+        below = [[0, translucent(BLUE, _STRONGEST)], [middle, translucent(BLUE, _FAINTEST)]]
+        above = [[middle, translucent(ORANGE, _FAINTEST)], [1, translucent(ORANGE, _STRONGEST)]]
         hover = f"{plain(classes[1])}: %{{z:.1%}}<extra></extra>"
         z = surface[:, :, 1].astype(np.float32)
         # Log-odds bend less than probabilities, so the line through the grid is smoother.
         log_odds = np.log(surface[:, :, 1] + 1e-300) - np.log(surface[:, :, 0] + 1e-300)
         edge = _edge(x, y, log_odds - np.log(middle / (1 - middle)))
-        return [plane | {"z": z, "colorscale": scale, "hovertemplate": hover}, edge]
+        return [plane | {"z": z, "colorscale": below + above, "hovertemplate": hover}, edge]
     traces, winners, logs = [], surface.argmax(axis=2), np.log(surface + 1e-300)
     for label in np.unique(winners):
-        colour = class_colour(label)
+        colour = style.class_colour(label)
         scale = [[0, translucent(colour, 0)], [1, translucent(colour, _STRONGEST)]]
         z = np.where(winners == label, surface[:, :, label], np.nan).astype(np.float32)
         hover = f"{plain(classes[label])}: %{{z:.1%}}<extra></extra>"
@@ -56,7 +46,7 @@ def _edge(x: np.ndarray, y: np.ndarray, lead: np.ndarray) -> dict[str, Any]:
         "y": y,
         "z": lead.astype(np.float32),
         "contours": {"start": 0, "end": 0, "size": 1, "coloring": "none"},
-        "line": {"color": GREY, "width": 2.5},
+        "line": {"color": style.GREY, "width": 2.5},
         "showlegend": False,
         "hoverinfo": "skip",
     }
@@ -78,12 +68,12 @@ def class_points(
         for label, name in enumerate(classes):
             rows = np.flatnonzero((labels == label) & (wrong == missed))
             title = plain(name) + ", got wrong" * missed
-            colour, symbol = class_colour(label), SYMBOLS[label % len(SYMBOLS)]
+            colour, symbol = style.class_colour(label), style.SYMBOLS[label % len(style.SYMBOLS)]
             marker = {"color": colour, "size": size, "symbol": "x-thin" if missed else symbol}
-            marker["line"] = {"color": colour if missed else CLEAR, "width": 1.8 * missed}
+            marker["line"] = {"color": colour if missed else style.CLEAR, "width": 1.8 * missed}
             marker["opacity"] = 1 if missed else 0.75
             in_legend = not missed or len(classes) < 4
-            trace = markers(x[rows], y[rows], marker, name=title, showlegend=in_legend)
+            trace = style.markers(x[rows], y[rows], marker, name=title, showlegend=in_legend)
             if row_numbers is not None:
                 trace["customdata"] = row_numbers[rows]
                 trace["hovertemplate"] = f"Row %{{customdata}}: {title}<extra></extra>"

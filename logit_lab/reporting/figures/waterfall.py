@@ -5,16 +5,8 @@ import numpy as np
 from logit_core import probabilities
 from logit_lab.findings import quoted
 from logit_lab.modelling.scoring import Scored
-from logit_lab.reporting.figures.style import (
-    BLUE,
-    GREY,
-    ORANGE,
-    Chart,
-    axis,
-    figure,
-    label_axis,
-    plain,
-)
+from logit_lab.reporting.figures import style
+from logit_lab.reporting.figures.style import Chart, axis, figure, plain
 
 _MAX_BARS = 10
 
@@ -45,10 +37,10 @@ def waterfall_chart(scored: Scored) -> Chart:
         "text": [f"{start:.2f}", *(f"{step:+.2f}" for step in steps), f"{start + sum(steps):.2f}"],
         "textposition": "outside",
         "cliponaxis": False,
-        "increasing": {"marker": {"color": ORANGE}},
-        "decreasing": {"marker": {"color": BLUE}},
-        "totals": {"marker": {"color": GREY}},
-        "connector": {"line": {"color": GREY, "width": 1}},
+        "increasing": {"marker": {"color": style.ORANGE}},
+        "decreasing": {"marker": {"color": style.BLUE}},
+        "totals": {"marker": {"color": style.GREY}},
+        "connector": {"line": {"color": style.GREY, "width": 1}},
         "hoverinfo": "text",
     }
     ends = np.r_[0, start + np.cumsum([0, *steps])]
@@ -60,7 +52,7 @@ def waterfall_chart(scored: Scored) -> Chart:
     if model.outcome.positive is not None:
         first_bar += _chance(start)
         last_bar += _chance(start + sum(steps))
-    y = label_axis("", [first_bar, *names, last_bar], autorange="reversed")
+    y = style.label_axis("", [first_bar, *names, last_bar], autorange="reversed")
     return Chart(
         "What pushes it up and down",
         figure([trace], x, y, height=120 + 28 * (len(steps) + 2)),

@@ -5,7 +5,8 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
-from logit_lab.features import encoders
+from logit_lab.columns.parsed import SPARSE_FEATURES
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ColumnEncoder, NumberEncoder
 from logit_lab.findings import percent, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
@@ -19,9 +20,7 @@ MAX_FIELDS = 60
 def show_case_form(model: Model) -> None:
     """Draw a field for each column, and the prediction for what is typed."""
     inputs = model.encoder.inputs
-    if len(inputs) > MAX_FIELDS or any(
-        isinstance(i, encoders.SparseEncoder) for i in inputs.values()
-    ):
+    if len(inputs) > MAX_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
         st.info("This model has too many columns for a form. Put the case in a file instead.")
         return
     answer = st.container(border=True, gap=None)
@@ -43,9 +42,8 @@ def show_case_form(model: Model) -> None:
         else:
             said = quoted(classes[predicted])
             label, sentence = 1, f"At the cut-off of {model.cutoff:.3g}, the model says {said}."
-        st.metric(
-            escape_markdown(f"Probability of {quoted(classes[label])}"), f"{chances[label]:.1%}"
-        )
+        title = escape_markdown(f"Probability of {quoted(classes[label])}")
+        st.metric(title, f"{chances[label]:.1%}")
         show_text(sentence)
         if scored.notes[0]:
             st.caption(f":material/info: {escape_markdown(scored.notes[0])}")
@@ -53,20 +51,14 @@ def show_case_form(model: Model) -> None:
         show_chart(waterfall_chart(scored))
 
 
-def _field(input: encoders.ColumnEncoder, key: str) -> str:
+def _field(input: ColumnEncoder, key: str) -> str:
     """The cell as it would stand in a file, so that the form and files are read alike."""
     label = escape_markdown(input.name)
-    if isinstance(input, encoders.CategoryEncoder):
+    if isinstance(input, CategoryEncoder):
         level = st.selectbox(label, input.levels, input.typical, key=key, persist_state="session")
-        return (
-            ""
-            if level == encoders.BLANK
-            else level
-            if level != encoders.OTHER
-            else "another category"
-        )
+        return {BLANK: "", OTHER: "another category"}.get(level, level)
     start, hint = "", "Type some text"
-    if isinstance(input, encoders.NumberEncoder):
+    if isinstance(input, NumberEncoder):
         number = f"{input.typical:.10g}"
         start = input.show(input.typical) if input.kind == "date" else number
         hint = f"{input.show(input.low)} to {input.show(input.high)}"

@@ -1,4 +1,4 @@
-"""The Predict page's choice of rows to classify, and of stand-ins for missing columns."""
+"""The Predict page's choice of rows to classify, and of their columns for those that they lack."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,20 +10,14 @@ import streamlit as st
 from logit_lab.columns.parsed import SPARSE_FEATURES
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.model import Model
-from logit_lab.modelling.scoring import (
-    Scored,
-    missing_columns,
-    needed_columns,
-    score,
-    unlabelled_rows,
-)
+from logit_lab.modelling.scoring import missing_columns, needed_columns, score, unlabelled_rows
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
 from pages.ui.predict.predictions import show_scored
 from pages.ui.reading_options import show_layout
 from pages.ui.samples import SAMPLES, sample_file
-from pages.ui.session import NewRows, Upload, get_session, guarded, memoize, weak_callback
-from pages.ui.show import escape_markdown
+from pages.ui.session import NewRows, Upload, get_session, memoize, weak_callback
+from pages.ui.show import button, escape_markdown
 from pages.ui.widgets import bind, file_drop
 
 _MAX_MAPPED = 30
@@ -43,15 +37,12 @@ def score_file(model: Model) -> None:
         return
     table, upload = session.new_rows.table, session.new_rows.upload
     if (column_map := _ask_for_column_map(model, session.new_rows)) is not None:
-        show_scored(memoize("scored", _score, model, table, column_map), column_map)
+        renaming = {own: name for name, own in column_map.items()}
+        renamed = memoize("renamed", Table.renamed, table, renaming) if renaming else table
+        show_scored(memoize("scored", score, model, renamed), column_map)
     if upload is not None:
         with st.expander("How the file was read"):
             show_layout("new", upload, table, load)
-
-
-def _score(model: Model, table: Table, column_map: dict[str, str]) -> Scored:
-    renaming = {own: name for name, own in column_map.items()}
-    return score(model, table.renamed(renaming) if renaming else table)
 
 
 def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
@@ -62,18 +53,16 @@ def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
     for sample in SAMPLES:
         if sample.new_rows and sample.file == table.name:
             rows = sample_file(sample.new_rows)
-            st.button("Use the sample's new rows", on_click=guarded(load), args=[rows])
+            button("Use the sample's new rows", load, args=[rows])
     unknown = memoize("unknown", lambda *_: unlabelled_rows(model, table), model.encoder, table)
 
     def use(rows: Any = None) -> None:
         session.new_rows = NewRows(table if rows is None else rows_of(table, rows))
 
-    st.button(
-        escape_markdown(f"Use the rows of {table.name}"), on_click=weak_callback("own-rows", use)
-    )
+    button(f"Use the rows of {table.name}", weak_callback("own-rows", use))
     if len(unknown):
         label = f"Use its {counted(len(unknown), 'row')} with no {quoted(model.outcome.name)}"
-        st.button(escape_markdown(label), on_click=weak_callback("own-rows", use), args=[unknown])
+        button(label, weak_callback("own-rows", use), args=[unknown])
 
 
 def _ask_for_column_map(model: Model, rows: NewRows) -> dict[str, str] | None:
@@ -86,15 +75,11 @@ def _ask_for_column_map(model: Model, rows: NewRows) -> dict[str, str] | None:
     spare = [name for name, column in table.columns.items() if column not in taken]
     chosen = {name: rows.column_map[name] for name in missing if rows.column_map.get(name)}
     if unmet := [quoted(name) for name in missing if name not in chosen]:
-        st.error(
-            escape_markdown(
-                f"{quoted(table.name)} has no column {listed(unmet)}, which the model needs."
-            )
-        )
+        message = f"{quoted(table.name)} has no column {listed(unmet)}, which the model needs."
+        st.error(escape_markdown(message))
     for name in missing[:_MAX_MAPPED] if spare else ():
         options = [own for own in spare if own == chosen.get(name) or own not in chosen.values()]
         choice = bind(f"mapped-{name}", chosen.get(name), partial(setitem, rows.column_map, name))
-        st.selectbox(
-            escape_markdown(f"Which of its columns is {quoted(name)}?"), options, None, **choice
-        )
+        label = escape_markdown(f"Which of its columns is {quoted(name)}?")
+        st.selectbox(label, options, None, **choice)
     return None if unmet else chosen

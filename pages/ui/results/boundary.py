@@ -1,13 +1,11 @@
 """The decision boundary, with the choice of its axes and of where the other columns stand."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from logit_lab.analysis import Analysis
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, NumberEncoder
-from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.reporting.figures.boundary import boundary_chart, default_axes, drawable_columns
 from pages.ui.show import escape_markdown, show_chart
 from pages.ui.widgets import dropdown
@@ -21,8 +19,8 @@ def show_boundary(analysis: Analysis) -> None:
     model, training = analysis.model, analysis.training
     drawable = drawable_columns(model, analysis.interpretation.importance)[:_MAX_CHOICES]
     axes, fixed = default_axes(model, training.encoded, drawable), {}
-    # Another model has other columns and levels, and must not inherit these choices.
-    run = hash((analysis.table.digest, replace(analysis.recipe, cutoff=Fixed())))
+    # Another model has other columns, and must not inherit these choices; another cut-off may.
+    run = hash((analysis.table.digest, training.model.recipe))
     title = st.empty()
     if len(drawable) > 1 or axes != drawable:
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -37,7 +35,9 @@ def show_boundary(analysis: Analysis) -> None:
             )
             others = [name for name in drawable if name not in axes][:_MAX_FIXED]
             if axes and others:
-                popover = st.popover("Set the other columns", key="popover", on_change="rerun")
+                popover = st.popover(
+                    "Set the other columns", key="fixed-columns", on_change="rerun"
+                )
                 for name in others:
                     input, key = model.encoder.inputs[name], f"fixed-{run}-{name}"
                     if popover.open:

@@ -11,8 +11,9 @@ from logit_lab.findings import quoted
 from logit_lab.modelling import cutoff_rules as rules
 from logit_lab.reporting.figures.value import value_charts
 from logit_lab.reporting.performance import cutoff_sentence, value_grid
-from pages.ui.session import get_session, guarded
+from pages.ui.session import get_session
 from pages.ui.show import (
+    button,
     escape_markdown,
     show_charts,
     show_grid,
@@ -49,12 +50,7 @@ def offer_better_cutoff(analysis: Analysis) -> None:
     """Offer the best-F1 cut-off if the usual one overlooks a rare class."""
     if (rare := overlooked_class(analysis.decision)) is not None:
         label = f"Use a cut-off that finds more {quoted(analysis.model.outcome.classes[rare])}"
-        st.button(
-            escape_markdown(label),
-            on_click=guarded(_use),
-            args=[rules.Balanced()],
-            icon=":material/tune:",
-        )
+        button(label, _use, args=[rules.Balanced()], icon=":material/tune:")
 
 
 def choose_cutoff(analysis: Analysis) -> None:
@@ -88,9 +84,8 @@ def _amount(rule: Any, field: str, label: str) -> None:
         st.number_input(label, 1, step=1, format="%d", **count)
     else:
         amount = bind(key, float(value), lambda new: _use(replace(rule, **{field: new / scale})))
-        st.number_input(
-            label, 1e-6, 100.0 if scale == 100 else None, step=1.0, format="%g", **amount
-        )
+        highest = 100.0 if scale == 100 else None
+        st.number_input(label, 1e-6, highest, step=1.0, format="%g", **amount)
 
 
 def _initial_rule(kind: type, analysis: Analysis) -> rules.CutoffRule:

@@ -114,7 +114,5 @@ def _entry(field: str, column: str) -> dict[str, Any]:
         pairs = (values | {column: new}).items()
         get_session().change(**{field: tuple(pair for pair in pairs if pair[1] is not None)})
 
-    return {
-        "placeholder": "Chosen for you",
-        **bind(f"{field}-{column}", values.get(column), change),
-    }
+    binding = bind(f"{field}-{column}", values.get(column), change)
+    return binding | {"placeholder": "Chosen for you"}

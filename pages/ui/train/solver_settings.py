@@ -4,6 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from logit_lab.modelling.plan import Plan
+from logit_lab.reading import Table
 from pages.ui.session import get_session
 from pages.ui.solver_labels import GRADIENTS, SCALINGS, STARTS
 from pages.ui.widgets import bind, dropdown
@@ -17,9 +19,9 @@ _SOLVERS = {
 MAX_EPOCHS = 10_000_000
 
 
-def solver_settings(*_: object) -> None:
+def solver_settings(table: Table, plan: Plan) -> None:
     """Draw the choice of solver, and a gradient solver's settings."""
-    solver = get_session().recipe.ascent.solver
+    solver = plan.recipe.ascent.solver
     dropdown(st, "Solver", _SOLVERS, **_ascent("solver"))
     if solver == "auto":
         st.caption("Auto needs no settings. The others climb to the same best fit, step by step.")

@@ -10,22 +10,14 @@ from xlsxwriter.worksheet import Worksheet
 from logit_lab.features.encoders import CategoryEncoder, ItemsEncoder, NumberEncoder
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model
+from logit_lab.reporting.exports.excel import formulas
 from logit_lab.reporting.exports.excel.formulas import (
-    CLASS_ROW,
-    CUTOFF_CELL,
-    FIRST_CLASS,
     FIRST_INPUT,
     HEADER_ROW,
-    ROW,
-    SERIAL_OF_1970,
     FormulaColumn,
     Workings,
-    equation_range,
-    equation_row,
-    example_level,
-    scored_classes,
 )
-from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, put
+from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, write_cell
 
 # With more, a score's formula could pass Excel's limit of 8,192 characters.
 MAX_INPUTS = 150
@@ -58,13 +50,13 @@ def unsupported_reason(model: Model) -> str | None:
 def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Model) -> None:
     """Write the calculator into `sheet`, and add the sheets that its formulas read."""
     fit_to_page(sheet)
-    put(sheet, 0, 0, f"Calculator for {quoted(model.outcome.name)}", styles("title"))
+    write_cell(sheet, 0, 0, f"Calculator for {quoted(model.outcome.name)}", styles("title"))
     if reason := unsupported_reason(model):
         sheet.set_column(0, 0, 110)
-        put(sheet, 2, 0, "This model has no calculator.", styles("heading"))
-        put(sheet, 3, 0, reason, styles("paragraph"))
+        write_cell(sheet, 2, 0, "This model has no calculator.", styles("heading"))
+        write_cell(sheet, 3, 0, reason, styles("paragraph"))
         advice = "To score new rows, load the saved model on the Predict page of Logit Lab."
-        put(sheet, 4, 0, advice, styles("paragraph"))
+        write_cell(sheet, 4, 0, advice, styles("paragraph"))
         return
     workings = Workings(model)
     n_rows = min(max(_FORMULAS // len(workings.steps) // 100 * 100, _MIN_ROWS), _MAX_ROWS)
@@ -76,8 +68,8 @@ def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Mo
     _write_workings(book.add_worksheet("Workings"), styles, workings, rows)
     spellings = book.add_worksheet("Spellings")
     for row, (spelling, level) in enumerate(workings.spellings):
-        put(spellings, row, 0, spelling)
-        put(spellings, row, 1, level)
+        write_cell(spellings, row, 0, spelling)
+        write_cell(spellings, row, 1, level)
     spellings.hide()
 
 
@@ -90,16 +82,16 @@ def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: 
         "A blank, or a category that the model does not know, is scored as in Logit Lab and named "
         "under Notes. The Summary sheet says how well the model did."
     )
-    put(sheet, 1, 0, how)
-    put(sheet, 2, 0, rules, styles("note"))
-    row, column = CUTOFF_CELL
+    write_cell(sheet, 1, 0, how)
+    write_cell(sheet, 2, 0, rules, styles("note"))
+    row, column = formulas.CUTOFF_CELL
     if model.outcome.positive is None:
-        put(sheet, row, 0, "Each row gets its likeliest class.", styles("note"))
+        write_cell(sheet, row, 0, "Each row gets its likeliest class.", styles("note"))
     else:
-        put(sheet, row, column - 1, "Cut-off", styles(bold=True))
-        put(sheet, row, column, model.cutoff, styles("input", num_format="0.0%"))
+        write_cell(sheet, row, column - 1, "Cut-off", styles(bold=True))
+        write_cell(sheet, row, column, model.cutoff, styles("input", num_format="0.0%"))
         meaning = f" From this probability up, a row is called {quoted(model.outcome.positive)}."
-        put(sheet, row, column + 1, meaning, styles("note"))
+        write_cell(sheet, row, column + 1, meaning, styles("note"))
         share = {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": 1}
         message = {"error_message": "Give a probability from 0% to 100%."}
         sheet.data_validation(row, column, row, column, share | message)
@@ -112,28 +104,31 @@ def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: 
 def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -> None:
     def write(column: int, name: str, hint: str, example: Any, spec: str, width: int) -> None:
         sheet.set_column(column, column, min(max(width, len(hint), len(name) + 1) + 2, 32))
-        put(sheet, HEADER_ROW - 1, column, hint, styles("note"))
-        put(sheet, HEADER_ROW, column, name, styles("header"))
+        write_cell(sheet, HEADER_ROW - 1, column, hint, styles("note"))
+        write_cell(sheet, HEADER_ROW, column, name, styles("header"))
         style = styles("input", num_format=spec, align="left")
         for row in rows:
-            put(sheet, row, column, example if row == rows[0] else None, style)
+            write_cell(sheet, row, column, example if row == rows[0] else None, style)
 
     write(FIRST_INPUT - 1, "Name or ID", "optional", "Example", "@", 12)
     spans = {t.column: span for t, span in model.encoder.spans.items() if not t.is_dense}
     for column, (name, input) in enumerate(model.encoder.inputs.items(), FIRST_INPUT):
         if isinstance(input, CategoryEncoder):
             # In a cell formatted as text, 1-5 does not turn into a date, nor +A into a formula.
-            example, width = input.levels[example_level(input)], max(map(len, input.levels))
+            example, width = (
+                input.levels[formulas.example_level(input)],
+                max(map(len, input.levels)),
+            )
             write(column, name, "choose", example, "@", width + 1)
             start = spans[name].start
-            choices = equation_range(1, start, start + max(len(input.keys), 1))
+            choices = formulas.equation_range(1, start, start + max(len(input.keys), 1))
             check = {"validate": "list", "source": f"={choices}", "show_error": False}
         else:
             assert isinstance(input, NumberEncoder)
             is_date = input.kind == "date"
             hint = f"{input.show(input.low)} to {input.show(input.high)}"
             spec = "yyyy-mm-dd" if is_date else "General"
-            write(column, name, hint, input.typical + SERIAL_OF_1970 * is_date, spec, 8)
+            write(column, name, hint, input.typical + formulas.SERIAL_OF_1970 * is_date, spec, 8)
             check = {"validate": "decimal", "criteria": ">", "value": -1e300}
             check["error_message"] = f"Type a {input.kind}, or leave the cell empty."
         sheet.data_validation(rows[0], column, rows[-1], column, check)
@@ -155,7 +150,7 @@ def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: r
     for column, (step, title, style, width) in results.items():
         sheet.set_column(column, column, width)
         formula = f"INDEX(Workings!${letter(step)}:${letter(step)},ROW())"
-        put(sheet, HEADER_ROW, column, title, styles("header"))
+        write_cell(sheet, HEADER_ROW, column, title, styles("header"))
         _fill(sheet, column, rows, replace(workings.steps[step], formula=formula), style, "")
     sheet.repeat_rows(HEADER_ROW)
     sheet.fit_to_pages(max(last, *results) // _PRINTED_COLUMNS + 1, 0)
@@ -166,41 +161,49 @@ def _fill(
 ) -> None:
     for row in rows:
         value = step.example if row == rows[0] else empty
-        sheet.write_formula(row, column, step.formula.replace(ROW, str(row + 1)), style, value)
+        sheet.write_formula(
+            row, column, step.formula.replace(formulas.ROW, str(row + 1)), style, value
+        )
 
 
 def _write_workings(sheet: Worksheet, styles: Styles, workings: Workings, rows: range) -> None:
-    put(sheet, 0, 0, "Workings", styles("title"))
+    write_cell(sheet, 0, 0, "Workings", styles("title"))
     about = "Each row takes the same row of the Calculator to its result. Change nothing here."
-    put(sheet, 1, 0, about)
+    write_cell(sheet, 1, 0, about)
     sheet.set_column(0, len(workings.steps), 18)
     sheet.set_row(HEADER_ROW, 48)
     sheet.print_area(0, 0, rows[0], 4)
     fit_to_page(sheet)
     for column, step in enumerate(workings.steps):
-        put(sheet, HEADER_ROW, column, step.title, styles("header"))
+        write_cell(sheet, HEADER_ROW, column, step.title, styles("header"))
         _fill(sheet, column, rows, step, styles(num_format="0.0###"), "" if column else 0)
 
 
 def _write_equation(sheet: Worksheet, styles: Styles, model: Model) -> None:
     fit_to_page(sheet, landscape=False)
-    put(sheet, 0, 0, "The equation behind the calculator", styles("title"))
+    write_cell(sheet, 0, 0, "The equation behind the calculator", styles("title"))
     about = (
         "A score is the intercept plus each term times its coefficient. Dates count days from 1970."
     )
-    put(sheet, 1, 0, about, styles("note"))
-    titles = ["Term", "Category", *(f"Score of {label}" for label in scored_classes(model))]
+    write_cell(sheet, 1, 0, about, styles("note"))
+    titles = [
+        "Term",
+        "Category",
+        *(f"Score of {label}" for label in formulas.scored_classes(model)),
+    ]
     for column, title in enumerate(titles):
-        put(sheet, CLASS_ROW, column, title, styles("header"))
+        write_cell(sheet, formulas.CLASS_ROW, column, title, styles("header"))
     terms = [("Intercept", "")] + [
         (column.name, "") if column.term.is_dense else (column.column, column.level or "")
         for column in model.encoder.columns
     ]
     values = [model.intercepts, *model.coefficients]
-    for row, (names, numbers) in enumerate(zip(terms, values, strict=True), equation_row(-1)):
+    for row, (names, numbers) in enumerate(
+        zip(terms, values, strict=True), formulas.equation_row(-1)
+    ):
         for column, cell in enumerate([*names, *numbers]):
-            put(sheet, row, column, cell)
+            write_cell(sheet, row, column, cell)
     sheet.set_column(0, 0, 48)
     sheet.set_column(1, 1, 28)
-    sheet.set_column(FIRST_CLASS, len(titles) - 1, 20)
-    sheet.freeze_panes(CLASS_ROW + 1, 0)
+    sheet.set_column(formulas.FIRST_CLASS, len(titles) - 1, 20)
+    sheet.freeze_panes(formulas.CLASS_ROW + 1, 0)

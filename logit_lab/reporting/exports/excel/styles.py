@@ -34,7 +34,7 @@ class Styles:
         return self._made[key]
 
 
-def put(sheet: Worksheet, row: int, column: int, value: Any, style: Any = None) -> None:
+def write_cell(sheet: Worksheet, row: int, column: int, value: Any, style: Any = None) -> None:
     """Write a value as it is; `sheet.write` makes formulas of "=1", and links of addresses."""
     if isinstance(value, str) and value:
         sheet.write_string(row, column, _literal(value), style)

@@ -11,7 +11,7 @@ from logit_lab.analysis import Analysis
 from logit_lab.reading.names import unique_names
 from logit_lab.reporting.exports.contents import Report, build_report, is_numeric
 from logit_lab.reporting.exports.excel.calculator import unsupported_reason, write_calculator
-from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, put
+from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, write_cell
 from logit_lab.reporting.grid import P_VALUE, Grid, cell_text
 
 _SUMMARY_WIDTH = 72
@@ -50,22 +50,22 @@ def _write_summary(sheet: Worksheet, styles: Styles, report: Report) -> None:
             lines += [("", "plain"), (section.title, "heading")]
             lines += [(text, "paragraph") for text in texts]
     for row, (text, style) in enumerate(lines):
-        put(sheet, row, 0, text, styles(style))
+        write_cell(sheet, row, 0, text, styles(style))
         sheet.set_row(row, _height(text, _SUMMARY_WIDTH) + 4)
 
 
 def _write_grid(sheet: Worksheet, styles: Styles, grid: Grid) -> None:
     fit_to_page(sheet)
-    put(sheet, 0, 0, grid.title, styles("heading"))
+    write_cell(sheet, 0, 0, grid.title, styles("heading"))
     texts = grid.texts()
     widths = [min(max(map(len, [name, *texts[name]])) + 4, _WIDEST_COLUMN) for name in texts]
     for i, (name, cells) in enumerate(grid.columns.items()):
         place = {"align": "right" if is_numeric(cells) else "left", "indent": 1}
         sheet.set_column(i, i, widths[i])
-        put(sheet, 1, i, name, styles("header", **place))
+        write_cell(sheet, 1, i, name, styles("header", **place))
         for row, cell in enumerate(cells, 2):
             spec = _number_format(cell, grid.formats.get(name, ""))
-            put(sheet, row, i, cell, styles("paragraph", num_format=spec, **place))
+            write_cell(sheet, row, i, cell, styles("paragraph", num_format=spec, **place))
     rows = [tuple(texts), *zip(*texts.values(), strict=True)]
     for row, cells in enumerate(rows, 1):
         sheet.set_row(row, max(map(_height, cells, widths)))
@@ -74,7 +74,7 @@ def _write_grid(sheet: Worksheet, styles: Styles, grid: Grid) -> None:
         row, style = len(rows) + 1, styles("note", text_wrap=True)
         if len(widths) > 1:
             sheet.merge_range(row, 0, row, len(widths) - 1, "", style)
-        put(sheet, row, 0, grid.note, style)
+        write_cell(sheet, row, 0, grid.note, style)
         sheet.set_row(row, _height(grid.note, sum(widths)))
 
 
