@@ -24,7 +24,7 @@ _MEMORY = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class ProfilePoint:
     """The likelihood at `theta` (p + 1,). `root @ root.T` is the inverse of the information."""
 
     theta: np.ndarray
@@ -44,7 +44,7 @@ class ProfileLikelihood:
         self.X = replace(X, design=Design(np.asfortranarray(X.design.to_dense()))) if small else X
         self.signs, self.weights, self.firth = 2.0 * labels - 1, weights, firth
 
-    def at(self, theta: np.ndarray) -> Point | None:
+    def at(self, theta: np.ndarray) -> ProfilePoint | None:
         """The likelihood at `theta`, or None so far out that rounding has lost the information."""
         X, margins = self.X, self.signs * self.X.design.times(theta)
         signs, weights = self.signs, self.weights
@@ -63,15 +63,19 @@ class ProfileLikelihood:
             value -= np.log(np.diag(root)).sum()
             adjusted += curvature * quadratic_forms(X, root) * (errors - 0.5)
         gradient = X.design.transpose_times(signs * adjusted)
-        return Point(theta, float(value), gradient, root) if np.isfinite(gradient).all() else None
+        return (
+            ProfilePoint(theta, float(value), gradient, root)
+            if np.isfinite(gradient).all()
+            else None
+        )
 
     def maximise(
         self,
-        point: Point,
+        point: ProfilePoint,
         constraints: np.ndarray | None = None,
         tolerance: float = 1e-13,
         on_step: Callable[[], object] = lambda: None,
-    ) -> Point:
+    ) -> ProfilePoint:
         """The maximum among the points with the same `held @ theta`.
 
         Fisher scoring alone crawls under separation, where the penalty's curvature rivals the
@@ -97,9 +101,9 @@ class ProfileLikelihood:
             point = new
         return replace(point, converged=decrement < 1e-6)
 
-    def peak(
+    def global_maximum(
         self, start: np.ndarray, separator: np.ndarray | None, on_step: Callable[[], object]
-    ) -> Point:
+    ) -> ProfilePoint:
         """The maximum. `separator` is where an ordinary fit ended under complete separation.
 
         Then there may be several maxima, so a small problem is also started from along that line.
@@ -111,7 +115,9 @@ class ProfileLikelihood:
         maxima = (self.maximise(point, on_step=on_step) for point in starts)
         return max(maxima, key=lambda point: (point.converged, point.value))
 
-    def profile(self, near: Point, constraints: np.ndarray, values: np.ndarray) -> Point | None:
+    def profile(
+        self, near: ProfilePoint, constraints: np.ndarray, values: np.ndarray
+    ) -> ProfilePoint | None:
         """The maximum with `held @ theta` at `values`, followed from `near`."""
         for _ in range(30):
             move, share = _constrained_move(near, constraints, values), 1.0
@@ -126,7 +132,7 @@ class ProfileLikelihood:
                 return near if near.converged else None
         return None
 
-    def ratio_statistic(self, best: Point, constraints: np.ndarray) -> float | None:
+    def ratio_statistic(self, best: ProfilePoint, constraints: np.ndarray) -> float | None:
         """The likelihood-ratio χ² for `held @ theta` being 0."""
         starts = (
             best.theta + _constrained_move(best, constraints, np.zeros(len(constraints))),
@@ -135,11 +141,11 @@ class ProfileLikelihood:
         null = self.maximise(self._best_start(starts), constraints, tolerance=1e-9)
         return max(2 * (best.value - null.value), 0.0) if null.converged else None
 
-    def _best_start(self, thetas: Iterable[np.ndarray]) -> Point:
+    def _best_start(self, thetas: Iterable[np.ndarray]) -> ProfilePoint:
         """The likeliest of several starts."""
         return max(filter(None, map(self.at, thetas)), key=lambda point: point.value)
 
-    def limit(self, best: Point, contrast: np.ndarray, z: float) -> float | None:
+    def profile_bound(self, best: ProfilePoint, contrast: np.ndarray, z: float) -> float | None:
         """The end of the profile interval of `contrast @ theta` that lies about `z` errors away."""
         centre, error = contrast @ best.theta, np.linalg.norm(contrast @ best.root) * np.sign(z)
         near, distance, inside, outside = best, abs(z), 0.0, np.inf
@@ -167,7 +173,9 @@ class ProfileLikelihood:
         return None
 
 
-def _constrained_move(point: Point, constraints: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _constrained_move(
+    point: ProfilePoint, constraints: np.ndarray, values: np.ndarray
+) -> np.ndarray:
     """The move that brings `held @ theta` to `values` at least cost to the quadratic model."""
     return (
         point.root

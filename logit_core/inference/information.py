@@ -76,19 +76,9 @@ class CentredDesign:
         return family.log_probabilities(family.from_contrasts(self.design.times(theta)))
 
 
-def with_reference(values: np.ndarray) -> np.ndarray:
-    """The same table with a first column of zeros, for the reference class."""
-    return np.column_stack([np.zeros(len(values)), values])
-
-
 def sample_step(n_rows: int, width: int) -> int:
     """The stride at which a sample of rows is likely to span all columns."""
     return max(n_rows // max(_SAMPLE_ROWS, 20 * width), 1)
-
-
-def residuals(labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weighted y − p (n, m), for each class but the reference."""
-    return family_for(probabilities.shape[1]).residuals(labels, probabilities, weights)
 
 
 def information(X: CentredDesign, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:

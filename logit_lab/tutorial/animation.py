@@ -5,17 +5,9 @@ from typing import Any
 import numpy as np
 from plotly.io.json import to_json_plotly
 
-from logit_lab.reporting.figures.style import Chart
-from logit_lab.tutorial.charts import (
-    LOSS_NAMES,
-    colour_of,
-    hill_panel,
-    loss_panel,
-    loss_values,
-    plane_chart,
-)
-from logit_lab.tutorial.hill import Hill
+from logit_lab.tutorial import charts
 from logit_lab.tutorial.runs import Run, Trial
+from logit_lab.tutorial.surface import LossSurface
 
 # A share of the run's largest change in any row's probability.
 _UNSEEN = 0.002
@@ -26,57 +18,60 @@ def frame_epochs(trial: Trial) -> np.ndarray:
 
     The core records by ratio at first and evenly later, so early and late progress both show.
     """
-    first = min(_first_move(trial.hill, run) for run in trial.runs)
+    first = min(_first_move(trial.surface, run) for run in trial.runs)
     recorded = np.unique(np.concatenate([run.epochs for run in trial.runs]))
     return recorded[(recorded == 0) | (recorded >= first)]
 
 
-def _first_move(hill: Hill, run: Run) -> int:
-    moved = abs(hill.chances(run.path) - hill.chances(run.path[0])).max(axis=1)
+def _first_move(surface: LossSurface, run: Run) -> int:
+    moved = abs(surface.probabilities(run.path) - surface.probabilities(run.path[0])).max(axis=1)
     return int(run.epochs[np.argmax(moved >= _UNSEEN * moved.max())])
 
 
 def animation(trial: Trial) -> str:
-    hill, loss = trial.hill, trial.experiment.loss
-    plane, colour_scale = plane_chart(hill)
-    losses, climb = loss_panel(trial), hill_panel(trial)
+    """The trial's charts and frames as JSON, for the player."""
+    surface, loss = trial.surface, trial.experiment.loss
+    plane, colour_scale = charts.boundary_chart(surface)
+    losses, contours = charts.loss_panel(trial), charts.contour_panel(trial)
     frames = frame_epochs(trial)
 
     def measured(path: np.ndarray) -> dict[str, Any]:
         return {
             "weights": path.tolist(),
-            "loss": loss_values(hill, loss, path).tolist(),
-            "accuracy": hill.accuracy(path).tolist(),
+            "loss": charts.loss_values(surface, loss, path).tolist(),
+            "accuracy": surface.accuracy(path).tolist(),
         }
 
     runs = [
         {
             "name": run.name,
-            "colour": colour_of(run),
+            "colour": charts.colour_of(run),
             # The entry of this run that each frame shows: its last one, once the run has ended.
             "entries": (np.searchsorted(run.epochs, frames, side="right") - 1).tolist(),
-            "tracks": [on_loss.tolist(), on_hill.tolist()],
+            "tracks": [on_loss.tolist(), on_contours.tolist()],
             **measured(run.path),
         }
-        for run, on_loss, on_hill in zip(trial.runs, losses.tracks, climb.tracks, strict=True)
+        for run, on_loss, on_contours in zip(
+            trial.runs, losses.tracks, contours.tracks, strict=True
+        )
+    ]
+    drawn = [
+        {"title": chart.title, "caption": chart.caption, **chart.figure.to_plotly_json()}
+        for chart in (plane, losses.chart, contours.chart)
     ]
     return to_json_plotly(
         {
-            "charts": [_chart(chart) for chart in (plane, losses.chart, climb.chart)],
-            "about": hill.points.about,
+            "charts": drawn,
+            "about": surface.points.about,
             "frames": frames.tolist(),
             "runs": runs,
-            "best": None if hill.peak is None else measured(hill.peak[None]),
-            "columns": [LOSS_NAMES[loss], "Accuracy", *hill.weight_names],
+            "best": None if surface.optimum is None else measured(surface.optimum[None]),
+            "columns": [charts.LOSS_NAMES[loss], "Accuracy", *surface.weight_names],
             "terms": {
-                "centre": hill.centre.tolist(),
-                "scale": hill.scale.tolist(),
-                "powers": hill.powers,
+                "centre": surface.centre.tolist(),
+                "scale": surface.scale.tolist(),
+                "powers": surface.powers,
             },
             "colourScale": colour_scale,
         }
     )
-
-
-def _chart(chart: Chart) -> dict[str, Any]:
-    return {"title": chart.title, "caption": chart.caption, **chart.figure.to_plotly_json()}

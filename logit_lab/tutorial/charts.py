@@ -18,8 +18,8 @@ from logit_lab.reporting.figures.style import (
     translucent,
 )
 from logit_lab.tutorial.experiment import SOLVERS, Loss
-from logit_lab.tutorial.hill import Hill, sigmoid
 from logit_lab.tutorial.runs import Run, Trial
+from logit_lab.tutorial.surface import LossSurface, sigmoid
 
 # The first two colours belong to the classes.
 SOLVER_COLOURS = dict(zip(SOLVERS, (COLOURS[i] for i in (2, 3, 5, 6)), strict=True))
@@ -30,7 +30,7 @@ LOSS_NAMES = {
 }
 BEST = {"color": GREY, "width": 2, "dash": "dash"}
 _PLANE_GRID = 60
-_HILL_GRID = 16  # on each side of the middle
+_CONTOUR_GRID = 16  # on each side of the middle
 _MOST_LINEAR_EPOCHS = 100
 _MOST_DECADES = 6
 _TICK_STEPS: tuple[Any, ...] = (
@@ -50,20 +50,20 @@ class Panel:
     tracks: list[np.ndarray]
 
 
-def plane_chart(hill: Hill) -> tuple[Chart, list[Any]]:
-    """The points and the best boundary, and the colour scale for the shading that moves."""
-    points = hill.points
+def boundary_chart(surface: LossSurface) -> tuple[Chart, list[Any]]:
+    """The chart of the points and the best boundary, and the colour scale of its shading."""
+    points = surface.points
     ranges = [_padded(column, 0.07) for column in points.xy.T]
     x, y = (np.linspace(low, high, _PLANE_GRID) for low, high in ranges)
-    theta = np.zeros(hill.terms.shape[1]) if hill.peak is None else hill.peak
-    scores = (hill.terms_at(_mesh(x, y)) @ theta).reshape(len(y), len(x))
-    surface = np.stack([sigmoid(-scores), sigmoid(scores)], axis=2)
-    shade, edge = shading(x, y, surface, 0.5, points.classes)
+    theta = np.zeros(surface.terms.shape[1]) if surface.optimum is None else surface.optimum
+    scores = (surface.terms_at(_mesh(x, y)) @ theta).reshape(len(y), len(x))
+    grid = np.stack([sigmoid(-scores), sigmoid(scores)], axis=2)
+    shade, edge = shading(x, y, grid, 0.5, points.classes)
     traces = class_points(points.xy[:, 0], points.xy[:, 1], points.labels, points.classes)
     for trace in traces:
         trace["marker"]["size"] -= 2
     caption = "On the solid line the odds are even; deeper colour means surer."
-    if hill.peak is not None:
+    if surface.optimum is not None:
         traces.append(edge | {"line": BEST})
         caption += " The dashed line is the best fit's."
     axes = [
@@ -74,16 +74,20 @@ def plane_chart(hill: Hill) -> tuple[Chart, list[Any]]:
     return Chart("The boundary", drawn, caption), shade["colorscale"]
 
 
-def loss_values(hill: Hill, loss: Loss, theta: np.ndarray) -> np.ndarray:
+def loss_values(surface: LossSurface, loss: Loss, theta: np.ndarray) -> np.ndarray:
+    """The chosen loss at the weights `theta`."""
     if loss == "squared-error":
-        return hill.squared_error(theta)
-    return hill.log_loss(theta) if loss == "log-loss" else hill.log_likelihood(theta)
+        return surface.squared_error(theta)
+    return surface.log_loss(theta) if loss == "log-loss" else surface.log_likelihood(theta)
 
 
 def loss_panel(trial: Trial) -> Panel:
-    hill, loss = trial.hill, trial.experiment.loss
-    sizes = [abs(loss_values(hill, loss, run.path)) for run in trial.runs]
-    best = [] if hill.peak is None else [abs(float(loss_values(hill, loss, hill.peak)))]
+    """Each run's loss over the epochs, with the best fit's level."""
+    surface, loss = trial.surface, trial.experiment.loss
+    sizes = [abs(loss_values(surface, loss, run.path)) for run in trial.runs]
+    best = (
+        [] if surface.optimum is None else [abs(float(loss_values(surface, loss, surface.optimum)))]
+    )
     every = np.concatenate([*sizes, best])
     floor = max(every.min(), best[0] / 100 if best else every.max() / 10**_MOST_DECADES, 1e-300)
     sizes = [np.maximum(size, floor) for size in sizes]
@@ -126,27 +130,27 @@ def loss_panel(trial: Trial) -> Panel:
     return Panel(replace(chart, title="The loss", caption=caption), tracks)
 
 
-def hill_panel(trial: Trial) -> Panel:
+def contour_panel(trial: Trial) -> Panel:
     """Contours over two weights, with the bias at its best and any other weight held still."""
-    hill, peak = trial.hill, trial.hill.peak
-    curved = len(hill.powers) > 2
+    surface, optimum = trial.surface, trial.surface.optimum
+    curved = len(surface.powers) > 2
     shown = [2, 3] if curved else [0, 1]
-    anchor = trial.runs[0].end if peak is None else peak
+    anchor = trial.runs[0].end if optimum is None else optimum
     tracks = [run.path[:, shown] for run in trial.runs]
     seen = np.vstack([*tracks, anchor[shown]])
     # Never so narrow that it would magnify a move of no consequence.
-    least = 0.5 / hill.terms[:, shown].std(axis=0)
+    least = 0.5 / surface.terms[:, shown].std(axis=0)
     ranges = [_padded(seen[:, i], 0.25, least[i]) for i in (0, 1)]
     x, y = (_nodes(ranges[i], anchor[shown[i]]) for i in (0, 1))
 
     thetas = np.tile(anchor, (len(x) * len(y), 1))
     thetas[:, shown] = _mesh(x, y)
-    heights = hill.height(hill.with_best_bias(thetas)).reshape(len(y), len(x))
-    drop = heights.max() - heights
-    # Levels crowd towards the top, where the hill is flat and the ascent spends its time.
+    values = surface.objective(surface.profile_bias(thetas)).reshape(len(y), len(x))
+    drop = values.max() - values
+    # Levels crowd towards the top, where the surface is flat and the ascent spends its time.
     levels = -((drop / max(drop.max(), 1e-300)) ** 0.4)
-    what = "Penalised log-likelihood" if hill.penalised else "Log-likelihood"
-    contours = {"type": "contour", "x": x, "y": y, "z": levels, "customdata": heights}
+    what = "Penalised log-likelihood" if surface.penalised else "Log-likelihood"
+    contours = {"type": "contour", "x": x, "y": y, "z": levels, "customdata": values}
     contours |= {
         "contours": {"start": -0.95, "end": -0.05, "size": 0.09},
         "colorscale": [[0, translucent(GREY, 0.0)], [1, translucent(GREY, 0.04)]],
@@ -155,26 +159,32 @@ def hill_panel(trial: Trial) -> Panel:
         "hovertemplate": f"{what}: %{{customdata:.5g}}<extra></extra>",
     }
     traces = [contours]
-    if peak is not None:
+    if optimum is not None:
         marker = {"symbol": "star-open", "size": 20, "line": {"width": 1.5}}
-        star = {"type": "scatter", "x": peak[shown[:1]], "y": peak[shown[1:]], "marker": marker}
+        star = {
+            "type": "scatter",
+            "x": optimum[shown[:1]],
+            "y": optimum[shown[1:]],
+            "marker": marker,
+        }
         hover = "Best fit: %{x:.5g}, %{y:.5g}<extra></extra>"
         traces.append(star | {"mode": "markers", "hovertemplate": hover})
 
-    names = [f"{hill.weight_names[i]}, the weight of {hill.term_names[i]}" for i in shown]
+    names = [f"{surface.weight_names[i]}, the weight of {surface.term_names[i]}" for i in shown]
     if trial.experiment.scaling != "none":
         names = [name.replace("weight of", "weight of scaled") for name in names]
     axes = [axis(names[i], range=ranges[i], showgrid=False) for i in (0, 1)]
     caption = f"Contours of the {what.lower()}, each point with its best bias (a profile)"
     if curved:
-        held = "where the first run ends" if peak is None else "at the best fit"
+        held = "where the first run ends" if optimum is None else "at the best fit"
         caption += f" and the other three weights held {held} (a slice)"
-    caption += ". It has no top." if peak is None else ". The star is the top."
+    caption += ". It has no top." if optimum is None else ". The star is the top."
     drawn = figure(traces, axes[0], axes[1], showlegend=False)
     return Panel(Chart("The climb", drawn, caption), tracks)
 
 
 def colour_of(run: Run) -> str:
+    """The colour of the run's solver."""
     return SOLVER_COLOURS[run.settings.solver]
 
 
@@ -193,7 +203,7 @@ def _nodes(limits: list[float], middle: float) -> np.ndarray:
     sides = []
     for end in limits:
         share = abs(end - middle) / (limits[1] - limits[0])
-        steps = np.linspace(0, 1, round(_HILL_GRID * (0.6 + 1.4 * share)) + 1)[1:]
+        steps = np.linspace(0, 1, round(_CONTOUR_GRID * (0.6 + 1.4 * share)) + 1)[1:]
         sides.append(middle + (end - middle) * (0.25 * steps + 0.75 * steps**2))
     return np.concatenate([sides[0][::-1], [middle], sides[1]])
 

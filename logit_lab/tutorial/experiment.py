@@ -31,7 +31,7 @@ RANGES: dict[str, tuple[Any, Any]] = {
 
 @dataclass(frozen=True)
 class Experiment:
-    """All of this goes in the link, so it holds nothing of an upload, not even a column's name."""
+    """The page's settings. They go in the link, so they hold nothing of an upload."""
 
     data: str = "overlapping"
     solvers: tuple[Solver, ...] = ("batch",)
@@ -59,7 +59,7 @@ class Experiment:
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> "Experiment":
-        """Anyone can write a link, so what is unknown or out of range takes its default."""
+        """The experiment in a link. Anyone can write one, so a bad value takes its default."""
         values = {}
         for field in fields(cls):
             with suppress(KeyError, ValueError):

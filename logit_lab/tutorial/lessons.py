@@ -7,7 +7,7 @@ from logit_lab.tutorial.experiment import SOLVERS, Experiment
 
 @dataclass(frozen=True)
 class Scene:
-    """`button` leads to this scene from the lesson's other one."""
+    """One half of a lesson. `button` leads to it from the other half."""
 
     button: str
     text: str

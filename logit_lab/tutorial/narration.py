@@ -6,8 +6,8 @@ import numpy as np
 
 from logit_core import Status
 from logit_lab.findings import counted, percent
-from logit_lab.tutorial.hill import Hill
 from logit_lab.tutorial.runs import Run, Trial, rows_per_update
+from logit_lab.tutorial.surface import LossSurface
 
 # With every row's probability this near the best fit's, the charts show no difference.
 CLOSE = 0.01
@@ -15,37 +15,37 @@ CLOSE = 0.01
 
 def narrate(trial: Trial) -> list[tuple[str, str]]:
     """A heading and its plain text for each run, then for the best fit."""
-    hill = trial.hill
-    told = [(run.name, " ".join(_story(hill, run))) for run in trial.runs]
-    return [*told, _about_peak(hill)]
+    surface = trial.surface
+    told = [(run.name, " ".join(_story(surface, run))) for run in trial.runs]
+    return [*told, _about_optimum(surface)]
 
 
-def largest_miss(hill: Hill, run: Run) -> float:
+def max_probability_error(surface: LossSurface, run: Run) -> float:
     """How far any row's probability ends from the best fit's."""
-    assert hill.peak is not None
-    return float(abs(hill.chances(run.end) - hill.chances(hill.peak)).max())
+    assert surface.optimum is not None
+    return float(abs(surface.probabilities(run.end) - surface.probabilities(surface.optimum)).max())
 
 
-def _about_peak(hill: Hill) -> tuple[str, str]:
-    if hill.peak is None:
+def _about_optimum(surface: LossSurface) -> tuple[str, str]:
+    if surface.optimum is None:
         return "No best fit exists", (
             "A boundary can be drawn with no row on its wrong side (separation). Larger weights "
             "along it always fit better, so the hill has no top to mark. A penalty gives it one."
         )
     text = (
-        f"Its log-loss is {hill.log_loss(hill.peak):.4f}, and it gets "
-        f"{percent(float(hill.accuracy(hill.peak)))} of the rows right."
+        f"Its log-loss is {surface.log_loss(surface.optimum):.4f}, and it gets "
+        f"{percent(float(surface.accuracy(surface.optimum)))} of the rows right."
     )
-    if hill.penalised:
+    if surface.penalised:
         text += " The penalty trades some loss for smaller weights, so a run can dip below that."
     return "The best fit", text
 
 
-def _story(hill: Hill, run: Run) -> list[str]:
+def _story(surface: LossSurface, run: Run) -> list[str]:
     epochs = counted(int(run.epochs[-1]), "epoch")
-    first, last = hill.log_loss(run.path[[0, -1]])
+    first, last = surface.log_loss(run.path[[0, -1]])
     loss = f"log-loss went from {_number(first)} to {_number(last)}"
-    if hill.peak is None:
+    if surface.optimum is None:
         sizes = np.linalg.norm(run.path[[0, -1], :-1], axis=1)
         story = [
             f"In {epochs} the {loss}, and the weights' size from {sizes[0]:.3g} to {sizes[1]:.3g}."
@@ -53,10 +53,10 @@ def _story(hill: Hill, run: Run) -> list[str]:
         if run.status is Status.CONVERGED:
             story.append("It stopped only because the gains became too small to measure.")
         return story
-    miss = largest_miss(hill, run)
-    if run.status is Status.CONVERGED and miss < CLOSE:
+    error = max_probability_error(surface, run)
+    if run.status is Status.CONVERGED and error < CLOSE:
         return [f"Reached the best fit in {epochs}: the {loss}."]
-    if miss < CLOSE:
+    if error < CLOSE:
         return [
             f"As good as at the best fit after {epochs}: the {loss}, and no row's probability is "
             f"even {100 * CLOSE:g} percentage point from the best fit's."
@@ -64,28 +64,28 @@ def _story(hill: Hill, run: Run) -> list[str]:
     ending = "Stopped" if run.status is Status.STOPPED else "Unfinished"
     story = [
         f"{ending} after {epochs}: the {loss}, and a row's probability is up to "
-        f"{100 * miss:.{0 if miss > 0.1 else 1}f} percentage points from the best fit's.",
-        _diagnosis(hill, run),
+        f"{100 * error:.{0 if error > 0.1 else 1}f} percentage points from the best fit's.",
+        _diagnosis(surface, run),
     ]
-    accuracy, best = hill.accuracy(np.stack([run.end, hill.peak]))
-    if accuracy >= best and miss > 0.05:
+    accuracy, best = surface.accuracy(np.stack([run.end, surface.optimum]))
+    if accuracy >= best and error > 0.05:
         level = "the same as" if accuracy == best else "even above"
         story.append(f"Accuracy hides this: at {percent(accuracy)}, it is {level} the best fit's.")
     return story
 
 
-def _diagnosis(hill: Hill, run: Run) -> str:
-    assert hill.peak is not None
-    settings, heights = run.settings, hill.height(run.path)
+def _diagnosis(surface: LossSurface, run: Run) -> str:
+    assert surface.optimum is not None
+    settings, values = run.settings, surface.objective(run.path)
     if settings.solver == "auto":
         return "It needs more epochs."
-    if rows_per_update(settings.solver, settings.batch_size, hill.n) == hill.n:
-        if _overshoots(hill, run):
+    if rows_per_update(settings.solver, settings.batch_size, surface.n) == surface.n:
+        if _overshoots(surface, run):
             return "The rate is too large: its steps overshoot, and some go downhill."
-        early = "It overshot at first, but is now" if _falls(heights) else "It is still"
+        early = "It overshot at first, but is now" if _falls(values) else "It is still"
         return f"{early} climbing steadily, so more epochs would take it closer."
     # Noisy steps go downhill at any rate. The question is whether they still gain on the whole.
-    gaps, share = hill.height(hill.peak) - heights, run.epochs / max(run.epochs[-1], 1)
+    gaps, share = surface.objective(surface.optimum) - values, run.epochs / max(run.epochs[-1], 1)
     middle = gaps[(share <= 0.5) & (share >= min(0.25, share[share <= 0.5][-1]))]
     late = gaps[share >= 0.75] if len(gaps) > 1 else gaps
     if late.max() >= middle.min() and late.mean() >= middle.mean() / 2:
@@ -93,19 +93,19 @@ def _diagnosis(hill: Hill, run: Run) -> str:
             "It is no longer gaining: each step sees only part of the rows, and their pulls keep "
             "it off the top. A smaller rate can come closer."
         )
-    if _falls(heights[share >= 0.5]):
+    if _falls(values[share >= 0.5]):
         return "It jitters, as each step sees only part of the rows, but was still gaining."
     return "It was still gaining when it ended."
 
 
-def _overshoots(hill: Hill, run: Run) -> bool:
+def _overshoots(surface: LossSurface, run: Run) -> bool:
     """Takes a few more steps, as a history that skips epochs can make a bounce look level."""
-    more = Run.of(run.settings, hill.climb(replace(run.settings, epochs=8), run.end))
-    return _falls(hill.height(more.path))
+    more = Run.of(run.settings, surface.solve(replace(run.settings, epochs=8), run.end))
+    return _falls(surface.objective(more.path))
 
 
-def _falls(heights: np.ndarray) -> bool:
-    return bool((np.diff(heights) < -1e-9 * abs(heights[1:])).any())
+def _falls(values: np.ndarray) -> bool:
+    return bool((np.diff(values) < -1e-9 * abs(values[1:])).any())
 
 
 def _number(loss: float) -> str:

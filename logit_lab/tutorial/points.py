@@ -15,6 +15,8 @@ _GENERATED_ROWS = 120
 
 @dataclass(frozen=True, eq=False)
 class Points:
+    """Labelled points in a plane. `about` gives their source."""
+
     xy: np.ndarray  # (n, 2)
     labels: np.ndarray  # (n,), 0 or 1
     about: str
@@ -30,6 +32,7 @@ def _read(file: str, *names: str) -> np.ndarray:
 
 @cache
 def tutorial(part: str = "train") -> Points:
+    """The two-feature tutorial's "train" or "test" rows."""
     rows = _read(f"tutorial_{part}.txt", "feature_1", "feature_2", "label")
     about = f"{len(rows)} points from Peter Harrington's book Machine Learning in Action."
     return Points(rows[:, :2], rows[:, 2].astype(int), about)
@@ -37,7 +40,7 @@ def tutorial(part: str = "train") -> Points:
 
 @cache
 def iris() -> Points:
-    # The file lists 50 of each species: setosa, versicolor, virginica.
+    """Versicolor and virginica, which follow 50 of setosa in the file."""
     xy = _read("iris.csv", "petal_length", "petal_width")[50:]
     about = "100 irises, measured by Edgar Anderson and published by R. A. Fisher."
     names = "Petal length (cm)", "Petal width (cm)"
@@ -58,6 +61,7 @@ def _clouds(apart: float, seed: int, about: str) -> Points:
 
 @cache
 def ring() -> Points:
+    """One class inside a ring of the other."""
     noise, labels = _noise(3)
     angle = np.linspace(0, 2 * np.pi, len(labels), endpoint=False)
     circle = np.column_stack([np.cos(angle), np.sin(angle)])
@@ -67,6 +71,7 @@ def ring() -> Points:
 
 @cache
 def uneven() -> Points:
+    """The overlapping clouds, with one column in a much smaller unit."""
     clouds = overlapping()
     about = "Generated points: the overlapping clouds, with x₂ in a unit 20 times smaller."
     return Points(clouds.xy * [1, 20], clouds.labels, about)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from logit_lab.reporting.grid import Grid
-from logit_lab.tutorial.hill import Hill
 from logit_lab.tutorial.lessons import TUTORIAL
 from logit_lab.tutorial.points import tutorial
 from logit_lab.tutorial.runs import Trial
+from logit_lab.tutorial.surface import LossSurface
 
 _PUBLISHED = {
     "w₁": "0.70677",
@@ -24,17 +24,17 @@ _PUBLISHED = {
 
 
 def published_grid(trial: Trial) -> Grid | None:
-    """None unless the trial has the tutorial's settings, with whatever solvers and seed."""
+    """The comparison, if the trial has the tutorial's settings with any solvers and seed."""
     free = {name: getattr(TUTORIAL, name) for name in ("solvers", "seed", "loss", "batch_size")}
-    hill = trial.hill
-    if replace(trial.experiment, **free) != TUTORIAL or hill.peak is None:
+    surface = trial.surface
+    if replace(trial.experiment, **free) != TUTORIAL or surface.optimum is None:
         return None
     columns = {"Figure": list(_PUBLISHED), "Published": list(_PUBLISHED.values())}
     for run in trial.runs:
         kept = dict(zip(run.epochs.tolist(), run.squared_error, strict=True))
         errors = [f"{kept[epoch]:.5f}" if epoch in kept else "" for epoch in (800, 900)]
-        columns[f"This run: {run.settings.solver}"] = _figures(hill, run.end, errors)
-    columns["Best fit"] = _figures(hill, hill.peak, ["", ""])
+        columns[f"This run: {run.settings.solver}"] = _figures(surface, run.end, errors)
+    columns["Best fit"] = _figures(surface, surface.optimum, ["", ""])
     note = (
         "The published run is batch ascent from a random start that was not recorded, so the last "
         "digits differ. Its 1,000 epochs stop short of the best fit. The test file has 20 rows. "
@@ -43,9 +43,9 @@ def published_grid(trial: Trial) -> Grid | None:
     return Grid("Beside the published figures", columns, dict.fromkeys(list(columns)[1:], ""), note)
 
 
-def _figures(hill: Hill, theta: np.ndarray, errors: list[str]) -> list[str]:
+def _figures(surface: LossSurface, theta: np.ndarray, errors: list[str]) -> list[str]:
     test = tutorial("test")
-    predicted = hill.terms_at(test.xy) @ theta >= 0
+    predicted = surface.terms_at(test.xy) @ theta >= 0
     counts, reports = [], []
     for label in (0, 1):
         actual, called = test.labels == label, predicted == label

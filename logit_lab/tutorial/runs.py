@@ -1,4 +1,4 @@
-"""An experiment carried out: one run of logit_core for each solver, from the same start."""
+"""Running an experiment: one run of logit_core for each solver, from the same start."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from logit_core import Fit, Progress, Settings, Solver, Status
 from logit_lab.tutorial.experiment import Experiment
-from logit_lab.tutorial.hill import Hill
+from logit_lab.tutorial.surface import LossSurface
 
 # Estimated seconds of work: what runs at any click or link, and what runs when asked for.
 INSTANT = 0.3
@@ -20,7 +20,7 @@ OnProgress = Callable[[Solver, Progress], bool]
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`path[i]` holds the weights, and last the bias, after `epochs[i]` epochs."""
+    """One solver's run: `path[i]` holds the weights, then the bias, after `epochs[i]` epochs."""
 
     settings: Settings
     status: Status
@@ -47,24 +47,27 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """An experiment with its results: one run for each solver."""
+
     experiment: Experiment
-    hill: Hill
+    surface: LossSurface
     runs: tuple[Run, ...]
 
 
 def rows_per_update(solver: Solver, batch_size: int, n_rows: int) -> int:
+    """How many rows each step of the solver sees."""
     return min(n_rows, {"stochastic": 1, "mini-batch": batch_size}.get(solver, n_rows))
 
 
-def affordable_epochs(hill: Hill, experiment: Experiment, seconds: float) -> int:
+def affordable_epochs(surface: LossSurface, experiment: Experiment, seconds: float) -> int:
     """The experiment's epochs, or a round number of them that fits in about this time.
 
     It is an estimate and not a clock, so that a link shows everyone the same run.
     """
     microseconds = {
-        "batch": (4 + hill.terms.size / 1500) * (1 + hill.penalised),
-        "stochastic": 70 + 1.2 * hill.n * (1 + hill.penalised),
-        "mini-batch": 70 + hill.n * (0.2 + 4 / experiment.batch_size),
+        "batch": (4 + surface.terms.size / 1500) * (1 + surface.penalised),
+        "stochastic": 70 + 1.2 * surface.n * (1 + surface.penalised),
+        "mini-batch": 70 + surface.n * (0.2 + 4 / experiment.batch_size),
         "auto": 0.0,  # it ends within a few dozen steps
     }
     each = sum(microseconds[solver] for solver in experiment.solvers)
@@ -74,33 +77,33 @@ def affordable_epochs(hill: Hill, experiment: Experiment, seconds: float) -> int
     return most - most % 10 ** (len(str(most)) - 1)
 
 
-def carry_out(
-    hill: Hill,
+def run_experiment(
+    surface: LossSurface,
     experiment: Experiment,
     seconds: float = INSTANT,
     on_progress: OnProgress | None = None,
 ) -> Trial:
-    """Runs no more than `seconds` allows. Once stopped, the solvers yet to run are left out."""
+    """The experiment's trial, cut to about `seconds`. A stop leaves out the solvers yet to run."""
     shared = Settings(
         "batch",
         learning_rate=experiment.rate,
-        epochs=affordable_epochs(hill, experiment, seconds),
+        epochs=affordable_epochs(surface, experiment, seconds),
         batch_size=experiment.batch_size,
         gradient=experiment.gradient,
         start=experiment.start,
-        scaling="none",  # the hill is scaled already
+        scaling="none",  # the surface is scaled already
         shuffle=experiment.shuffle,
         seed=experiment.seed,
     )
     # Auto would pick a start of its own, so it is handed the one that the others draw.
-    start = Run.of(shared, hill.climb(replace(shared, epochs=1))).path[0]
+    start = Run.of(shared, surface.solve(replace(shared, epochs=1))).path[0]
     runs = []
     for solver in experiment.solvers:
         settings = replace(shared, solver=solver)
         if solver == "auto":
             settings = Settings(epochs=min(experiment.epochs, 1000))
         report = partial(on_progress, solver) if on_progress else None
-        runs.append(Run.of(settings, hill.climb(settings, start, on_progress=report)))
+        runs.append(Run.of(settings, surface.solve(settings, start, on_progress=report)))
         if runs[-1].status is Status.STOPPED:
             break
-    return Trial(experiment, hill, tuple(runs))
+    return Trial(experiment, surface, tuple(runs))

@@ -48,7 +48,7 @@ def test_any_settings_can_be_drawn_and_told(run, experiment):
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         show = json.loads(animation(trial))
         words = " ".join(text for _, text in narrate(trial))
-        assert np.isfinite(first_update(trial.hill, trial.runs[0]).after).all()
+        assert np.isfinite(first_update(trial.surface, trial.runs[0]).after).all()
     assert not {"nan", "inf"} & set(words.replace(",", " ").replace(".", " ").split())
     for drawn, made in zip(show["runs"], trial.runs, strict=True):
         assert drawn["weights"][drawn["entries"][-1]] == made.end.tolist()

@@ -50,7 +50,7 @@ def test_without_scaling_no_rate_would_do(run):
 
 def test_separable_data_has_no_best_fit_until_penalised(scenes):
     free, penalised = scenes("Separable data")
-    assert free.hill.accuracy(free.runs[0].end) == 1
+    assert free.surface.accuracy(free.runs[0].end) == 1
     assert (np.diff(np.linalg.norm(free.runs[0].path[:, :2], axis=1)) > 0).all()
     assert "No best fit exists" in dict(narrate(free))
     assert said(penalised).startswith(DONE)
@@ -67,7 +67,7 @@ def test_accuracy_hides_an_unfinished_fit(scenes):
 
 
 def test_only_curves_part_the_ring(scenes):
-    straight, curved = (trial.hill.accuracy(trial.runs[0].end) for trial in scenes("Curves"))
+    straight, curved = (trial.surface.accuracy(trial.runs[0].end) for trial in scenes("Curves"))
     assert straight < 0.6 and curved > 0.9
 
 

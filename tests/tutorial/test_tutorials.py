@@ -11,7 +11,7 @@ from pytest import approx
 from logit_core import Status
 from logit_lab.tutorial.lessons import IRIS, TRUE_IRIS, TUTORIAL
 from logit_lab.tutorial.published import published_grid
-from logit_lab.tutorial.runs import LONGEST, affordable_epochs, carry_out
+from logit_lab.tutorial.runs import LONGEST, affordable_epochs, run_experiment
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -40,26 +40,26 @@ def test_published_figures_stand_only_beside_the_tutorials_settings(run):
 
 def test_quick_iris_ends_where_the_five_million_steps_do(run):
     trial = run(IRIS)
-    hill, end = trial.hill, trial.runs[0].end
+    surface, end = trial.surface, trial.runs[0].end
     assert end == approx([4.36480, 9.11965, -9.09710], abs=2e-3)
-    assert hill.log_loss(end) == approx(0.246221, abs=3e-5)
-    assert hill.peak == approx([39.70627, 26.11675, -45.27234], abs=1e-4)
-    assert hill.log_loss(hill.peak) == approx(0.102818, abs=1e-6)
-    assert hill.accuracy(np.stack([end, hill.peak])).tolist() == [0.94, 0.94]
+    assert surface.log_loss(end) == approx(0.246221, abs=3e-5)
+    assert surface.optimum == approx([39.70627, 26.11675, -45.27234], abs=1e-4)
+    assert surface.log_loss(surface.optimum) == approx(0.102818, abs=1e-6)
+    assert surface.accuracy(np.stack([end, surface.optimum])).tolist() == [0.94, 0.94]
 
 
 def test_true_iris_is_run_in_full_only_when_asked_and_can_be_stopped(run):
     opening = run(TRUE_IRIS)
-    hill = opening.hill
+    surface = opening.surface
     assert opening.runs[0].epochs[-1] < 200_000
-    assert affordable_epochs(hill, TRUE_IRIS, LONGEST) == 5_000_000
+    assert affordable_epochs(surface, TRUE_IRIS, LONGEST) == 5_000_000
 
-    stopped = carry_out(hill, TRUE_IRIS, LONGEST, lambda _, at: at.epoch >= 1000).runs[0]
+    stopped = run_experiment(surface, TRUE_IRIS, LONGEST, lambda _, at: at.epoch >= 1000).runs[0]
     assert stopped.status is Status.STOPPED
     theta = np.ones(3)
     for _ in range(stopped.epochs[-1]):
-        misses = hill.points.labels - 1 / (1 + np.exp(-hill.terms @ theta))
-        theta += 0.0001 * misses @ hill.terms / 100
+        misses = surface.points.labels - 1 / (1 + np.exp(-surface.terms @ theta))
+        theta += 0.0001 * misses @ surface.terms / 100
     assert stopped.end == approx(theta, rel=1e-9)
 
 

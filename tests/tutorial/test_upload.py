@@ -9,8 +9,8 @@ from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import read_table
 from logit_lab.tutorial.animation import animation
 from logit_lab.tutorial.experiment import Experiment
-from logit_lab.tutorial.hill import Hill
-from logit_lab.tutorial.runs import carry_out
+from logit_lab.tutorial.runs import run_experiment
+from logit_lab.tutorial.surface import LossSurface
 from logit_lab.tutorial.upload import MOST_ROWS, numeric_columns, upload_points
 
 
@@ -60,5 +60,5 @@ def test_too_few_columns_of_numbers_are_refused():
 def test_names_reach_the_charts_as_text():
     rows = (f"{i % 7}.5,{i % 5}.5,{('<i>no', 'yes')[i % 2]}" for i in range(30))
     points = upload_points(*planned(["<b>a,%{x},y", *rows]), ("<b>a", "%{x}"), 1)
-    text = animation(carry_out(Hill.of(points, Experiment()), Experiment()))
+    text = animation(run_experiment(LossSurface.of(points, Experiment()), Experiment()))
     assert "&lt;b&gt;a" in text and "&lt;i&gt;no" in text and "&#37;{x}" in text
