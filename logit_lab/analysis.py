@@ -71,10 +71,16 @@ class FileEvaluation:
 
 def evaluate(model: Model, table: Table) -> FileEvaluation | None:
     """A model's scores on the rows whose outcome the table gives; None if there are none."""
-    scored = score(model, table)
+    return evaluate_scored(score(model, table))
+
+
+def evaluate_scored(scored: Scored) -> FileEvaluation | None:
+    """The same, for a table that has been scored already."""
     if (evaluation := validate_on_file(scored)) is None:
         return None
-    return FileEvaluation(scored, decide(evaluation, Fixed(model.cutoff)), label_findings(scored))
+    return FileEvaluation(
+        scored, decide(evaluation, Fixed(scored.model.cutoff)), label_findings(scored)
+    )
 
 
 def analyze(

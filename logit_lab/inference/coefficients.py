@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from logit_core import Design, family_for, fit
-from logit_core.inference.firth import Point, ProfileLikelihood
+from logit_core.inference.firth import ProfilePoint, ProfileLikelihood
 from logit_core.inference.information import (
     Z_95,
     CentredDesign,
@@ -180,7 +180,7 @@ class Inference:
     def profile_interval(self, index: int) -> tuple[float | None, float | None]:
         likelihood, best = self._maximum
         contrast = self.optimum.to_own[self.positions[index]]
-        low, high = (likelihood.limit(best, contrast, z) for z in (-Z_95, Z_95))
+        low, high = (likelihood.profile_bound(best, contrast, z) for z in (-Z_95, Z_95))
         return (None, None) if low is None or high is None else (low, high)
 
     def test(self, indices: np.ndarray) -> Test | None:
@@ -222,7 +222,7 @@ class Inference:
         return max(2 * (optimum.log_likelihood + reduced.log_loss * data.row_weights.sum()), 0.0)
 
     @cached_property
-    def _maximum(self) -> tuple[ProfileLikelihood, Point]:
+    def _maximum(self) -> tuple[ProfileLikelihood, ProfilePoint]:
         data = self.data
         likelihood = ProfileLikelihood(
             self.regressors(), data.labels, data.row_weights, self.unpenalised.firth

@@ -9,7 +9,7 @@ import numpy as np
 
 from logit_core import Design, Fit, Penalty, Progress, Settings, Status, fit
 from logit_core.inference.firth import ProfileLikelihood, intercept_shift
-from logit_core.inference.information import CentredDesign, redundant_columns, with_reference
+from logit_core.inference.information import CentredDesign, redundant_columns
 from logit_core.inference.separation import Separation, find_separation
 from logit_lab.findings import Fix, InputError
 from logit_lab.modelling.dataset import Dataset
@@ -131,7 +131,7 @@ def _fit_separated(
     )
     theta, shift = X.centred(result.coefficients, result.intercepts), 0.0
     if data.n_classes == 2:
-        best = ProfileLikelihood(X, data.labels, weights).peak(
+        best = ProfileLikelihood(X, data.labels, weights).global_maximum(
             theta[:, 0],
             runaway[:, 0] if separation.is_complete else None,
             lambda: on_progress(None),
@@ -189,7 +189,7 @@ def _with_absent_classes(
             design.take_rows(np.zeros(2, dtype=int)), even, candidates[:0], settings
         )
     known = np.vstack([found.fit.intercepts, found.fit.coefficients])
-    known = (with_reference(known) if known.shape[1] == 1 else known)[:, : len(present)]
+    known = np.hstack([np.zeros_like(known)] * (known.shape[1] == 1) + [known])[:, : len(present)]
     theta = np.repeat(known.mean(axis=1, keepdims=True), data.n_classes, axis=1)
     theta[0] -= np.log(2 * data.n)
     theta[:, present] = known

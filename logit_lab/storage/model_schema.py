@@ -1,7 +1,7 @@
 """The model file's layout. Every field is required, and no other is allowed.
 
-Each struct mirrors nothing: it is the format. Its Python attributes match those of the class that
-it loads into, so a renamed attribute fails at once. Keep the stored name with `msgspec.field`.
+A struct's attributes must match those of the class that it loads into, so a renamed one fails at
+once. When renaming, keep the stored name with `msgspec.field`.
 How labels and words become keys (`label_key`, `split_words`) is part of the format too.
 """
 
@@ -21,6 +21,8 @@ class Stored(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Format(Stored):
+    """How a column's cells are read."""
+
     name: str
     kind: Literal["number", "category", "date", "text", "id"]
     decimal: Literal[".", ","] | None
@@ -32,6 +34,8 @@ class Format(Stored):
 
 
 class Outcome(Stored):
+    """The predicted column and its classes."""
+
     format: Format
     classes: tuple[str, ...]
     keys: tuple[str, ...]
@@ -41,12 +45,16 @@ class Outcome(Stored):
 
 
 class Sampling(Stored):
+    """The weight and group columns."""
+
     weights: Format | None
     are_counts: bool
     group: Format | None
 
 
 class Number(Stored, tag="number"):
+    """A number or date column."""
+
     format: Format
     typical: float
     low: float
@@ -57,6 +65,8 @@ class Number(Stored, tag="number"):
 
 
 class Category(Stored, tag="category"):
+    """A categorical column."""
+
     format: Format
     levels: tuple[str, ...]
     keys: tuple[str, ...]
@@ -64,22 +74,30 @@ class Category(Stored, tag="category"):
 
 
 class Sparse(Stored, tag="sparse"):
+    """The features of a wide svmlight file."""
+
     format: Format
     keys: tuple[int, ...]
 
 
 class Text(Stored, tag="text"):
+    """The vocabulary of a text column."""
+
     format: Format
     keys: tuple[str, ...]
     idf: tuple[float, ...]
 
 
 class Indicator(Stored, tag="indicator"):
+    """One level, as a side of an interaction."""
+
     column: str
     level: Count
 
 
 class Clip(Stored, tag="clip"):
+    """A number, as a side of an interaction."""
+
     column: str
     centre: float
     bounds: tuple[float, float] | None
@@ -93,34 +111,48 @@ class Term(Stored, kw_only=True):
 
 
 class Linear(Term, tag="straight"):
+    """One slope."""
+
     column: str
 
 
 class Spline(Term, tag="curve"):
+    """A slope between each two knots."""
+
     column: str
     knots: Annotated[tuple[float, ...], msgspec.Meta(min_length=2)]
 
 
 class Seasonal(Term, tag="season"):
+    """An effect for each month or weekday."""
+
     column: str
     cycle: Literal["month", "weekday"]
 
 
 class MissingIndicator(Term, tag="blank"):
+    """The effect of a blank number."""
+
     column: str
 
 
 class Interaction(Term, tag="product"):
+    """A product of two factors."""
+
     left: Indicator | Clip
     right: Indicator | Clip
 
 
 class OneHot(Term, tag="levels"):
+    """An effect for each level."""
+
     column: str
     size: Count = msgspec.field(name="width")
 
 
 class SparseBlock(Term, tag="bag"):
+    """A slope for each word or sparse feature."""
+
     column: str
     size: Count = msgspec.field(name="width")
 
