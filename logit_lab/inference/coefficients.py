@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from logit_core import Design, family_for, fit
-from logit_core.inference.firth import ProfilePoint, ProfileLikelihood
+from logit_core.inference.firth import ProfileLikelihood, ProfilePoint
 from logit_core.inference.information import (
     Z_95,
     CentredDesign,

@@ -66,7 +66,7 @@ def show_mathematics(trial: Trial) -> None:
     with st.expander(title, key="learn-worked", on_change="rerun") as example:
         if example.open:
             run = trial.runs[0]
-            worked = first_update(trial.hill, run)
+            worked = first_update(trial.surface, run)
             st.markdown(
                 f"The first update of the {run.settings.solver} solver. The starting weights give "
                 "each row a score, a probability and a miss. Each weight then moves by the misses "

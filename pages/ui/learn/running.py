@@ -7,8 +7,8 @@ import streamlit as st
 from logit_core import Status
 from logit_lab.findings import counted
 from logit_lab.tutorial.experiment import Experiment
-from logit_lab.tutorial.hill import Hill
-from logit_lab.tutorial.runs import INSTANT, LONGEST, Trial, affordable_epochs, carry_out
+from logit_lab.tutorial.runs import INSTANT, LONGEST, Trial, affordable_epochs, run_experiment
+from logit_lab.tutorial.surface import LossSurface
 from pages.ui.jobs import Job, ProgressCallback
 from pages.ui.learn.state import learn_state
 from pages.ui.session import memoize
@@ -16,7 +16,7 @@ from pages.ui.session import memoize
 _POLL_SECONDS = 0.5
 
 
-def trial_of(hill: Hill, experiment: Experiment) -> Trial:
+def trial_of(hill: LossSurface, experiment: Experiment) -> Trial:
     """The trial to show. Draws the offer or the progress of a long run, where there is one."""
     # How the loss is shown changes no run.
     settings = replace(experiment, loss="log-loss")
@@ -24,7 +24,7 @@ def trial_of(hill: Hill, experiment: Experiment) -> Trial:
     asked, state.wants_long_run = state.wants_long_run, False
     if state.long_run and (asked or state.long_run[:2] != (hill, settings)):
         drop_long_run()
-    trial = memoize("learn-trial", carry_out, hill, settings)
+    trial = memoize("learn-trial", run_experiment, hill, settings)
 
     shown = affordable_epochs(hill, settings, INSTANT)
     cut_short = any(run.epochs[-1] == shown for run in trial.runs)
@@ -52,14 +52,14 @@ def drop_long_run() -> None:
     state.long_run = None
 
 
-def _start(hill: Hill, settings: Experiment) -> Job:
+def _start(hill: LossSurface, settings: Experiment) -> Job:
     def task(report: ProgressCallback) -> Trial:
-        return carry_out(hill, settings, LONGEST, lambda *progress: report(progress))
+        return run_experiment(hill, settings, LONGEST, lambda *progress: report(progress))
 
     return Job.start(task, hill.terms.size)
 
 
-def _offer(hill: Hill, settings: Experiment, why: str) -> None:
+def _offer(hill: LossSurface, settings: Experiment, why: str) -> None:
     def ask() -> None:
         learn_state().wants_long_run = True
 

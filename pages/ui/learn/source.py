@@ -7,19 +7,19 @@ import streamlit as st
 from logit_lab.findings import InputError
 from logit_lab.modelling.plan import make_plan
 from logit_lab.tutorial.experiment import Experiment
-from logit_lab.tutorial.hill import Hill
 from logit_lab.tutorial.points import BUILT_IN, UPLOAD, Points
+from logit_lab.tutorial.surface import LossSurface
 from logit_lab.tutorial.upload import numeric_columns, upload_points
 from pages.ui.learn.state import learn_state
 from pages.ui.session import get_session, memoize
 from pages.ui.widgets import bind
 
 
-def hill_of(experiment: Experiment) -> Hill:
+def hill_of(experiment: Experiment) -> LossSurface:
     """The experiment's loss surface. Also draws the choice of columns for the visitor's data."""
     points = _own_points() if experiment.data == UPLOAD else BUILT_IN[experiment.data][1]()
     shape = points, experiment.scaling, experiment.curves, experiment.penalty, experiment.strength
-    return memoize("learn-hill", lambda *_: Hill.of(points, experiment), shape)
+    return memoize("learn-hill", lambda *_: LossSurface.of(points, experiment), shape)
 
 
 def _own_points() -> Points:

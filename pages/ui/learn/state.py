@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from logit_lab.tutorial.experiment import Experiment
-from logit_lab.tutorial.hill import Hill
+from logit_lab.tutorial.surface import LossSurface
 from pages.ui.jobs import Job
 
 LESSON_KEY = "learn-lesson"
@@ -24,7 +24,7 @@ class LearnState:
     cue: int = 0
     # Only a click sets this, never a link.
     wants_long_run: bool = False
-    long_run: tuple[Hill, Experiment, Job] | None = None
+    long_run: tuple[LossSurface, Experiment, Job] | None = None
 
 
 def learn_state() -> LearnState:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from logit_lab.analysis import evaluate
+from logit_lab.analysis import evaluate_scored
 from logit_lab.evaluation.decision import tuned_cutoff
 from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.evaluation.leaks import training_overlap
@@ -116,8 +116,7 @@ def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
 def _show_performance(scored: Scored) -> None:
     """How the model did, if the file gives the outcome and is not what it learned from."""
     session, model = get_session(), scored.model
-    has_outcome = scored.table.find(model.outcome.name) is not None
-    if not has_outcome or not (tested := memoize("tested", evaluate, model, scored.table)):
+    if not (tested := memoize("tested", evaluate_scored, scored)):
         return
     decision, rows = tested.decision, tested.decision.evaluation.encoded
     analysis = None if session.opened_model else session.current
