@@ -15,6 +15,7 @@ from logit_lab.inference.diagnostics import inference_findings
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.cutoff_rules import CutoffRule, Fixed
 from logit_lab.modelling.dataset import training_set
+from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
@@ -111,6 +112,8 @@ def analyze(
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
     training, about_test = train(data, plan, on_progress), []
+    fingerprint = Fingerprint.of(training.encoded, data.labels)
+    training = replace(training, model=replace(training.model, fingerprint=fingerprint))
     if test is None:
         latest = recipe.test_latest and LatestPeriod.of(training, table)
         evaluation = validate(training, table, latest or CrossValidation.of(training), watch_test)

@@ -98,6 +98,7 @@ def _model_flags(command: ArgumentParser) -> None:
     flag("--test", type=Path, default=None, metavar="FILE")
     flag("--test-latest", metavar="COL", help="test on the latest fifth by this date")
     flag("--group", metavar="COL", help="keep rows that share it in one fold; '' for none")
+    flag("--time", metavar="COL", help="test forward in time by this date; '' to ignore time")
     flag("--seed", type=_number(int, 0), metavar="N")
 
 

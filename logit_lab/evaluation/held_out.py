@@ -55,6 +55,11 @@ class Evaluation:
     def n(self) -> int:
         return len(self.labels)
 
+    @property
+    def share_seen(self) -> float:
+        """About what share of the rows the model was trained on, so that they flatter it."""
+        return self.splitter.share_seen if isinstance(self.splitter, LabelledFile) else 0.0
+
     @cached_property
     def totals(self) -> np.ndarray:
         """The weight of each class."""

@@ -98,9 +98,13 @@ class LatestPeriod:
 
 @dataclass(frozen=True)
 class LabelledFile:
-    """Another file, of which `n_unlabelled` rows have none of the model's classes."""
+    """Another file, of which `n_unlabelled` rows have none of the model's classes.
+
+    `share_seen` of its rows are known to be among those that the model was trained on.
+    """
 
     n_unlabelled: int
+    share_seen: float = 0.0
     name = "test-file"
 
 

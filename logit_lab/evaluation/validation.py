@@ -55,7 +55,8 @@ def validate_on_file(scored: Scored) -> Evaluation | None:
     data = Dataset({}, labels, model.family.n_classes, np.arange(table.n_rows))
     data = weighted_and_grouped(table, model.sampling, data, rows)
     encoded, probabilities = scored.encoded.take(data.rows), scored.probabilities[None, data.rows]
-    source, folds = LabelledFile(table.n_rows - len(rows)), np.zeros((1, data.n), int)
+    seen = model.fingerprint.share_seen(encoded, data.labels) if model.fingerprint else 0.0
+    source, folds = LabelledFile(table.n_rows - len(rows), seen), np.zeros((1, data.n), int)
     return Evaluation.of(source, table, data, encoded, folds, probabilities)
 
 

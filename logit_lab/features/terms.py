@@ -1,7 +1,7 @@
 """The terms of a logistic equation. Each turns encoded rows into columns of the design."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -79,18 +79,19 @@ class Term(ABC):
 
 @dataclass(frozen=True)
 class Linear(Term):
-    """The number itself."""
+    """The number itself, held within `bounds` if it has any. A column has one such term."""
 
     column: str
+    bounds: tuple[float, float] | None = field(default=None, compare=False)
 
     def factors(self, index: int) -> tuple[Factor, ...]:
-        return (Clip(self.column),)
+        return (Clip(self.column, 0.0, self.bounds),)
 
     def describe(self, inputs: Inputs) -> list[DesignColumn]:
         return [DesignColumn(self, self.column, None, self.column)]
 
     def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
-        out[:, 0] = rows.values[self.column]
+        Clip(self.column, 0.0, self.bounds).values(rows, out[:, 0])
 
     def prior_scale(self, rows: EncodedRows) -> np.ndarray:
         return np.array([spread(rows.values[self.column])])

@@ -68,3 +68,11 @@ def _log_chance(values: ParsedColumn, rows: np.ndarray, n: int) -> np.ndarray:
         return np.log((ordered.searchsorted(own, "right") - ordered.searchsorted(own)) / n)
     counts = np.bincount(values.matrix.indices, minlength=len(values.keys))
     return (values.matrix[rows] != 0) @ np.log(np.maximum(counts, 1) / n)
+
+
+def mixed(values: np.ndarray, salt: int) -> np.ndarray:
+    """A 64-bit hash of each 64-bit value."""
+    hashes = (values + np.uint64(salt + 1)) * _ODD_MULTIPLIER
+    hashes ^= hashes >> np.uint64(32)
+    hashes *= _ODD_MULTIPLIER
+    return hashes ^ (hashes >> np.uint64(29))

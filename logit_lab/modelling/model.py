@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import Interaction, Term
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
+from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Sampling
 from logit_lab.modelling.recipe import Recipe
@@ -37,6 +39,7 @@ class Model:
     recipe: Recipe  # as the user chose it, with no proposal filled in
     sampling: Sampling
     cutoff: float = DEFAULT_CUTOFF
+    fingerprint: Fingerprint | None = None
 
     @property
     def family(self) -> Family:
@@ -48,6 +51,15 @@ class Model:
     def probabilities(self, encoded: EncodedRows) -> np.ndarray:
         """One column for each of the outcome's classes."""
         return self.family.probabilities(self.scores(encoded))
+
+    @cached_property
+    def active_terms(self) -> dict[str, list[Term]]:
+        """By column, its terms that have a coefficient other than 0."""
+        found: dict[str, list[Term]] = {name: [] for name in self.encoder.inputs}
+        for term, span in self.encoder.spans.items():
+            for name in term.sources if self.coefficients[span].any() else ():
+                found[name].append(term)
+        return found
 
     @property
     def average_score(self) -> np.ndarray:

@@ -173,7 +173,7 @@ def exact_name(table: Table, name: str) -> str:
 def _match_names(table: Table, recipe: Recipe) -> Recipe:
     exact = partial(exact_name, table)
     changes: dict = {}
-    for field in ("target", "weights", "group", "test_latest"):
+    for field in ("target", "weights", "group", "test_latest", "time"):
         changes[field] = getattr(recipe, field) and exact(getattr(recipe, field))
     for field in ("use", "include", "ignore", "curves", "no_curves", "no_interactions"):
         changes[field] = tuple(map(exact, getattr(recipe, field)))

@@ -43,8 +43,9 @@ class Recipe:
 
     weights: str | None = None
     weight_kind: WeightKind = "counts"
-    group: str | None = None  # NO_GROUP declines the repeating ID that would be proposed
+    group: str | None = None  # NO_GROUP declines any groups or copies that are found
     test_latest: str | None = None  # a date column: test on its latest period
+    time: str | None = None  # a date column to test forward in; "" declines any that is found
     seed: int = 0
     ascent: Settings = field(default_factory=Settings)
     cutoff: CutoffRule = field(default_factory=Fixed)

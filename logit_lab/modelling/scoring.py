@@ -14,7 +14,6 @@ from logit_lab.columns.parsed import (
     take,
 )
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Spline, Term
 from logit_lab.findings import InputError, listed, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.reading import Table
@@ -51,9 +50,8 @@ class Scored:
     @cached_property
     def notes(self) -> np.ndarray:
         notes = np.full(self.encoded.n, "", dtype=object)
-        splines = self.model.encoder.terms_of(Spline)
         for name, input in self.model.encoder.inputs.items():
-            own: list[Term] = [term for term in splines if term.column == name]
+            own = self.model.active_terms[name]
             for rows, rule in input.notes(self.columns[name], self.encoded.values[name], own):
                 notes[rows] += np.where(notes[rows] == "", f"{name}: ", f"; {name}: ") + rule
         return notes

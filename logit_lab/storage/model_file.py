@@ -13,6 +13,7 @@ from logit_lab.features import encoders, factors, terms
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import Inputs
 from logit_lab.findings import InputError, quoted
+from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Sampling
@@ -25,6 +26,7 @@ _CLASSES: dict[Any, Any] = {
     schema.Format: ColumnFormat,
     schema.Outcome: Outcome,
     schema.Sampling: Sampling,
+    schema.Fingerprint: Fingerprint,
     schema.Number: encoders.NumberEncoder,
     schema.Category: encoders.CategoryEncoder,
     schema.Sparse: encoders.SparseEncoder,
@@ -42,8 +44,8 @@ _CLASSES: dict[Any, Any] = {
 _STRUCTS = {kind: struct for struct, kind in _CLASSES.items()}
 
 
-def save_model(model: Model) -> bytes:
-    """The bytes of a model file of the current version."""
+def save_model(model: Model, results: Any = None) -> bytes:
+    """The bytes of a model file of the current version. `results` are stored as given."""
     file = schema.ModelFile(
         format=FORMAT,
         version=VERSION,
@@ -62,7 +64,9 @@ def save_model(model: Model) -> bytes:
             )
             for term, s in model.encoder.spans.items()
         ],
+        fingerprint=_stored(model.fingerprint),
         settings=settings_of(model.recipe),
+        results=results,
     )
     return msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n"
 
@@ -128,6 +132,7 @@ def _model(file: schema.ModelFile) -> Model:
         recipe=recipe_from(file.settings),
         sampling=_loaded(file.sampling),
         cutoff=file.cutoff,
+        fingerprint=_loaded(file.fingerprint),
     )
 
 

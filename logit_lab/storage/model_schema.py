@@ -52,6 +52,15 @@ class Sampling(Stored):
     group: Format | None
 
 
+class Fingerprint(Stored):
+    """A sketch of the training rows."""
+
+    threshold: Annotated[int, msgspec.Meta(ge=0, le=2**32)]
+    marks: tuple[Annotated[int, msgspec.Meta(ge=0, lt=2**16)], ...]
+    repeat_share: Share
+    checksum: int
+
+
 class Number(Stored, tag="number"):
     """A number or date column."""
 
@@ -114,6 +123,7 @@ class Linear(Term, tag="straight"):
     """One slope."""
 
     column: str
+    bounds: tuple[float, float] | None
 
 
 class Spline(Term, tag="curve"):
@@ -158,7 +168,7 @@ class SparseBlock(Term, tag="bag"):
 
 
 class ModelFile(Stored):
-    """Scoring needs none of the `settings`, so they are read apart, and leniently."""
+    """Scoring needs none of the `settings` and `results`, so they are read apart, and leniently."""
 
     format: str
     version: int
@@ -172,4 +182,6 @@ class ModelFile(Stored):
     intercepts: list[float]
     columns: list[Number | Category | Sparse | Text]
     terms: list[Linear | Spline | Seasonal | MissingIndicator | Interaction | OneHot | SparseBlock]
+    fingerprint: Fingerprint | None
     settings: Any = None
+    results: Any = None

@@ -64,9 +64,8 @@ def test_a_column_is_unticked_and_another_read_as_a_category(page, app_url):
     def press(row, *keys):
         # The cells are painted on a canvas, in rows of 35 pixels: this clicks a column's name.
         editor.click(position={"x": 120, "y": 35 * (row + 1.5)}, delay=200)
-        expect(editor.get_by_test_id(f"glide-cell-1-{row}")).to_have_attribute(
-            "aria-selected", "true"
-        )
+        cell = editor.get_by_test_id(f"glide-cell-1-{row}")
+        expect(cell).to_have_attribute("aria-selected", "true")
         for key in keys:
             page.keyboard.press(key, delay=200)
 

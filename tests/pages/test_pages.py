@@ -194,7 +194,7 @@ def test_a_saved_model_scores_a_file_whose_column_is_mapped(churn, samples):
     assert "no column “monthly_fee”" in visitor.text
     visitor.set("selectbox", "Which of its columns", "price")
     assert "2,000 rows of new.csv classified" in visitor.text
-    assert "How the model did on this file" in visitor.text
+    assert "The model learned from these rows" in visitor.text
 
 
 def test_the_form_gives_the_models_probability(visitor):

@@ -15,6 +15,8 @@ from logit_lab.limits import MAX_MAGNITUDE
 
 # A value is far outside when it passes the training range by this share of the range.
 FAR_OUTSIDE = 0.5
+# An effect that is held level past the range goes wrong much sooner.
+JUST_OUTSIDE = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,9 @@ class NumberEncoder(ColumnEncoder):
             blank_share=float(blank.mean()),
         )
 
-    @property
-    def plausible(self) -> tuple[float, float]:
-        """The ends beyond which a new value is far outside the training range."""
-        margin = FAR_OUTSIDE * (self.high - self.low)
+    def plausible(self, terms: list[Term]) -> tuple[float, float]:
+        """The ends beyond which a new value gets a note, given the column's terms."""
+        margin = (JUST_OUTSIDE if _is_held(terms) else FAR_OUTSIDE) * (self.high - self.low)
         return self.low - margin, self.high + margin
 
     def is_sound(self) -> bool:
@@ -70,7 +71,9 @@ class NumberEncoder(ColumnEncoder):
 
     def main_terms(self, n_rows: int) -> list[Term]:
         often_blank = round(self.blank_share * n_rows) >= MIN_LEVEL_ROWS
-        return [Linear(self.name), *[MissingIndicator(self.name)] * often_blank]
+        # New rows are nearly always later, and no trend can be trusted to go on.
+        bounds = (self.low, self.high) if self.kind == "date" else None
+        return [Linear(self.name, bounds), *[MissingIndicator(self.name)] * often_blank]
 
     def spline(self, encoded: np.ndarray, pieces: int) -> Spline | None:
         """Knots at quantiles. A value that fills many rows counts as few, or it would take all."""
@@ -95,9 +98,14 @@ class NumberEncoder(ColumnEncoder):
         usual = f"scored as the usual value, {self.show(self.typical)}"
         yield np.flatnonzero(np.isnan(column.values) & ~column.unreadable), f"blank, {usual}"
         yield np.flatnonzero(column.unreadable), f"not a {self.kind}, {usual}"
-        low, high = self.plausible
+        low, high = self.plausible(terms)
         far = np.flatnonzero((column.values < low) | (column.values > high))
-        curved = any(isinstance(term, Spline) for term in terms)
-        rule = "scored as its nearer end" if curved else "scored by extending the trend"
-        span = f"{self.show(self.low)} to {self.show(self.high)}"
-        yield far, f"far outside the training range ({span}), {rule}"
+        span = f"the training range ({self.show(self.low)} to {self.show(self.high)})"
+        if _is_held(terms):
+            yield far, f"outside {span}, where its effect is held level: scored as the nearer end"
+        elif terms:
+            yield far, f"far outside {span}, scored by extending the trend"
+
+
+def _is_held(terms: list[Term]) -> bool:
+    return any(isinstance(t, Spline) or (isinstance(t, Linear) and t.bounds) for t in terms)

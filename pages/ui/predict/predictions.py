@@ -12,7 +12,6 @@ import streamlit as st
 from logit_lab.analysis import evaluate_scored
 from logit_lab.evaluation.decision import tuned_cutoff
 from logit_lab.evaluation.file_checks import file_findings
-from logit_lab.evaluation.leaks import training_overlap
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.findings import InputError, counted, listed, quoted
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF, Capacity
@@ -22,7 +21,7 @@ from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.exports.rows_csv import predictions_csv
 from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
 from logit_lab.reporting.performance import classification_report, verdict
-from pages.ui.session import get_session, memoize
+from pages.ui.session import memoize
 from pages.ui.show import (
     show_caption,
     show_findings,
@@ -115,18 +114,12 @@ def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
 
 def _show_performance(scored: Scored) -> None:
     """How the model did, if the file gives the outcome and is not what it learned from."""
-    session, model = get_session(), scored.model
+    model = scored.model
     if not (tested := memoize("tested", evaluate_scored, scored)):
         return
-    decision, rows = tested.decision, tested.decision.evaluation.encoded
-    analysis = None if session.opened_model else session.current
-    if analysis and (
-        scored.table.digest == analysis.table.digest
-        or memoize("overlap", lambda _: training_overlap(analysis.training, rows), scored)
-    ):
-        st.caption(
-            "The model learned from these rows, so they cannot test it. Results has fair scores."
-        )
+    decision = tested.decision
+    if decision.evaluation.share_seen > 0.9:
+        st.caption("The model learned from these rows, so they cannot test it.")
         return
     show_findings(tested.findings)
     show_heading("How the model did on this file")

@@ -115,7 +115,7 @@ class Workings:
         value = f"IF({known},{read},{_literal(input.typical)})"
         self._reads[name] = known
         self._values[name] = self._cell(self._add(f"{name}: as used", value, input.typical))
-        low, high = map(_literal, input.plausible)
+        low, high = map(_literal, input.plausible(self.model.active_terms[name]))
         far = f"OR({read}<{low},{read}>{high})"
         blank = f'IFERROR(OR(ISNUMBER({read}),TRIM({cell})=""),TRUE)'
         return (
