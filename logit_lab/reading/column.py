@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow as pa
 from logit_lab.reading.arrow import from_numpy, strings, to_numpy, where
 
 T = TypeVar("T")
+Measure = Literal["nominal", "ordinal", "scale"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +20,19 @@ class Column:
     """A column of text: row i holds `spellings[codes[i]]`, or `spellings[i]` if it has no codes.
 
     In a `native` column, such as a workbook's, `1.286` was stored as a number and is not in doubt.
+    A statistics file or survey may give the column a `label` (its question), a `measure`, and
+    `value_labels`: (code, label) pairs in code order. A cell then holds its code's label, or the
+    code itself if that has none. Cells whose codes are `user_missing` are already blank.
     """
 
     name: str
     spellings: pa.Array
     codes: np.ndarray | None = None
     native: bool = False
+    value_labels: tuple[tuple[str, str], ...] = ()
+    user_missing: tuple[str, ...] = ()
+    measure: Measure | None = None
+    label: str = ""
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -68,6 +76,11 @@ class Column:
     def cell(self, row: int) -> str:
         """The text of the cell at this position."""
         return self.spellings[int(row if self.codes is None else self.codes[row])].as_py()
+
+    def take(self, rows: np.ndarray) -> "Column":
+        """The rows at these positions, and only their spellings."""
+        taken = Column.coded(self.name, self.text(rows))
+        return replace(self, spellings=taken.spellings, codes=taken.codes)
 
     def filter(self, rows: np.ndarray) -> "Column":
         """Only the rows marked True, and only their spellings."""

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_lab.reading.column import Column
 from logit_lab.reading.table import Table
 
 
@@ -12,7 +11,7 @@ def rows_of(table: Table, rows: np.ndarray) -> Table:
     """The rows at these positions, which keep their row numbers."""
     return replace(
         table,
-        columns={n: Column.coded(n, c.text(rows), c.native) for n, c in table.columns.items()},
+        columns={name: column.take(rows) for name, column in table.columns.items()},
         row_numbers=table.row_numbers[rows],
         sparse=table.sparse and replace(table.sparse, matrix=table.sparse.matrix[rows]),
     )

@@ -57,7 +57,10 @@ class Sparse:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Named columns of text, with a spreadsheet's `row_numbers` and `notes` on the reading."""
+    """Named columns of text, with a spreadsheet's `row_numbers` and `notes` on the reading.
+
+    `weights` names the column that the file itself weights its cases by, as SPSS's WEIGHT BY does.
+    """
 
     name: str
     columns: dict[str, Column]
@@ -66,6 +69,7 @@ class Table:
     notes: tuple[Finding, ...] = ()
     sheets: tuple[str, ...] = ()
     sparse: Sparse | None = None
+    weights: str | None = None
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -75,8 +79,12 @@ class Table:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the cells, names, row numbers and layout."""
-        hashed = sha256(repr((self.layout, list(self.columns), self.n_rows)).encode())
+        """A hash of the cells, names, labels, row numbers and layout."""
+        about = [
+            (name, c.value_labels, c.user_missing, c.measure, c.label)
+            for name, c in self.columns.items()
+        ]
+        hashed = sha256(repr((self.layout, about, self.weights, self.n_rows)).encode())
         parts: list[Any] = [self.row_numbers]
         for column in self.columns.values():
             parts += [*characters(column.spellings), column.codes]
@@ -113,7 +121,7 @@ class Table:
         order = sorted(self.columns, key=lambda old: old not in names)
         new = dict(zip(order, unique_names([names.get(old, old) for old in order]), strict=True))
         columns = {new[old]: replace(column, name=new[old]) for old, column in self.columns.items()}
-        return replace(self, columns=columns)
+        return replace(self, columns=columns, weights=self.weights and new.get(self.weights))
 
     def to_frame(self, rows: int | slice | np.ndarray | None = None) -> "pd.DataFrame":
         """The cells as typed, indexed by row number. A whole number means that many first rows."""
