@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from logit_lab.columns.formats import ColumnFormat
+from logit_lab.columns.labels import label_key
 from logit_lab.columns.numbers import unit_of
 from logit_lab.columns.quantities import Quantities
+from logit_lab.columns.sentinels import Suspects, code_text
 from logit_lab.findings import Finding, Fix, counted, listed, quoted
 from logit_lab.reading import Column, Table
 
@@ -18,7 +20,6 @@ _CONVENTIONS = {
     "dmy": "day first",
     "mdy": "month first",
 }
-_USUAL_CODES = {-9999, -999, -99, -9, 99, 999, 9999}
 
 
 def quantity_findings(
@@ -36,8 +37,8 @@ def quantity_findings(
         yield Finding("ambiguous-unit", "info", message)
     if found.unreadable.any():
         yield _unreadable(table, column, format, found)
-    if format.kind == "number" and found.n_seen > 2:
-        yield from _missing_codes(column, format, found)
+    if found.censored is not None:
+        yield _censoring(table, column, found.censored)
 
 
 def mixed_numbers_finding(column: Column, cell: str, n_distinct: int) -> Finding:
@@ -94,15 +95,40 @@ def _unreadable(table: Table, column: Column, format: ColumnFormat, found: Quant
     return Finding("unreadable-cells", "warning", message, fix if len(words) <= 10 else None)
 
 
-def _missing_codes(column: Column, format: ColumnFormat, found: Quantities) -> Iterator[Finding]:
-    """A value such as 999 that lies further from the others than they lie from each other."""
-    for code in sorted(_USUAL_CODES.intersection(found.extremes)):
-        rest = found.values[~found.blank & ~np.isin(found.values, list(_USUAL_CODES))]
-        low, high = float(rest.min(initial=np.inf)), float(rest.max(initial=-np.inf))
-        if max(low - code, code - high) > 2 * (high - low) > 0:
-            message = (
-                f"{quoted(column.name)} holds {code:g}, far from its other values ({low:g} to "
-                f"{high:g}). If that is a code for “missing”, it will distort the model."
-            )
-            fix = _fix(f"Treat {code:g} as blank", format, missing=(*format.missing, f"{code:g}"))
-            yield Finding("missing-code", "warning", message, fix)
+def _censoring(table: Table, column: Column, censored: np.ndarray) -> Finding:
+    rows = np.flatnonzero(column.spread(censored))
+    message = (
+        f"{quoted(column.name)} has {counted(len(rows), 'cell')} beyond a limit, such as "
+        f"{quoted(column.cell(rows[0]).strip())} in row {table.row_numbers[rows[0]]}. Each is read "
+        "as the limit itself."
+    )
+    return Finding("read-at-limit", "info", message)
+
+
+def sentinel_findings(
+    column: Column, format: ColumnFormat, found: Quantities, suspects: Suspects
+) -> Iterator[Finding]:
+    """Which codes were taken for blanks, and which may be. `found` still holds them all."""
+    labels = {label_key(code): f" ({quoted(label)})" for code, label in column.value_labels}
+    taken = tuple(
+        code for code in map(code_text, suspects.codes) if code in (format.sentinels or ())
+    )
+    doubtful = tuple(code_text(code) for code in suspects.codes if code not in suspects.certain)
+
+    def holds(codes: tuple[str, ...]) -> str:
+        n_rows = column.count(np.isin(found.values, [float(code) for code in codes]))
+        low, high = map(code_text, suspects.rest)
+        return (
+            f"{quoted(column.name)} holds {listed([c + labels.get(c, '') for c in codes])} in "
+            f"{counted(n_rows, 'row')}, apart from its other values ({low} to {high})."
+        )
+
+    if taken:
+        message = f"{holds(taken)} That is taken as a code for “missing”, and treated as blank."
+        fix = _fix(f"Keep {listed(taken)} as real", format, sentinels=())
+        yield Finding("missing-code-blanked", "info", message, fix)
+    if doubtful:
+        message = f"{holds(doubtful)} If that is a code for “missing”, it will distort the model."
+        missing = (*format.missing, *doubtful)
+        fix = _fix(f"Treat {listed(doubtful)} as blank", format, missing=missing)
+        yield Finding("missing-code", "warning", message, fix)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-Kind = Literal["number", "category", "date", "text", "id"]
+Kind = Literal["number", "category", "date", "text", "id", "choices"]
 # Cells' values under each decimal mark or date order (NaN if unreadable), and which are blank.
 Candidates = tuple[dict[str, np.ndarray], np.ndarray]
 
@@ -28,23 +28,48 @@ class ColumnFormat:
     na_is_label: bool | None = None  # as for North America
     inferred: bool = False
     unit: str | None = None  # such as "kg", if the cells carry one
+    # Numbers that were written as times of day, or as a 0/1 flag, for which yes and no may stand.
+    notation: Literal["time", "flag"] | None = None
+    sentinels: tuple[str, ...] | None = None  # codes for missing that were found among numbers
+    value_labels: tuple[tuple[str, str], ...] = ()  # (code, label): a cell may hold either
+    separator: str | None = None  # between the options of a "choices" cell
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """Numbers, or dates as days since 1970. Blank and `unreadable` cells are NaN."""
+    """Numbers, or dates as days since 1970. Blank and `unreadable` cells are NaN.
+
+    `censored` marks the cells such as `<3`, which are read as their limit, if there are any.
+    """
 
     values: np.ndarray
     unreadable: np.ndarray
+    censored: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Categories: row i holds `labels[codes[i]]`, or is blank at -1. `keys` match across files."""
+    """Categories: row i holds `labels[codes[i]]`, or is blank at -1. `keys` match across files.
+
+    Labels come in the order of their file's codes, or else in their natural order, or else sorted.
+    They are `ordered` if they form a scale, which bare numbers do only if the file says so.
+    `file_codes` are the labels' codes in a statistics file.
+    """
 
     codes: np.ndarray
     labels: tuple[str, ...]
     keys: tuple[str, ...]
+    ordered: bool = False
+    file_codes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Items:
+    """A sparse matrix whose columns `keys` name: words, svmlight indices, or ticked options."""
+
+    matrix: Any
+    keys: np.ndarray
+    labels: tuple[str, ...] = ()  # the options as they are spelled
 
 
 @dataclass(frozen=True)

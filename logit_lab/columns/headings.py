@@ -8,23 +8,20 @@ _SUBJECT = (
     "|cluster"
 )
 _ENTITY = rf"{_SUBJECT}|household|hh|family|account|doctor|teacher|store|village|firm|company"
-# Words that only happen to end in "id".
-_ORDINARY_WORD = re.compile(
-    r"\b(\w*(aid|valid|acid|[^u ]oid|fluid|liquid|solid|lipid|covid|hybrid|rapid|humid|morbid|grid)"
-    r"|[bdklmr]id|madrid|pyramid|(max|min)bid)$"
-)
 _NUMBER_WORD = r"(no|nr|num|number|nummer|code|key)"
-_NUMBERED = "case|record|sample|order|invoice|ticket|policy|serial|transaction|kunden|personal"
+# Such as "cid" for a class, but not the words "bid" and "kid".
+_SHORT_ID = "[cfhpsu]?id"
 _PATTERNS = {
-    "id": rf"id .*|.*(id|identifier)|({_ENTITY}|{_NUMBERED}) ?({_NUMBER_WORD}|#)",
+    "id": rf"id .*|(.* )?({_SHORT_ID}|identifier)|({_ENTITY}) ?(id|{_NUMBER_WORD}|#)",
     # An ID's name if the cells all differ.
-    "index": rf"#|{_NUMBER_WORD}|index|idx|obs|case|row ?(num(ber)?|names?)?|serial|[编序学]号|番号"
-    rf"|{_SUBJECT}|.* (no|nr|code|key|#)",
+    "index": rf"(.* )?(#|{_NUMBER_WORD})|\w+(nr|nummer)|index|idx|obs|case|row ?(num(ber)?|names?)?"
+    rf"|serial|[编序学]号|番号|{_SUBJECT}",
     # A measurement, even if its values happen to look like IDs.
     "quantity": r".*(time(stamp)?\b|\b(date|year|age|score|price|amount|revenue|sales|income|salary"
     r"|budget|cost|value|population|balance|assets|gdp|volume|total)\b).*",
     # A person or site, whose rows are alike: "patient", "school_id", "cid", not "product_id".
-    "group": rf"{_SUBJECT}|(.* )?({_ENTITY}) ?(id|{_NUMBER_WORD})|id ({_ENTITY})|[a-z]? ?id",
+    "group": rf"{_SUBJECT}|(.* )?({_ENTITY}) ?(id|{_NUMBER_WORD})|id ({_ENTITY})"
+    rf"|([a-z] )?{_SHORT_ID}",
     "personal": rf"(({_SUBJECT}|first|last|full|sur|given|family|nick|vor|nach) ?)?name"
     r"|姓名|氏名|(.* )?(e ?mail|(tele)?phone|address)( number| no)?",
     "postcode": r"(.* )?(zip ?\d?|plz|(zip|post|postal|pin) ?code|postleitzahl|cep"
@@ -35,9 +32,11 @@ _PATTERNS = {
 }
 
 
+def heading_words(name: str) -> str:
+    """A heading as lower-case words with single spaces: `PatientID` gives "patient id"."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
+
+
 def suggests(name: str, topic: str) -> bool:
     """Whether a heading's words fit the pattern of a topic, such as "date" or "postcode"."""
-    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
-    if not re.fullmatch(_PATTERNS[topic], words):
-        return False
-    return topic not in ("id", "group") or not _ORDINARY_WORD.search(words)
+    return re.fullmatch(_PATTERNS[topic], heading_words(name)) is not None

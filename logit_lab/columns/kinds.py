@@ -6,10 +6,13 @@ from collections import Counter
 from itertools import islice
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from logit_lab.columns.choices import commonest_separator, find_separator
 from logit_lab.columns.formats import ColumnFormat, Kind
 from logit_lab.columns.headings import suggests
+from logit_lab.columns.labels import BLANK_KEYS, label_key, missing_codes
 from logit_lab.columns.parsing import levels, quantities
 from logit_lab.columns.quantities import Quantities, parse_candidates
 from logit_lab.reading import Column, Table
@@ -27,6 +30,7 @@ _LONG = 5 * MAX_CATEGORIES
 # What pandas and readr call the row numbers of a file that they read back.
 _SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d)?|\.\.\.1|level_0")
 _DECIMAL = re.compile(r"-?\d+[.,]\d+")
+_PAIR = re.compile(r"\d\d?,\d\d?")
 _FIGURE = re.compile(r"^\D{0,5}\d[\d\W]*(e[+-]?\d+)?\D{0,9}$", re.IGNORECASE)
 _SUFFIXED = re.compile(r"\W{0,2}\d[\d.,]*\s?([^\W\d]\D{0,9})?")
 _DATED = re.compile(r"\d[-/.年 ]+\w+[-/.月, ]+\d|\d{4}[-/年]\d|\d/\d{4}|[^\W\d]{3}[-., ]*\d\d")
@@ -38,14 +42,45 @@ def decide_kind(table: Table, column: Column) -> Kind:
     if table.sparse is not None and column.name != "label":
         return "number"
     # Most columns of a wide table open with a number, which saves taking a sample of each.
-    opens_with_number = bool(len(column) and _DECIMAL.fullmatch(column.cell(0)))
+    first = column.cell(0) if len(column) else ""
+    opens_with_number = bool(_DECIMAL.fullmatch(first))
+    if column.value_labels:
+        return _kind_of_coded(column)
+    may_list = not opens_with_number or _PAIR.fullmatch(first)
+    if may_list and find_separator(column, _sample(column)):
+        return "choices"
     if opens_with_number or _may_hold(column, is_date=False):
         numbers = quantities(table, column, ColumnFormat(column.name, "number"))
-        if _mostly_parses(column, numbers):
+        if _mostly_parses(column, numbers) and not _are_bands(numbers):
             return _kind_of_numbers(table, column, numbers)
     if _may_hold(column, is_date=True) and _holds_dates(table, column):
         return "date"
     return _kind_of_labels(column, _sample(column))
+
+
+def separator_of(column: Column) -> str:
+    """What stands between the options in the cells of a "choices" column."""
+    return find_separator(column, _sample(column)) or commonest_separator(_sample(column))
+
+
+def _kind_of_coded(column: Column) -> Kind:
+    """Labels on a few values, such as the ends of a scale, leave a column one of numbers."""
+    labels = {label_key(label) for _, label in column.value_labels}
+    keys = set(map(label_key, pc.unique(column.spellings)[:_LONG].to_pylist())) - BLANK_KEYS
+    bare = keys - labels
+    if not all(map(_FIGURE.match, bare)) or (
+        column.measure == "nominal" and len(keys) <= FEW_VALUES
+    ):
+        return "category"
+    return "number" if len(bare) >= max(2, len(keys & labels) / 2) else "category"
+
+
+def _are_bands(found: Quantities) -> bool:
+    """Whether limits such as `<5` stand among so few other values that all are labels."""
+    if found.censored is None:
+        return False
+    exact = found.values[~found.censored & ~found.blank]
+    return len(np.unique(exact)) <= FEW_VALUES and not (exact % 1).any()
 
 
 def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
@@ -59,7 +94,7 @@ def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
             known = levels(column, format)
             return len(known.keys), column.count(known.codes < 0)
         # With so many, it is not worth a Python call for each to merge the spellings.
-        blanks = [*BLANKS, *(code.strip().lower() for code in format.missing)]
+        blanks = [*BLANKS, *map(str.lower, missing_codes(format))]
         blank = is_among(column.spellings, blanks)
         n_blank_spellings = len(pc.unique(where(column.spellings, blank)))
         return len(distinct) - n_blank_spellings, column.count(blank)
@@ -82,7 +117,10 @@ def non_numeric_cell(column: Column) -> str | None:
 
 def _sample(column: Column) -> list[str]:
     """Spellings that are not blank, from all along the column."""
-    cells = column.spellings
+    return column.memoize("sample", lambda: _spaced_cells(column.spellings))
+
+
+def _spaced_cells(cells: pa.Array) -> list[str]:
     for _ in range(2):
         spaced = from_numpy(np.arange(0, len(cells), len(cells) // _SAMPLE + 1))
         picked = map(str.strip, cells.take(spaced).to_pylist())

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 
 import numpy as np
 
 from logit_lab.columns.formats import ColumnFormat, Labels
+from logit_lab.columns.order import natural_order
 from logit_lab.reading import Column, name_key
 from logit_lab.reading.header import BLANKS
 from logit_lab.reading.names import tidy
@@ -15,6 +18,8 @@ from logit_lab.reading.names import tidy
 # A comma before exactly three digits may group thousands, so such a label stays as it is.
 _NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+|\d+,(?!\d{3}$)\d+)(e[+-]?\d{1,2})?", re.ASCII)
 SHORT_FORMS = {"y": "yes", "n": "no"}
+TRUTHS = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
+_PADDED = re.compile(r"0\d+(\.\d+)?", re.ASCII)
 _EXACT = Context(prec=200)
 _SIGNS_FIRST = {ord(sign): i for i, sign in enumerate(" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$")}
 _PLACE_NAME = re.compile(r"region|countr|continent|market|territor|geo|zone|element")
@@ -36,22 +41,42 @@ def label_key(label: str) -> str:
     return SHORT_FORMS.get(key, key)
 
 
-_BLANK_KEYS = {*map(label_key, BLANKS)}
+BLANK_KEYS = {*map(label_key, BLANKS)}
 
 
 @dataclass(frozen=True)
 class Levels(Labels):
     """Labels with a code for each spelling, not each row, and whether NA was one of them."""
 
-    na_is_label: bool
+    na_is_label: bool = False
+
+
+def missing_codes(format: ColumnFormat) -> list[str]:
+    """The format's codes for missing. `98,99` and `98; 99` are two, and also stand as typed."""
+    codes = [code.strip() for code in format.missing]
+    for typed in tuple(codes):
+        parts = re.split(r"\s*[;,]\s*|\s+", typed)
+        # In 9,999 and 99,9 the comma belongs to one number.
+        one = re.fullmatch(r"-?\d{1,2}(,\d{3})+|-?9+(,999)+|-?\d\d+,\d", typed)
+        if len(parts) > 1 and not one and all(map(_NUMERAL.fullmatch, parts)):
+            codes += parts
+    return codes
+
+
+def missing_keys(format: ColumnFormat) -> set[str]:
+    """The keys of the format's codes for missing, and of their labels."""
+    keys = {*map(label_key, missing_codes(format))}
+    return keys | {label_key(text) for code, text in format.value_labels if label_key(code) in keys}
 
 
 def read_levels(column: Column, format: ColumnFormat) -> Levels:
-    """A column's levels in sorted order, each under its commonest spelling."""
-    spellings = column.spellings.to_pylist()
+    """A column's levels in order, each under its commonest spelling."""
+    pairs = format.value_labels or column.value_labels
+    spellings = _with_labels(column, pairs)
     key_of = {spelling: label_key(spelling) for spelling in dict.fromkeys(spellings)}
     tally = dict.fromkeys(key_of, 0)
     if len(set(key_of.values())) < len(key_of):  # some labels have several spellings
+        key_of |= _told_apart_by_zeros(key_of)
         for spelling, count in zip(spellings, column.counts.tolist(), strict=True):
             tally[spelling] += count
 
@@ -59,16 +84,84 @@ def read_levels(column: Column, format: ColumnFormat) -> Levels:
     if na_is_label is None:
         is_place = _PLACE_NAME.search(column.name.lower()) and "na" in key_of.values()
         na_is_label = bool(is_place or _REGION_CODES.intersection(map(str.strip, tally)))
-    blank = _BLANK_KEYS - {"na"} if na_is_label else _BLANK_KEYS
+    blank = BLANK_KEYS - {"na"} if na_is_label else BLANK_KEYS
 
     commonest = {key_of[spelling]: spelling for spelling in sorted(tally, key=tally.__getitem__)}
-    keys = sorted(commonest.keys() - blank - {*map(label_key, format.missing)}, key=_sort_key)
+    keys = sorted(commonest.keys() - blank - missing_keys(format), key=sort_key)
+    scale = natural_order(keys)
+    code_of = {label_key(label): label_key(code) for code, label in pairs}
+    if pairs:
+        # Numbers put an unlabelled code in its place; other codes come in the file's order.
+        place = {key: i for i, key in enumerate(code_of)}
+        keys.sort(key=lambda key: (sort_key(code_of.get(key) or key)[0], place.get(key, np.inf)))
+    elif scale:
+        keys = [*scale, *(key for key in keys if key not in scale)]
     level = {key: i for i, key in enumerate(keys)}
-    codes = np.array([level.get(key_of[spelling], -1) for spelling in spellings], np.int32)
-    return Levels(codes, tuple(tidy(commonest[key]) for key in keys), tuple(keys), na_is_label)
+    return Levels(
+        np.array([level.get(key_of[spelling], -1) for spelling in spellings], np.int32),
+        tuple(tidy(commonest[key]) for key in keys),
+        tuple(keys),
+        ordered=column.measure == "ordinal" or (bool(scale) and keys in (scale, scale[::-1])),
+        file_codes=tuple(code_of.get(key, key) for key in keys) if pairs else (),
+        na_is_label=na_is_label,
+    )
 
 
-def _sort_key(key: str) -> tuple[float, str, str]:
+def _with_labels(column: Column, pairs: tuple[tuple[str, str], ...]) -> list[str]:
+    """The column's spellings, with each code replaced by its label."""
+    spellings = column.spellings.to_pylist()
+    if not pairs:
+        return spellings
+    keys = list(map(label_key, spellings))
+    label_of = {label_key(code): label for code, label in pairs}
+    labels, filled = {label_key(label) for _, label in pairs}, set(keys) - BLANK_KEYS
+    # Where "2" is both a code and a label, the other cells say which.
+    if column.value_labels or filled <= labels or not filled <= label_of.keys():
+        label_of = {code: label for code, label in label_of.items() if code not in labels}
+    return [label_of.get(key, spelling) for key, spelling in zip(keys, spellings, strict=True)]
+
+
+def _padded_key(label: str) -> str:
+    """`label_key`, but with any leading zeros kept."""
+    return label.strip() if _PADDED.fullmatch(label.strip()) else label_key(label)
+
+
+def _told_apart_by_zeros(key_of: dict[str, str]) -> dict[str, str]:
+    """Keys of their own for codes such as 042 and 0042, where one column holds both."""
+    padded = {spelling: _padded_key(spelling) for spelling in key_of}
+    forms = Counter(key for key, _ in {(key_of[s], form) for s, form in padded.items()})
+    return {spelling: form for spelling, form in padded.items() if forms[key_of[spelling]] > 1}
+
+
+def match_labels(labels: Labels, known: Sequence[str]) -> list[int]:
+    """Each label's position among the `known` keys of a model, or −1. Part of the model format.
+
+    A label matches by its own key, else by its code in a statistics file, else as a word for yes
+    or no, unless the model's labels are numbers on some other scale.
+    """
+    place = {key: i for i, key in enumerate(known)}
+    if not any(_NUMERAL.fullmatch(key) and key not in TRUTHS for key in known):
+        for word, truth in TRUTHS.items():
+            if len(alike := [key for key in known if TRUTHS.get(key) == truth]) == 1:
+                place.setdefault(word, place[alike[0]])
+    positions = []
+    for i, (label, key) in enumerate(zip(labels.labels, labels.keys, strict=True)):
+        forms = (label, key, label_key(label)) if _PADDED.fullmatch(label) else (key,)
+        codes = (code for code in labels.file_codes[i : i + 1] if code in known)
+        positions.append(next((place[form] for form in (*forms, *codes) if form in place), -1))
+    return positions
+
+
+def find_label(labels: Labels, typed: str) -> int | None:
+    """The position of the label that a user named, by any spelling or by its code."""
+    for keys in (labels.keys, labels.file_codes):
+        for key in (_padded_key(typed), label_key(typed)):
+            if key in keys:
+                return keys.index(key)
+    return None
+
+
+def sort_key(key: str) -> tuple[float, str, str]:
     """As R sorts: numbers by value, then signs, digits and letters, whatever their accents."""
     if _NUMERAL.fullmatch(key):
         return float(key.replace(",", ".")), "", key

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.columns.formats import Candidates
-from logit_lab.reading.arrow import characters, from_characters, to_numpy, where
+from logit_lab.reading.arrow import characters, from_characters, matches, to_numpy, where
 from logit_lab.reading.header import NO_VALUE
 from logit_lab.reading.names import name_key
 
@@ -29,7 +29,7 @@ _UNIT = (
     r"|mmhg|bpm|mph|kmpl|kcal|kwh?|b?hp|cc|[mg]b|sq ?ft"
 )
 _DECORATED = re.compile(
-    rf"'?(?P<before>[-+(]?) ?(?:(?:{_CURRENCY}) ?(?P<between>[-(]?))?"
+    rf"'?(?:[<>≤≥]=? ?)?(?P<before>[-+(]?) ?(?:(?:{_CURRENCY}) ?(?P<between>[-+(]?))?"
     r"(?P<numeral>[\d.,](?:[\d.,' ]*[\d.,])?(?:e[+-]?\d+)?)(?:(?<=[.,])--?)?"  # 12,- is no debt
     rf" ?(?:{_CURRENCY}|%|(?P<unit>{_UNIT})\.?)?(?P<after>[-)]?)",
     re.ASCII,
@@ -109,6 +109,15 @@ def number_readings(cells: pa.Array, native: bool = False) -> Candidates:
         readings[","][stored] = readings["."][stored]
     blank = np.array([name_key(shape) in _BLANK_SHAPES for shape in shapes], bool)
     return readings or dict.fromkeys(".,", read(".")), blank[shape_of]
+
+
+def censored_cells(cells: pa.Array, blank: np.ndarray) -> np.ndarray | None:
+    """Which numbers are written as a limit, as in `<3`; None if there are none."""
+    text = bytes(characters(cells)[0])
+    if not any(sign.encode() in text for sign in "<>≤≥"):
+        return None
+    censored = matches(cells, "[<>≤≥]") & ~blank
+    return censored if censored.any() else None
 
 
 def unit_of(cell: str) -> str:

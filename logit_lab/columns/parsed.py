@@ -1,25 +1,17 @@
 """The typed values of a table's columns, before anything is learned from them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from logit_lab.columns import ColumnFormat, Labels, Numbers, Texts, parse
+from logit_lab.columns.formats import Items as Items
 from logit_lab.columns.words import word_matrix
 from logit_lab.reading import Table
 
 # Stands for all the features of an svmlight file too wide to list column by column.
 SPARSE_FEATURES = ColumnFormat("features", "number")
-
-
-@dataclass(frozen=True)
-class Items:
-    """A sparse matrix whose columns are named by sorted `keys`: words, or svmlight indices."""
-
-    matrix: Any
-    keys: np.ndarray
 
 
 ParsedColumn = Numbers | Labels | Items
@@ -76,7 +68,8 @@ def take(values: ParsedColumn, rows: np.ndarray) -> ParsedColumn:
     """The rows at these positions."""
     match values:
         case Numbers():
-            return replace(values, values=values.values[rows], unreadable=values.unreadable[rows])
+            censored = None if values.censored is None else values.censored[rows]
+            return Numbers(values.values[rows], values.unreadable[rows], censored)
         case Labels():
             return replace(values, codes=values.codes[rows])
     return replace(values, matrix=values.matrix[rows])

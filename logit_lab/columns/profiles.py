@@ -1,11 +1,14 @@
 """For each column: how it is read, whether a model should use it, and why."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from logit_lab.columns import kinds
-from logit_lab.columns.findings import mixed_numbers_finding, quantity_findings
-from logit_lab.columns.formats import ColumnFormat
-from logit_lab.columns.parsing import column_of, levels, quantities
+from logit_lab.columns.findings import mixed_numbers_finding, quantity_findings, sentinel_findings
+from logit_lab.columns.formats import ColumnFormat, Items
+from logit_lab.columns.parsing import column_of, levels, parse, quantities
+from logit_lab.columns.quantities import Quantities
+from logit_lab.columns.sentinels import code_text, find_suspects
 from logit_lab.findings import Finding, counted, quoted
 from logit_lab.memory import return_memory
 from logit_lab.reading import Column, Table, name_key
@@ -57,8 +60,14 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
         format = asked or ColumnFormat(column.name, kinds.decide_kind(table, column))
         if format.name != column.name:
             format = replace(format, name=column.name)
+        if column.value_labels and not format.value_labels:
+            format = replace(format, value_labels=column.value_labels)
+        if column.user_missing and not format.missing:
+            format = replace(format, missing=column.user_missing)
         if format.kind in ("number", "date"):
             profile = _profile_quantities(table, column, format)
+        elif format.kind == "choices":
+            profile = _profile_choices(table, column, format)
         else:
             profile = _profile_labels(column, format, chosen=asked is not None)
         n_filled = len(column) - profile.n_missing
@@ -79,16 +88,47 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
 
 
 def _profile_quantities(table: Table, column: Column, format: ColumnFormat) -> Profile:
-    found = quantities(table, column, format)
+    asked, found = format, quantities(table, column, format)
+    format = found.format
+    findings: list[Finding] = []
+    if format.kind == "number":
+        # The cells are read a second time only where there are sentinels.
+        whole = (
+            quantities(table, column, replace(format, sentinels=())) if asked.sentinels else found
+        )
+        suspects = find_suspects(column, whole)
+        if format.sentinels is None and suspects.certain:
+            format = replace(format, sentinels=tuple(map(code_text, suspects.certain)))
+            found = quantities(table, column, format)
+        if not format.notation and (notation := _notation(found)):
+            format = replace(format, notation=notation)
+            if not found.unreadable.any():
+                column.cache["quantities", format] = replace(found, format=format)
+            found = quantities(table, column, format)
+        if suspects.codes:
+            findings += sentinel_findings(column, format, whole, suspects)
     reason = f"{format.kind}s"
     if "%" in found.example:
         reason = "percentages, read as fractions"
-    elif ":" in found.example and format.kind == "number":
+    elif format.notation == "time" and format.kind == "number":
         reason = "times, read as hours"
-    findings = tuple(quantity_findings(table, column, format, found))
-    return Profile(
-        found.format, True, reason, column.count(found.blank), found.n_seen, False, findings
-    )
+    findings[:0] = quantity_findings(table, column, asked, found)
+    n_missing = column.count(found.blank)
+    return Profile(format, True, reason, n_missing, found.n_seen, False, tuple(findings))
+
+
+def _notation(found: Quantities) -> Literal["time", "flag"] | None:
+    if ":" in found.example:
+        return "time"
+    return "flag" if found.extremes == (0, 1) and found.n_seen == 2 else None
+
+
+def _profile_choices(table: Table, column: Column, format: ColumnFormat) -> Profile:
+    format = replace(format, separator=format.separator or kinds.separator_of(column))
+    options = parse(table, format)
+    assert isinstance(options, Items)
+    reason = f"lists of ticked options, {len(options.keys):,} in all"
+    return Profile(format, True, reason, 0, len(options.keys))
 
 
 def _profile_labels(column: Column, format: ColumnFormat, chosen: bool) -> Profile:

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from logit_lab.columns.dates import parse_dates, parse_times
 from logit_lab.columns.formats import Candidates, ColumnFormat
 from logit_lab.columns.headings import suggests
-from logit_lab.columns.numbers import number_readings, plain_numbers, unit_of
+from logit_lab.columns.labels import TRUTHS, label_key, missing_codes
+from logit_lab.columns.numbers import censored_cells, number_readings, plain_numbers, unit_of
 from logit_lab.findings import InputError, quoted
 from logit_lab.reading import Column, Table
 from logit_lab.reading.arrow import characters, is_among, matches, strings, where
@@ -35,6 +36,7 @@ class Quantities:
     alternative: tuple[str, np.ndarray] | None  # its convention and values
     guessed: bool
     example: str  # a cell that was read, if one has a unit or the like
+    censored: np.ndarray | None  # cells such as `<3`, if there are any
 
     @cached_property
     def n_distinct(self) -> int:
@@ -61,7 +63,9 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
     shown = _table_convention(table, is_date)
     known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
 
-    alternative = None
+    if not is_date:
+        column = _with_codes(column, format)
+    alternative, censored = None, None
     way = known[0] if known and not column.native else "."
     if not is_date and (plain := _plain(table, column, way, bool(known))) is not None:
         values, blank, unreadable = plain, np.isnan(plain), np.zeros(len(plain), bool)
@@ -76,11 +80,15 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
         alternative = next(((w, v) for w, v in others if not np.array_equal(v, values, True)), None)
         blank = np.isnan(values)
         unreadable = blank & ~empty
+        censored = None if is_date else censored_cells(column.spellings, blank)
         worded = ~blank[:_MANY] & matches(column.spellings[:_MANY], r"[\pL°%:]")
         example = column.spellings[int(worded.argmax())].as_py().strip() if worded.any() else ""
 
+    if format.sentinels and not is_date:
+        coded = np.isin(values, [float(code) for code in format.sentinels])
+        values, blank = np.where(coded, np.nan, values), blank | coded
     if format.missing:
-        codes = [code.strip().lower() for code in format.missing]
+        codes = [code.lower() for code in missing_codes(format)]
         by_way, _ = (parse_dates if is_date else number_readings)(strings(codes))
         code_values = by_way.get(way, next(iter(by_way.values())))
         coded = is_among(column.spellings, codes) | np.isin(values, code_values)
@@ -99,7 +107,27 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
             )
         format = replace(format, unit=unit)
     guessed = way not in known
-    return Quantities(format, values, blank, unreadable, settled, alternative, guessed, example)
+    return Quantities(
+        format, values, blank, unreadable, settled, alternative, guessed, example, censored
+    )
+
+
+def number_words(format: ColumnFormat) -> dict[str, str]:
+    """The label keys that stand for numbers under a format, each with its number."""
+    words = {word: str(truth) for word, truth in TRUTHS.items() if format.notation == "flag"}
+    return words | {label_key(label): code for code, label in format.value_labels}
+
+
+def _with_codes(column: Column, format: ColumnFormat) -> Column:
+    """The column with each label, or word for yes or no, replaced by its number."""
+    if not (column.value_labels or format.value_labels or format.notation == "flag"):
+        return column
+    # Among bare numbers, a "2" is itself even if it is also some code's label.
+    words = {word: code for word, code in number_words(format).items() if not word.isdigit()}
+    words |= {label_key(label): code for code, label in column.value_labels}
+    coded = column.spellings.dictionary_encode()
+    cells = strings(words.get(label_key(cell), cell) for cell in coded.dictionary.to_pylist())
+    return replace(column, spellings=cells.take(coded.indices))
 
 
 def _plain(table: Table, column: Column, mark: str, known: bool) -> np.ndarray | None:
@@ -150,6 +178,11 @@ def _table_convention(table: Table, is_date: bool) -> str | None:
         best = _best_conventions(readings)
         table.cache[key] = best[0] if len(best) == 1 else None
     return table.cache[key]
+
+
+def forget_conventions(table: Table) -> None:
+    """Let no column of the table settle how another is read."""
+    table.cache.update({("way", False): None, ("way", True): None})
 
 
 def _locale_default(table: Table, column: Column, is_date: bool, ways: list[str]) -> str:

@@ -6,18 +6,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_lab.columns import ColumnFormat, Labels, Numbers, Profile, label_key, parse
+from logit_lab.columns import (
+    ColumnFormat,
+    Labels,
+    Numbers,
+    Profile,
+    find_label,
+    match_labels,
+    parse,
+)
+from logit_lab.columns.headings import heading_words
 from logit_lab.columns.parsed import as_labels, as_numbers, blanks, tally
 from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import Table
 
-_OUTCOME_NAME = re.compile(
-    r"^(y|class|label|target|outcome|result|response|event|species|diagnosis)$|target|outcome"
-    r"|churn|surviv|default|fraud|spam|admit|approved|converted|purchased|attrition|died|death",
-    re.IGNORECASE,
+# A whole heading that names an outcome, and words that do so anywhere in one.
+_OUTCOME_NAME = re.compile(r"y|class|label|result|response|event|species|diagnosis")
+_OUTCOME_WORD = re.compile(
+    r"\b(is|has)?(target|outcome|churn|surviv|default|fraud|spam|(re)?admit|approved|converted"
+    r"|purchased|attrition|died|death)"
 )
+_MOST_PROPOSED_CLASSES = 20
 _YES = {"yes", "y", "true", "t", "positive", "pos", "ja", "oui", "si", "sí", "sim", "да", "是"}
 _NO = {"no", "n", "false", "negative", "neg", "none", "nein", "non", "não", "нет", "否"}
 
@@ -50,9 +61,9 @@ class Outcome:
         if isinstance(values, Numbers):
             return np.where(np.isnan(values.values), -1, values.values > self.split_at)
         assert isinstance(values, Labels)
-        known = dict.fromkeys(self.left_out, -1) | {key: i for i, key in enumerate(self.keys)}
         otherwise = 0 if self.against_rest else -1
-        return np.array([*(known.get(key, otherwise) for key in values.keys), -1])[values.codes]
+        classes = np.array([*range(len(self.keys)), *[-1] * len(self.left_out), otherwise])
+        return np.r_[classes[match_labels(values, (*self.keys, *self.left_out))], -1][values.codes]
 
     def unlabelled(self, table: Table) -> np.ndarray:
         """Which rows have a blank outcome."""
@@ -62,17 +73,57 @@ class Outcome:
 
 
 def propose_target(profiles: Mapping[str, Profile]) -> str:
+    """The likeliest outcome, however weak the evidence."""
+    return _ranked(profiles)[0]
+
+
+def rank_targets(table: Table, profiles: Mapping[str, Profile]) -> tuple[list[str], bool]:
+    """The columns that could be the outcome, likeliest first, and whether the first is clear.
+
+    It is clear if it alone has an outcome's name or alone has few values; or if it stands last,
+    as the only yes-or-no column or in a file with no header.
+    """
+    names = _ranked(profiles)
+    if table.sparse is not None and "label" in profiles:
+        return ["label", *(name for name in names if name != "label")], True
+    few = [name for name in names if 2 <= profiles[name].n_distinct <= _MOST_PROPOSED_CLASSES]
+    if named := [name for name in few if _is_named_as_outcome(name)]:
+        return names, named == names[:1]
+    if few[:1] != names[:1]:
+        return names, False
+
+    def is_yes_or_no(name: str) -> bool:
+        if profiles[name].n_distinct != 2:
+            return False
+        return set(as_labels(table, profiles[name].format).keys) <= {*_YES, *_NO, "0", "1", "-1"}
+
+    if len(few) == 1 or names[0] != list(profiles)[-1]:
+        return names, len(few) == 1
+    alone = is_yes_or_no(names[0]) and not any(map(is_yes_or_no, few[1:]))
+    return names, alone or table.layout.header_row == 0
+
+
+def _is_named_as_outcome(name: str) -> bool:
+    words = heading_words(name)
+    return bool(_OUTCOME_NAME.fullmatch(words) or _OUTCOME_WORD.search(words))
+
+
+def _ranked(profiles: Mapping[str, Profile]) -> list[str]:
     """Outcomes tend to have few values, a telling name, and the last or first place."""
     # A constant stays in the running: it may be an outcome of one class, which must be said.
     names = [name for name, p in profiles.items() if p.used or p.n_distinct == 1] or list(profiles)
 
     def plausibility(name: str) -> tuple[bool, float]:
         n_distinct = profiles[name].n_distinct
-        named = bool(_OUTCOME_NAME.search(name))
-        place = 2 * (name == names[-1]) + 1.5 * (name == names[0])
-        return n_distinct <= 20, 4 * named + place + (n_distinct == 2) - 1.9 * (n_distinct == 1)
+        if n_distinct > _MOST_PROPOSED_CLASSES or profiles[name].format.kind == "choices":
+            return False, 4 * _is_named_as_outcome(name) + place(name)
+        few = (n_distinct == 2) - 1.9 * (n_distinct == 1)
+        return True, 4 * _is_named_as_outcome(name) + place(name) + few
 
-    return max(reversed(names), key=plausibility)
+    def place(name: str) -> float:
+        return 2 * (name == names[-1]) + 1.5 * (name == names[0])
+
+    return sorted(names, key=plausibility)[::-1]
 
 
 def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
@@ -139,12 +190,12 @@ def define_outcome(
 
 
 def _find_class(labels: Labels, column: str, label: str) -> int:
-    if label_key(label) not in labels.keys:
+    if (found := find_label(labels, label)) is None:
         raise InputError(
             f"The outcome {quoted(column)} has no class {quoted(label)}. "
             f"It holds {listed([quoted(known) for known in labels.labels], 8)}."
         )
-    return labels.keys.index(label_key(label))
+    return found
 
 
 def _is_number(label: str) -> bool:
@@ -152,20 +203,20 @@ def _is_number(label: str) -> bool:
 
 
 def _negative_class(labels: Labels, counts: np.ndarray, pair: list[int]) -> int:
-    """By its word, else the smaller number, else the commoner class."""
+    """By its word, else the smaller code or number, else the commoner class."""
     for this, other in (pair, pair[::-1]):
         word, opposite = (labels.labels[i].strip().lower() for i in (this, other))
         negated = re.fullmatch(rf"(not?|non)[ _-]?{re.escape(opposite)}", word)
         if word in _NO or opposite in _YES or negated:
             return this
-    if len({re.sub(r"[-+.,\d]", "", labels.keys[i]) for i in pair}) == 1:
+    if labels.file_codes or len({re.sub(r"[-+.,\d]", "", labels.keys[i]) for i in pair}) == 1:
         return pair[0]
     return max(pair, key=lambda i: counts[i])
 
 
 def _strays(labels: Labels, counts: np.ndarray) -> list[int]:
     """Words that stand once each in an outcome coded with numbers."""
-    words = [i for i, label in enumerate(labels.labels) if not _is_number(label)]
+    words = [i for i, code in enumerate(labels.file_codes or labels.labels) if not _is_number(code)]
     few = counts[words].sum() <= 0.1 * counts.sum() and (counts[words] == 1).all()
     return words if few and len(counts) - len(words) >= 2 else []
 

@@ -114,6 +114,6 @@ def _cell_fact(scored: Scored, name: str, rows: np.ndarray) -> pa.Array:
 def _item_fact(scored: Scored, name: str, items: np.ndarray) -> pa.Array:
     input = scored.model.encoder.inputs[name]
     used, codes = np.unique(items, return_inverse=True)
-    has = f"{name} has" if input.kind == "text" else "has"
+    has = f"{name} has" if input.kind in ("text", "choices") else "has"
     facts = [f"{has} {input.show(item)}" for item in used]
     return strings(facts).take(from_numpy(codes))

@@ -32,6 +32,9 @@ def _from_version_1(file: Json) -> None:
         "are_counts": settings.get("weight_kind") != "sampling",
         "group": format("group", "category"),
     }
+    formats = [part["format"] for part in (file["outcome"], *file["columns"])]
+    for stored in filter(None, [*formats, file["sampling"]["weights"], file["sampling"]["group"]]):
+        stored |= {"notation": None, "sentinels": None, "value_labels": [], "separator": None}
 
 
 # Each changes a file of its version, in place, into one of the next.

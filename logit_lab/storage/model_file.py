@@ -31,6 +31,7 @@ _CLASSES: dict[Any, Any] = {
     schema.Category: encoders.CategoryEncoder,
     schema.Sparse: encoders.SparseEncoder,
     schema.Text: encoders.TextEncoder,
+    schema.Choices: encoders.ChoicesEncoder,
     schema.Indicator: factors.Indicator,
     schema.Clip: factors.Clip,
     schema.Linear: terms.Linear,

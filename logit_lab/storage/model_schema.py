@@ -2,7 +2,8 @@
 
 A struct's attributes must match those of the class that it loads into, so a renamed one fails at
 once. When renaming, keep the stored name with `msgspec.field`.
-How labels and words become keys (`label_key`, `split_words`) is part of the format too.
+How labels and words become keys (`label_key`, `split_words`, `split_options`), and how keys match
+(`match_labels`), is part of the format too.
 """
 
 from typing import Annotated, Any, Literal
@@ -24,13 +25,17 @@ class Format(Stored):
     """How a column's cells are read."""
 
     name: str
-    kind: Literal["number", "category", "date", "text", "id"]
+    kind: Literal["number", "category", "date", "text", "id", "choices"]
     decimal: Literal[".", ","] | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     missing: tuple[str, ...]
     na_is_label: bool | None
     inferred: bool
     unit: str | None
+    notation: Literal["time", "flag"] | None
+    sentinels: tuple[Annotated[str, msgspec.Meta(pattern=r"^-?\d+(\.\d+)?(e\+\d+)?$")], ...] | None
+    value_labels: tuple[tuple[str, str], ...]
+    separator: Literal[";", "|", ",", " "] | None
 
 
 class Outcome(Stored):
@@ -95,6 +100,15 @@ class Text(Stored, tag="text"):
     format: Format
     keys: tuple[str, ...]
     idf: tuple[float, ...]
+
+
+class Choices(Stored, tag="choices"):
+    """The options of a tick-all-that-apply column."""
+
+    format: Format
+    keys: tuple[str, ...]
+    labels: tuple[str, ...]
+    shares: tuple[Share, ...]
 
 
 class Indicator(Stored, tag="indicator"):
@@ -180,7 +194,7 @@ class ModelFile(Stored):
     cutoff: Share
     sampling: Sampling
     intercepts: list[float]
-    columns: list[Number | Category | Sparse | Text]
+    columns: list[Number | Category | Sparse | Text | Choices]
     terms: list[Linear | Spline | Seasonal | MissingIndicator | Interaction | OneHot | SparseBlock]
     fingerprint: Fingerprint | None
     settings: Any = None

@@ -4,6 +4,7 @@ from logit_lab.columns import ColumnFormat, Labels, Numbers
 from logit_lab.columns.parsed import ParsedColumn
 from logit_lab.features.encoders.base import ColumnEncoder, LevelOptions
 from logit_lab.features.encoders.category import OTHER, CategoryEncoder
+from logit_lab.features.encoders.choices import ChoicesEncoder
 from logit_lab.features.encoders.items import ItemsEncoder, SparseEncoder, TextEncoder
 from logit_lab.features.encoders.number import NumberEncoder
 from logit_lab.features.terms import BLANK
@@ -12,6 +13,7 @@ __all__ = [
     "BLANK",
     "OTHER",
     "CategoryEncoder",
+    "ChoicesEncoder",
     "ColumnEncoder",
     "ItemsEncoder",
     "NumberEncoder",
@@ -28,4 +30,6 @@ def learn_encoder(
         return NumberEncoder.learn(format, column)
     if isinstance(column, Labels):
         return CategoryEncoder.learn(format, column, levels)
+    if format.kind == "choices":
+        return ChoicesEncoder.learn(format, column)
     return (TextEncoder if format.kind == "text" else SparseEncoder).learn(format, column)

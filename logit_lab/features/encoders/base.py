@@ -20,7 +20,7 @@ Notes = Iterator[tuple[np.ndarray, np.ndarray | str]]
 
 @dataclass(frozen=True)
 class LevelOptions:
-    """Levels of under `min_rows` rows are pooled. `reference` is a label key."""
+    """Levels of under `min_rows` rows are pooled. `reference` names a label."""
 
     reference: str | None = None
     min_rows: int = 0

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from logit_lab.columns import ColumnFormat, Labels
+from logit_lab.columns import ColumnFormat, Labels, find_label, match_labels
 from logit_lab.columns.parsed import tally
 from logit_lab.features.encoders.base import MIN_LEVEL_ROWS, ColumnEncoder, LevelOptions, Notes
 from logit_lab.features.factors import Clip, Indicator
@@ -36,7 +36,8 @@ class CategoryEncoder(ColumnEncoder):
             kept &= ~rare
         order = np.flatnonzero(kept).tolist()
         if order:
-            first = _reference_level(order, column.keys, counts, options.reference)
+            asked = None if options.reference is None else find_label(column, options.reference)
+            first = _reference_level(order, counts, asked)
             order = [first, *(level for level in order if level != first)]
         extra = {OTHER: int(counts[~kept].sum()), BLANK: n - int(counts.sum())}
         # With no rows of its own, OTHER is left by the penalty at the average level.
@@ -60,8 +61,7 @@ class CategoryEncoder(ColumnEncoder):
 
     def unknown(self, column: Labels) -> np.ndarray:
         """Which rows hold such a label."""
-        known = set(self.keys)
-        return np.array([*(key not in known for key in column.keys), False])[column.codes]
+        return (np.array([*match_labels(column, self.keys), 0]) < 0)[column.codes]
 
     def stand_in(self, name: str) -> int:
         """The level that scores unknown labels (OTHER) or blanks (BLANK): else the commonest."""
@@ -74,8 +74,8 @@ class CategoryEncoder(ColumnEncoder):
         )
 
     def transform(self, column: Labels) -> np.ndarray:
-        position, other = {key: i for i, key in enumerate(self.keys)}, self.stand_in(OTHER)
-        lookup = [*(position.get(key, other) for key in column.keys), self.stand_in(BLANK)]
+        found, other = match_labels(column, self.keys), self.stand_in(OTHER)
+        lookup = [*(other if level < 0 else level for level in found), self.stand_in(BLANK)]
         return np.array(lookup, np.min_scalar_type(-len(self.levels) - 1)).take(column.codes)
 
     def typical_row(self) -> np.ndarray:
@@ -108,13 +108,10 @@ class CategoryEncoder(ColumnEncoder):
         return named.get(level, f"as the commonest category, {quoted(level)}")
 
 
-def _reference_level(
-    order: list[int], keys: tuple[str, ...], counts: np.ndarray, asked: str | None
-) -> int:
+def _reference_level(order: list[int], counts: np.ndarray, asked: int | None) -> int:
     """The level asked for; else the first, as in R, unless it is too rare to compare against."""
-    for level in order:
-        if keys[level] == asked:
-            return level
+    if asked is not None and asked in order:
+        return asked
     if counts[order[0]] >= MIN_REFERENCE_SHARE * counts.sum():
         return order[0]
     return max(order, key=lambda level: counts[level])

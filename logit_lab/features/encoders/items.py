@@ -15,7 +15,7 @@ MAX_WORDS = 50_000
 
 @dataclass(frozen=True)
 class ItemsEncoder(ColumnEncoder):
-    """A sparse matrix with a column for each of the sorted `keys`. Other items are ignored."""
+    """A sparse matrix with a column for each of the `keys`. Other items are ignored."""
 
     keys: tuple[Any, ...]
     noun: ClassVar[str]

@@ -49,7 +49,7 @@ class NumberEncoder(ColumnEncoder):
 
     def plausible(self, terms: list[Term]) -> tuple[float, float]:
         """The ends beyond which a new value gets a note, given the column's terms."""
-        margin = (JUST_OUTSIDE if _is_held(terms) else FAR_OUTSIDE) * (self.high - self.low)
+        margin = (JUST_OUTSIDE if is_held(terms) else FAR_OUTSIDE) * (self.high - self.low)
         return self.low - margin, self.high + margin
 
     def is_sound(self) -> bool:
@@ -98,14 +98,17 @@ class NumberEncoder(ColumnEncoder):
         usual = f"scored as the usual value, {self.show(self.typical)}"
         yield np.flatnonzero(np.isnan(column.values) & ~column.unreadable), f"blank, {usual}"
         yield np.flatnonzero(column.unreadable), f"not a {self.kind}, {usual}"
+        if column.censored is not None:
+            yield np.flatnonzero(column.censored), "beyond a limit, scored as the limit"
         low, high = self.plausible(terms)
         far = np.flatnonzero((column.values < low) | (column.values > high))
         span = f"the training range ({self.show(self.low)} to {self.show(self.high)})"
-        if _is_held(terms):
+        if is_held(terms):
             yield far, f"outside {span}, where its effect is held level: scored as the nearer end"
         elif terms:
             yield far, f"far outside {span}, scored by extending the trend"
 
 
-def _is_held(terms: list[Term]) -> bool:
+def is_held(terms: list[Term]) -> bool:
+    """Whether a column's terms hold its effect level beyond the training range."""
     return any(isinstance(t, Spline) or (isinstance(t, Linear) and t.bounds) for t in terms)

@@ -7,7 +7,7 @@ from logit_lab.columns.parsing import quantities
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, strings
 from logit_lab.reporting.exports.rows_csv import predictions_csv
-from logit_lab.reporting.exports.rows_xlsx import DECIMAL_MARK, predictions_xlsx
+from logit_lab.reporting.exports.rows_xlsx import DATE_ORDER, DECIMAL_MARK, KIND, predictions_xlsx
 from logit_lab.reporting.reasons import top_reasons
 
 __all__ = ["prediction_table", "predictions_csv", "predictions_xlsx"]
@@ -29,22 +29,38 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
         results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
     results["notes"] = strings(scored.notes.tolist())
 
-    ours = {*results, *(("rank", "row") if ranked else ())}
-    typed, fields, marks = [], [], _decimal_marks(scored)
+    numbered = scored.table.sparse is not None  # an svmlight line has no ID to be known by
+    ours = {*results, *(("rank", "row") if ranked else ("row",) * numbered)}
+    typed, fields, about = [], [], _metadata(scored)
     for name, cells in scored.table.columns.items():
         title = name
         while title in ours or (title != name and title in scored.table.columns):
             title += " (input)"
         typed.append(cells.text())
-        fields.append(pa.field(title, pa.string(), metadata={DECIMAL_MARK: marks[name]}))
+        fields.append(pa.field(title, pa.string(), metadata=about[name]))
     fields += [pa.field(name, column.type) for name, column in results.items()]
     table = pa.Table.from_arrays([*typed, *results.values()], schema=pa.schema(fields))
     if not ranked:
-        return table
+        return (
+            table.add_column(0, "row", from_numpy(scored.table.row_numbers)) if numbered else table
+        )
     order = scored.ranking
     table = table.take(from_numpy(order))
     table = table.add_column(0, "row", from_numpy(scored.table.row_numbers[order]))
     return table.add_column(0, "rank", from_numpy(np.arange(len(order)) + 1))
+
+
+def _metadata(scored: Scored) -> dict[str, dict[bytes, str]]:
+    """For each of the table's columns, what the Excel file needs to know of how it was read."""
+    about = {name: {DECIMAL_MARK: mark} for name, mark in _decimal_marks(scored).items()}
+    for name, input in scored.model.encoder.inputs.items():
+        if (column := scored.table.find(name)) is not None and column.name in about:
+            about[column.name][KIND] = input.kind
+            if input.kind == "date":
+                about[column.name][DATE_ORDER] = (
+                    quantities(scored.table, column, input.format).way or "dmy"
+                )
+    return about
 
 
 def _decimal_marks(scored: Scored) -> dict[str, str]:

@@ -11,6 +11,8 @@ _BATCH_ROWS = 50_000
 _FORMULA = r"^\s*[=+@-]"
 # A signed number, as in -5, +1, -$1,200.50 or -2,5 %, or a bare sign: neither is a formula.
 _HARMLESS = r"^\s*([+-]\p{Sc}?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?\pZ?[%\p{Sc}]?|[=+@-])\s*$"
+# Nor is a phone number such as +44 20 7946 0958: no formula has a space between two numbers.
+_PHONE = r"^\+[\d ()./-]*[\d)] +\(?\d[\d ()./-]*$"
 # Excel splits at semicolons or tabs in some countries, so those are quoted too.
 _NEEDS_QUOTES = ',;\t"\r\n'
 
@@ -41,7 +43,8 @@ def _cells(column: pa.Array) -> pa.Array:
     encoded = column.dictionary_encode()
     texts = encoded.dictionary
     formula = pc.and_not(
-        pc.match_substring_regex(texts, _FORMULA), pc.match_substring_regex(texts, _HARMLESS)
+        pc.match_substring_regex(texts, _FORMULA),
+        pc.match_substring_regex(texts, f"{_HARMLESS}|{_PHONE}"),
     )
     texts = pc.if_else(formula, joined("'", texts), texts)
     quoted = joined('"', pc.replace_substring(texts, '"', '""'), '"')

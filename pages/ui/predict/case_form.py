@@ -5,12 +5,20 @@ from itertools import islice
 import numpy as np
 import streamlit as st
 
+from logit_lab.columns import Numbers, parse
 from logit_lab.columns.parsed import SPARSE_FEATURES
-from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ColumnEncoder, NumberEncoder
-from logit_lab.findings import percent, quoted
+from logit_lab.columns.typed import as_typed, in_words, typed_table
+from logit_lab.features.encoders import (
+    BLANK,
+    OTHER,
+    CategoryEncoder,
+    ChoicesEncoder,
+    ColumnEncoder,
+    NumberEncoder,
+)
+from logit_lab.findings import InputError, percent, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
-from logit_lab.reading import table_from_cells
 from logit_lab.reporting.figures.waterfall import waterfall_chart
 from pages.ui.show import escape_markdown, show_chart, show_text
 
@@ -31,7 +39,7 @@ def show_case_form(model: Model) -> None:
             for column, (name, input) in zip(st.columns(len(pair)), pair, strict=True):
                 with column:
                     cells[name] = [_field(input, f"case-{hash(input)}")]
-    scored = score(model, table_from_cells("The form", cells))
+    scored = score(model, typed_table(cells))
     classes = model.outcome.classes
     chances, predicted = scored.probabilities[0], scored.predicted[0]
     with answer:
@@ -57,11 +65,33 @@ def _field(input: ColumnEncoder, key: str) -> str:
     if isinstance(input, CategoryEncoder):
         level = st.selectbox(label, input.levels, input.typical, key=key, persist_state="session")
         return {BLANK: "", OTHER: "another category"}.get(level, level)
+    if isinstance(input, ChoicesEncoder):
+        ticked = st.multiselect(
+            label, input.labels, placeholder="None ticked", key=key, persist_state="session"
+        )
+        return (input.format.separator or "").join(ticked)
     start, hint = "", "Type some text"
     if isinstance(input, NumberEncoder):
-        number = f"{input.typical:.10g}"
-        start = input.show(input.typical) if input.kind == "date" else number
-        hint = f"{input.show(input.low)} to {input.show(input.high)}"
-    return st.text_input(
+        start = as_typed(input.typical, input.format)
+        hint = " to ".join(as_typed(end, input.format) for end in (input.low, input.high))
+    cell = st.text_input(
         label, start, placeholder=hint, live=True, key=key, persist_state="session"
     )
+    return _echoed(cell, input) if isinstance(input, NumberEncoder) else cell
+
+
+def _echoed(cell: str, input: NumberEncoder) -> str:
+    """Say below a field what was understood, unless that is just what was typed."""
+    try:
+        parsed = parse(typed_table({input.name: [cell]}), input.format)
+    except InputError:  # the one refusal of a single cell: another unit
+        st.caption(f":orange[Give it in {escape_markdown(input.format.unit or '')}.] Read as blank")
+        return ""
+    assert isinstance(parsed, Numbers)
+    value = parsed.values[0]
+    understood = "blank" if np.isnan(value) else in_words(value, input.format)
+    if parsed.unreadable[0]:
+        st.caption(f":orange[Not a {input.kind}.] Read as blank")
+    elif cell.strip() not in ("", understood):
+        st.caption(f"Read as {escape_markdown(understood)}")
+    return cell

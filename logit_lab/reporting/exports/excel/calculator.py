@@ -5,12 +5,20 @@ from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name as letter
+from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
-from logit_lab.features.encoders import CategoryEncoder, ItemsEncoder, NumberEncoder
+from logit_lab.columns.typed import as_typed
+from logit_lab.features.encoders import (
+    CategoryEncoder,
+    ChoicesEncoder,
+    NumberEncoder,
+    SparseEncoder,
+)
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model
 from logit_lab.reporting.exports.excel import formulas
+from logit_lab.reporting.exports.excel.cells import SERIAL_OF_1970, example_text
 from logit_lab.reporting.exports.excel.formulas import (
     FIRST_INPUT,
     HEADER_ROW,
@@ -36,8 +44,8 @@ def unsupported_reason(model: Model) -> str | None:
                 f"The model reads the free text in {quoted(name)}, and spreadsheet formulas cannot "
                 "split a text into words as it does."
             )
-    width = sum(len(i.keys) if isinstance(i, ItemsEncoder) else 1 for i in inputs.values())
-    if width > MAX_INPUTS or any(isinstance(input, ItemsEncoder) for input in inputs.values()):
+    width = sum(len(i.keys) if isinstance(i, SparseEncoder) else 1 for i in inputs.values())
+    if width > MAX_INPUTS or any(isinstance(input, SparseEncoder) for input in inputs.values()):
         return f"The model reads {width:,} columns, and a calculator holds at most {MAX_INPUTS}."
     if model.coefficients.size > MAX_COEFFICIENTS:
         return (
@@ -123,15 +131,24 @@ def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -
             start = spans[name].start
             choices = formulas.equation_range(1, start, start + max(len(input.keys), 1))
             check = {"validate": "list", "source": f"={choices}", "show_error": False}
+            sheet.data_validation(rows[0], column, rows[-1], column, check)
+        elif isinstance(input, ChoicesEncoder):
+            hint = f"any of: {f'{input.format.separator} '.join(input.labels)}"
+            write(column, name, hint, None, "@", 24)
         else:
             assert isinstance(input, NumberEncoder)
             is_date = input.kind == "date"
             hint = f"{input.show(input.low)} to {input.show(input.high)}"
-            spec = "yyyy-mm-dd" if is_date else "General"
-            write(column, name, hint, input.typical + formulas.SERIAL_OF_1970 * is_date, spec, 8)
-            check = {"validate": "decimal", "criteria": ">", "value": -1e300}
-            check["error_message"] = f"Type a {input.kind}, or leave the cell empty."
-        sheet.data_validation(rows[0], column, rows[-1], column, check)
+            if example := example_text(input):
+                hint = " to ".join(as_typed(x, input.format) for x in (input.low, input.high))
+                write(column, name, hint, example, "@", 12)
+            else:
+                spec = "yyyy-mm-dd" if is_date else "General"
+                write(column, name, hint, input.typical + SERIAL_OF_1970 * is_date, spec, 8)
+    last = xl_rowcol_to_cell(rows[-1], FIRST_INPUT + len(model.encoder.inputs))
+    sheet.ignore_errors(
+        {"number_stored_as_text": f"A1:{last}", "two_digit_text_year": f"A1:{last}"}
+    )
 
 
 def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: range) -> None:

@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
-from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ChoicesEncoder, NumberEncoder
+from logit_lab.features.encoders.number import is_held
 from logit_lab.features.factors import Clip, Factor, InCycle, Indicator, IsBlank
 from logit_lab.features.rows import EncodedRows
+from logit_lab.features.terms import OneHot
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model
-from logit_lab.reporting.exports.excel import spellings
+from logit_lab.reporting.exports.excel import cells, spellings
+from logit_lab.reporting.exports.excel.cells import SERIAL_OF_1970, literal
 
-SERIAL_OF_1970 = 25_569
 # Stands for the row number in a formula.
 ROW = "§"
 # The Calculator sheet's header row, first input column and cut-off cell, counted from 0.
@@ -50,10 +52,6 @@ def _range(sheet: str, column: int, start: int, stop: int) -> str:
     return f"{sheet}!${letter(column)}${start + 1}:${letter(column)}${stop}"
 
 
-def _literal(number: float) -> str:
-    return repr(float(number)).upper().removesuffix(".0")
-
-
 def example_level(input: CategoryEncoder) -> int:
     """The commonest level that has a name of its own."""
     return int(np.argmax(input.shares[: len(input.keys)])) if input.keys else input.stand_in(OTHER)
@@ -70,10 +68,11 @@ class Workings:
         self.model, inputs = model, model.encoder.inputs
         levels = {n: example_level(i) for n, i in inputs.items() if isinstance(i, CategoryEncoder)}
         self.example = EncodedRows.typical(inputs).setting(levels)
-        self.spellings: list[tuple[str | float, int]] = []
-        span = f"${letter(FIRST_INPUT)}:${letter(FIRST_INPUT + len(inputs) - 1)}"
+        self.spellings: list[tuple[str | float, float]] = []
+        span = f"${letter(FIRST_INPUT - 1)}:${letter(FIRST_INPUT + len(inputs) - 1)}"
         filled = f"COUNTA(INDEX(Calculator!{span},ROW(),0))"
-        self.steps = [FormulaColumn("Cells filled", filled, len(inputs))]
+        n_filled = sum(not isinstance(input, ChoicesEncoder) for input in inputs.values())
+        self.steps = [FormulaColumn("Cells filled", filled, n_filled + 1)]
         self._values: dict[str, str] = {}
         self._reads: dict[str, str] = {}
         notes = []
@@ -82,6 +81,8 @@ class Workings:
             cell = f"INDEX(Calculator!${column}:${column},ROW())"
             if isinstance(input, NumberEncoder):
                 problem, example = self._read_number(name, input, cell), ""
+            elif isinstance(input, ChoicesEncoder):
+                problem, example = self._read_choices(name, input, cell) if input.keys else '""', ""
             else:
                 assert isinstance(input, CategoryEncoder)
                 problem = self._read_category(name, input, cell)
@@ -100,42 +101,75 @@ class Workings:
     def _cell(self, step: int) -> str:
         return f"{letter(step)}{ROW}"
 
+    def _lookup(self, pairs: list[tuple[str | float, float]]) -> tuple[str, str]:
+        """Add rows to the Spellings sheet, and give the ranges of their two columns."""
+        start = len(self.spellings)
+        self.spellings += pairs
+        first, second = (_range("Spellings", i, start, len(self.spellings)) for i in (0, 1))
+        return first, second
+
     def _read_number(self, name: str, input: NumberEncoder, cell: str) -> str:
         """Adds the column's steps. Gives the formula of its note, with @ before each text."""
+
+        def add(title: str, formula: str, example: Any) -> str:
+            return self._cell(self._add(f"{name}: {title}", formula, example))
+
         kind = input.kind
-        shift = f"-{SERIAL_OF_1970}" * (kind == "date")
-        number = f'IF(ISNUMBER({cell}),{cell},IF(TRIM({cell})="",NA(),VALUE(TRIM({cell}))))'
-        as_read = f'IFERROR({number}{shift},"")'
-        read = self._cell(self._add(f"{name}: as read", as_read, input.typical))
-        codes = [
-            code for code in map(spellings.as_number, input.format.missing) if code is not None
-        ]
-        tests = [f"{read}<>{_literal(code)}" for code in codes if kind == "number"]
-        known = f"AND(ISNUMBER({read}),{','.join(tests)})" if tests else f"ISNUMBER({read})"
-        value = f"IF({known},{read},{_literal(input.typical)})"
-        self._reads[name] = known
-        self._values[name] = self._cell(self._add(f"{name}: as used", value, input.typical))
-        low, high = map(_literal, input.plausible(self.model.active_terms[name]))
-        far = f"OR({read}<{low},{read}>{high})"
-        blank = f'IFERROR(OR(ISNUMBER({read}),TRIM({cell})=""),TRUE)'
-        return (
-            f'IF({known},IF({far},@"far outside the training range",""),'
-            f'@IF({blank},"blank","not a {kind}"))'
+        is_number = f"IF(ISLOGICAL({cell}),FALSE,ISNUMBER({cell}))"
+        text = add(
+            "as typed", f'IF({is_number},"",{cells.as_text(cell)})', cells.example_text(input)
         )
+        parse = cells.date_formula if kind == "date" else cells.number_formula
+        number = parse(input, cell, text, add)
+        if pairs := spellings.number_spellings(input):
+            words, values = self._lookup(pairs)
+            hits = f"EXACT({words},LOWER({text}))"
+            number = f"IF(SUMPRODUCT({hits}*1)>0,SUMPRODUCT({hits}*{values}),{number})"
+        read = add("as read", f'IFERROR({number},"")', input.typical)
+        tests = [f"{read}<>{literal(code)}" for code in spellings.missing_numbers(input)]
+        known = f"AND(ISNUMBER({read}),{','.join(tests)})" if tests else f"ISNUMBER({read})"
+        self._reads[name] = known
+        value = f"IF({known},{read},{literal(input.typical)})"
+        self._values[name] = add("as used", value, input.typical)
+
+        terms = self.model.active_terms[name]
+        low, high = map(literal, input.plausible(terms))
+        outside = "outside" if is_held(terms) else "far outside"
+        limit = f'IF(AND({text}<>"",ISNUMBER(FIND(LEFT({text}),"<>≤≥"))),@"read as the limit","")'
+        if terms:
+            limit = f'IF(OR({read}<{low},{read}>{high}),@"{outside} the training range",{limit})'
+        blank = f'OR(ISNUMBER({read}),{text}="")'
+        return f'IF({known},{limit},@IF({blank},"blank","not a {kind}"))'
+
+    def _read_choices(self, name: str, input: ChoicesEncoder, cell: str) -> str:
+        """Adds a 0/1 step for each option. In the tidied list each stands between separators."""
+        mark = f'"{input.format.separator}"'
+        text = f"LOWER({cells.as_text(cell)})"
+        text = f'SUBSTITUTE(SUBSTITUTE({text}," "&{mark},{mark}),{mark}&" ",{mark})'
+        listed = self._cell(
+            self._add(f"{name}: as read", f"{mark}&{text}&{mark}", 2 * mark.strip('"'))
+        )
+        options, lengths = self._lookup(spellings.option_spellings(input))
+        first = len(self.steps)
+        for i, label in enumerate(input.labels, 1):
+            self._add(
+                f"{name}: {label}", f"IF(ISNUMBER(FIND(INDEX({options},{i}),{listed})),1,0)", 0
+            )
+        self._values[name] = f"{letter(first)}{ROW}:{self._cell(len(self.steps) - 1)}"
+        written = f'LEN(SUBSTITUTE({listed},{mark},""))'
+        found = f"SUMPRODUCT(ISNUMBER(FIND({options},{listed}))*{lengths})"
+        return f'IF({written}>{found},@"a new or rare option","")'
 
     def _read_category(self, name: str, input: CategoryEncoder, cell: str) -> str:
-        start = len(self.spellings)
-        self.spellings += spellings.spellings_of(input)
-        known, levels = (_range("Spellings", i, start, len(self.spellings)) for i in (0, 1))
+        pairs = spellings.spellings_of(input)
+        known, levels = self._lookup(pairs)
         level = example_level(input)
-        typed = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'
-        tidied = f'IFERROR(TRIM(SUBSTITUTE({typed},"\u00a0"," ")),"")'
-        text = self._cell(self._add(f"{name}: as read", tidied, input.levels[level]))
+        text = self._cell(self._add(f"{name}: as read", cells.as_text(cell), input.levels[level]))
 
         # As in `label_key`: case does not count, but for genotypes, and 1.0 is 1.
         doubled = f"AND(LEN({text})=2,EXACT(LOWER(LEFT({text})),LOWER(RIGHT({text}))))"
         key = f"IF({doubled},{text},LOWER({text}))"
-        if any(not isinstance(spelling, str) for spelling, _ in self.spellings[start:]):
+        if any(not isinstance(spelling, str) for spelling, _ in pairs):
             key = f'IFERROR(_xlfn.NUMBERVALUE({text},".","_")&"",{key})'
         key = self._cell(
             self._add(f"{name}: simplified", key, spellings.simplified(input.levels[level]))
@@ -156,8 +190,8 @@ class Workings:
                 return f"IF({value}={level + 1},1,0)"
             case Clip(_, centre, bounds):
                 if bounds:
-                    value = f"MEDIAN({value},{','.join(map(_literal, bounds))})"
-                return f"({value}-({_literal(centre)}))" if centre else value
+                    value = f"MEDIAN({value},{','.join(map(literal, bounds))})"
+                return f"({value}-({literal(centre)}))" if centre else value
             case IsBlank(column):
                 return f"IF({self._reads[column]},0,1)"
             case InCycle(_, "month", position):
@@ -183,9 +217,11 @@ class Workings:
                 terms = f"{self._cell(dense[0])}:{self._cell(dense[-1])}"
                 parts.append(f"SUMPRODUCT(MMULT({terms},{equation_range(i, 0, len(dense))}))")
             for term, span in encoder.spans.items():
-                if not term.is_dense:  # a category: its level picks one coefficient
-                    own = equation_range(i, span.start, span.stop)
+                own = equation_range(i, span.start, span.stop)
+                if isinstance(term, OneHot):  # its level picks one coefficient
                     parts.append(f"INDEX({own},{self._values[term.column]})")
+                elif not term.is_dense and term.width:
+                    parts.append(f"SUMPRODUCT(MMULT({self._values[term.column]},{own}))")
             scores.append(self._add(f"Score of {label}", "+".join(parts), float(example)))
         return scores
 
@@ -212,9 +248,7 @@ class Workings:
                 for label, score, value in zip(classes, scores, example[0], strict=True)
             ]
             position = f"MATCH(MAX({every}),{every},0)"
-        start = len(self.spellings)
-        self.spellings += [(label, 0) for label in classes]
-        names = _range("Spellings", 0, start, len(self.spellings))
+        names, _ = self._lookup([(label, 0) for label in classes])
         predicted = classes[model.family.classify(example, model.cutoff)[0]]
         self.predicted = self._add("Predicted", f"INDEX({names},{position})", predicted)
 

@@ -1,0 +1,44 @@
+"""Cells typed one at a time, as into a form, under the formats that a model learned."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from logit_lab.columns.formats import ColumnFormat
+from logit_lab.columns.quantities import forget_conventions
+from logit_lab.findings import date_text
+from logit_lab.reading import Column, Table
+from logit_lab.reading.arrow import strings
+
+
+def typed_table(cells: Mapping[str, Sequence[str]]) -> Table:
+    """A Table whose cells are read as a text file's, each column without regard to the others."""
+    columns = {name: Column(name, strings(texts)) for name, texts in cells.items()}
+    table = Table("The form", columns, np.arange(max(map(len, cells.values()), default=0)) + 1)
+    forget_conventions(table)
+    return table
+
+
+def as_typed(value: float, format: ColumnFormat) -> str:
+    """A number or date as a cell that the format reads back to it."""
+    if format.kind == "date":
+        return f"{date_text(value)} {_clock(value % 1 * 24)}".removesuffix(" 0:00")
+    if format.notation == "time" and value >= 0:
+        return _clock(value)
+    return f"{value:.10g}".replace(".", format.decimal or ".")
+
+
+def in_words(value: float, format: ColumnFormat) -> str:
+    """A number or date written so that no reader can take it for another."""
+    if format.kind == "date":
+        day = np.datetime64(int(np.floor(value)), "D").item()
+        return f"{day.day} {day:%B %Y}, {_clock(value % 1 * 24)}".removesuffix(", 0:00")
+    if format.notation == "time" and value >= 0:
+        return _clock(value)
+    text = f"{value:.10g}"
+    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text  # 1.286 could be 1286
+
+
+def _clock(hours: float) -> str:
+    minutes, seconds = divmod(round(hours * 3600), 60)
+    return f"{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
