@@ -7,10 +7,12 @@ from functools import cached_property
 from logit_core import Progress
 from logit_lab.evaluation.checks import check_model
 from logit_lab.evaluation.decision import Decision, decide
+from logit_lab.evaluation.dependence import dependence_findings
 from logit_lab.evaluation.file_checks import file_findings, label_findings
-from logit_lab.evaluation.splitters import CrossValidation, LatestPeriod
+from logit_lab.evaluation.splitters import CrossValidation, choose_splitter
 from logit_lab.evaluation.validation import validate, validate_on_file
-from logit_lab.findings import Finding, InputError, listed, quoted
+from logit_lab.features.sample import sample_rows
+from logit_lab.findings import Finding, Fix, InputError, listed, quoted
 from logit_lab.inference.diagnostics import inference_findings
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.cutoff_rules import CutoffRule, Fixed
@@ -115,8 +117,7 @@ def analyze(
     fingerprint = Fingerprint.of(training.encoded, data.labels)
     training = replace(training, model=replace(training.model, fingerprint=fingerprint))
     if test is None:
-        latest = recipe.test_latest and LatestPeriod.of(training, table)
-        evaluation = validate(training, table, latest or CrossValidation.of(training), watch_test)
+        evaluation = validate(training, table, choose_splitter(training, table), watch_test)
     elif tested := evaluate(training.model, test):
         warnings = (f for f in file_findings(tested.scored) if f.severity == "warning")
         evaluation, about_test = tested.decision.evaluation, [*tested.findings, *warnings]
@@ -129,9 +130,30 @@ def analyze(
     interpretation = Interpretation(training)
     diagnostics = tuple(inference_findings(interpretation, table.row_numbers))
     findings = [*check_model(training, evaluation, table), *about_test, *diagnostics]
+
+    def score_with(fix: Fix) -> float | None:
+        return _quick_auc(
+            table, recipe.mended(fix.changes), watch("Testing another way", 1, 0, False)
+        )
+
+    findings += dependence_findings(training, evaluation, score_with)
     findings += [*left_out, *plan.findings, *table.notes]
     findings.sort(key=lambda finding: finding.severity != "warning")
     decision = decide(evaluation, recipe.cutoff)
     return Analysis(
         table, test, recipe, training, decision, interpretation, tuple(findings), diagnostics
     )
+
+
+def _quick_auc(table: Table, recipe: Recipe, on_progress: OnProgress) -> float | None:
+    """The AUC of one round of cross-validation under another recipe, if that can be trained."""
+    try:
+        plan = make_plan(table, recipe)
+        data = training_set(table, plan)[0]
+        data = data.take(sample_rows(data.n, 50_000)) if data.n > 50_000 else data
+        training = train(data, plan, on_progress, watched=False)
+        once = replace(CrossValidation.of(training), n_repeats=1)
+        auc = validate(training, table, once, lambda *_: on_progress).auc
+    except InputError:
+        return None
+    return auc.value if auc else None

@@ -54,6 +54,7 @@ class Case:
 HEADER, BODY = csv().split("\n", 1)
 WARDS = [f"w{i % 10}" for i in AT]
 PATIENTS = [f"p{i // 4}" for i in AT]
+DAYS = np.datetime64("2024-01-01") + AT
 PREDICT = {"goal": "predict"}
 CASES = {
     # Reading
@@ -105,7 +106,10 @@ CASES = {
     "collinearity": Case(csv(x=AGE + NOISE), "“x”", True),
     "few-events": Case(csv(AT < 100, ward=WARDS), "10 terms"),
     "few-groups": Case(csv(ward=WARDS), "“ward”", recipe={"group": "ward"}),
-    "related-rows": Case(csv(patient_id=PATIENTS), "“patient_id”", True),
+    "related-rows": Case(csv(who=PATIENTS, y=Y[AT // 4]), "“who”", True),
+    "copied-rows": Case(csv(x=NOISE) + csv(x=NOISE).split("\n", 1)[1], "400 rows", True),
+    "drift-in-time": Case(csv(on=DAYS, y=(AT / 40 + NOISE > 2.5) ^ (AT % 7 == 0)), "“on”", True),
+    "near-perfect": Case(csv(y=AGE + 1.5 * NOISE > 50), "“age”"),
     "not-straight": Case(csv(y=(abs(AGE - 50) + 4 * NOISE > 8) * 1), "“age”", True),
     "influential-rows": Case(csv(age=put(AGE, 150), y=put(Y, 0)), "Row 5"),
 }
@@ -174,5 +178,12 @@ def codes_in_source():
                 yield from spelled_out(node.args[0], module)
 
 
-def test_every_code_in_the_source_is_raised_here():
-    assert set(codes_in_source()) == {*CASES, "rows-with-notes"}
+def test_every_code_in_the_source_is_raised_in_a_test():
+    """Or in the tests of the package that raises it, which must then name the code."""
+    elsewhere = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("*/**/*.py"))
+    codes = set(codes_in_source())
+    assert (
+        {code for code in codes if f'"{code}"' not in elsewhere}
+        <= {*CASES, "rows-with-notes"}
+        <= codes
+    )

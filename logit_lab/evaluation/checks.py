@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from logit_core import Status
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.leaks import leak_findings
@@ -23,9 +21,7 @@ def check_model(training: TrainingRun, evaluation: Evaluation, table: Table) -> 
     yield from leak_findings(training, evaluation, table)
     yield from _coded_categories(training)
     yield from _too_few(training)
-    # Cross-validation uses each row to train and to test, which doubles the variance of chance.
-    widening = np.sqrt(2) if evaluation.splitter.name == "cross-validation" else 1.0
-    if (auc := evaluation.auc) and auc.value - widening * (auc.value - auc.low) <= 0.5:
+    if (auc := evaluation.auc) and auc.low <= 0.5:
         yield Finding(
             "no-better-than-guessing",
             "warning",

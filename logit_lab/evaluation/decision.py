@@ -24,6 +24,16 @@ class Decision:
     rule: rules.CutoffRule
     cutoff: float
     predicted: np.ndarray
+    # For a rule that is tuned on the outcomes: each row at a cut-off that was tuned without it.
+    cross_fitted: "Decision | None" = None
+
+    @cached_property
+    def rounded_cutoff(self) -> float:
+        """To three digits, or as many more as it takes to flag the same rows."""
+        is_tuned = isinstance(self.rule, rules.TunedRule)
+        chances = (self.evaluation.with_ties if is_tuned else self.evaluation).probabilities[:, -1]
+        near = (float(f"{self.cutoff:.{digits}g}") for digits in range(3, 18))
+        return next(x for x in near if ((chances >= x) == (chances >= self.cutoff)).all())
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -35,7 +45,7 @@ class Decision:
     @cached_property
     def accuracy(self) -> Estimate:
         evaluation = self.evaluation
-        return share(self.predicted == evaluation.labels, evaluation.weights, evaluation.groups)
+        return share(self.predicted == evaluation.labels, evaluation.uncertainty)
 
     @property
     def precision(self) -> np.ndarray:
@@ -90,12 +100,15 @@ def decide(evaluation: Evaluation, rule: rules.CutoffRule) -> Decision:
             f"No cut-off makes {percent(rule.share)} of the flagged rows true cases. The best "
             f"reaches {percent(thresholds.precision.max())}."
         )
-    # Each row is judged at a cut-off that was tuned without it.
+    cutoff = tuned_cutoff(rule, thresholds)
+    decision = Decision(evaluation, rule, cutoff, classify(ranked.probabilities, cutoff))
+    if isinstance(rule, rules.Capacity):
+        return decision
     folds = assign_folds(evaluation.labels, evaluation.groups, N_FOLDS, np.random.default_rng(0))
     others = (thresholds.weighted(evaluation.weights * (folds != fold)) for fold in range(N_FOLDS))
     cutoffs = np.array([tuned_cutoff(rule, rest) for rest in others])
     predicted = classify(ranked.probabilities, cutoffs[folds])
-    return Decision(evaluation, rule, tuned_cutoff(rule, thresholds), predicted)
+    return replace(decision, cross_fitted=replace(decision, predicted=predicted))
 
 
 def tuned_cutoff(rule: rules.TunedRule, table: ThresholdTable) -> float:

@@ -66,6 +66,8 @@ def drift_findings(scored: Scored) -> list[Finding]:
         return []
     shifts = {}
     for name, input in scored.model.encoder.inputs.items():
+        if input.kind == "date":
+            continue  # new rows are later, as a rule
         expected, bins = input.drift_bins(scored.columns[name], scored.encoded.values[name])
         counts = np.bincount(bins, minlength=len(expected))
         # Half a row more in each bin keeps an empty one finite.

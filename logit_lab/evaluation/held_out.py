@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_lab.evaluation.metrics import Estimate, auc, log_loss
-from logit_lab.evaluation.splitters import LabelledFile, Splitter
+from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc, log_loss
+from logit_lab.evaluation.splitters import ForwardInTime, LabelledFile, Splitter
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
 from logit_lab.modelling.dataset import Dataset
@@ -35,6 +35,7 @@ class Evaluation:
     by_repeat: np.ndarray
     probabilities: np.ndarray
     model: Model | None = None  # given if it was trained on these rows
+    instability: float | None = None  # from 0 to 1; None for a fixed model on another file
 
     @classmethod
     def of(
@@ -61,6 +62,13 @@ class Evaluation:
         return self.splitter.share_seen if isinstance(self.splitter, LabelledFile) else 0.0
 
     @cached_property
+    def uncertainty(self) -> Uncertainty:
+        is_forward = isinstance(self.splitter, ForwardInTime) and self.folds.any()
+        return Uncertainty(
+            self.weights, self.groups, self.instability, self.folds[0] if is_forward else None
+        )
+
+    @cached_property
     def totals(self) -> np.ndarray:
         """The weight of each class."""
         return np.bincount(self.labels, self.weights, self.probabilities.shape[1])
@@ -83,7 +91,7 @@ class Evaluation:
             (thresholds.is_positive, self._placements(label))
             for label, thresholds in self.threshold_tables.items()
         ]
-        return auc(ranked, self.weights, self.groups) if ranked else None
+        return auc(ranked, self.uncertainty) if ranked else None
 
     def _placements(self, label: int) -> np.ndarray:
         """Rows are ranked within their fold: each fold's model leans away from its own rows."""
@@ -120,4 +128,4 @@ class Evaluation:
 
     @cached_property
     def log_loss(self) -> Estimate:
-        return log_loss(self.labels, self.probabilities, self.weights, self.groups)
+        return log_loss(self.labels, self.probabilities, self.uncertainty)

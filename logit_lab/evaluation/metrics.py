@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_core.inference.clustered import student_95
 from logit_core.inference.information import Z_95
+
+_MANY_GROUPS = 200
 
 
 @dataclass(frozen=True)
@@ -17,13 +20,43 @@ class Estimate:
     high: float
 
 
-def share(hit: np.ndarray, weights: np.ndarray, groups: np.ndarray | None) -> Estimate:
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """What an interval allows for: the rows' `weights` and `groups`, and how they were tested.
+
+    `instability` is the share of the predictions' variance that is the training rows' noise, or
+    None for a fixed model. `periods` are given where the next period may differ from these.
+    """
+
+    weights: np.ndarray
+    groups: np.ndarray | None = None
+    instability: float | None = None
+    periods: np.ndarray | None = None
+
+    def variance(self, influence: np.ndarray, sensitivity: float = 2) -> float:
+        """Of a mean with these influence values, scaled so that a normal interval suits it.
+
+        A score of ranks has `sensitivity` 1: it does not feel a shift of level or scale.
+        """
+        variance = _clustered(influence, self.groups)
+        if self.instability is not None:
+            # Each row both trains and tests, which doubles the part that is noise. The rest is
+            # for the final model, whose own score differs from the mean of the folds' models.
+            variance *= 1.1 + 1.2 * sensitivity * self.instability
+        if self.periods is None:
+            return variance
+        excess = max(_clustered(influence, self.periods) - 2 * variance / sensitivity, 0)
+        return variance + excess * (len(np.unique(self.periods)) + 1) * sensitivity
+
+
+def share(hit: np.ndarray, rows: Uncertainty) -> Estimate:
     """A proportion, with Wilson's interval on the effective number of rows."""
-    value = float(weights @ hit / weights.sum())
-    variance = _variance(weights * (hit - value) / weights.sum(), groups)
-    independent = 1 / _variance(weights / weights.sum(), groups)
-    n = min(value * (1 - value) / variance, len(hit)) if 0 < value < 1 and variance else independent
-    return wilson(value, n)
+    shares = rows.weights / rows.weights.sum()
+    value = float(shares @ hit)
+    variance = rows.variance(shares * (hit - value))
+    if 0 < value < 1 and variance:
+        return wilson(value, min(value * (1 - value) / variance, len(hit)))
+    return wilson(value, 1 / _clustered(shares, rows.groups))
 
 
 def wilson(value: float, n: float) -> Estimate:
@@ -33,24 +66,22 @@ def wilson(value: float, n: float) -> Estimate:
     return Estimate(value, float(centre - half) / (1 + pull), float(centre + half) / (1 + pull))
 
 
-def log_loss(
-    labels: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
-) -> Estimate:
+def log_loss(labels: np.ndarray, probabilities: np.ndarray, rows: Uncertainty) -> Estimate:
     """The weighted mean negative log-likelihood, with a normal interval."""
     given = probabilities[np.arange(len(labels)), labels]
     losses = -np.log(np.maximum(given, np.finfo(float).eps))
-    value = float(weights @ losses / weights.sum())
-    half = Z_95 * _variance(weights * (losses - value) / weights.sum(), groups) ** 0.5
+    shares = rows.weights / rows.weights.sum()
+    value = float(shares @ losses)
+    half = Z_95 * rows.variance(shares * (losses - value)) ** 0.5
     return Estimate(value, max(value - half, 0.0), value + half)
 
 
-def auc(
-    ranked: Sequence[tuple[np.ndarray, np.ndarray]], weights: np.ndarray, groups: np.ndarray | None
-) -> Estimate:
+def auc(ranked: Sequence[tuple[np.ndarray, np.ndarray]], uncertainty: Uncertainty) -> Estimate:
     """The mean area under the classes' ROC curves, with DeLong's interval.
 
     `ranked` gives each class's rows and `Sweep.placements`, with NaN for a row that has none.
     """
+    weights = uncertainty.weights
     value, influence, fewest = 0.0, np.zeros(len(weights)), len(weights)
     for is_positive, placements in ranked:
         for side in (is_positive, ~is_positive):
@@ -60,13 +91,23 @@ def auc(
             value, fewest = value + area / 2 / len(ranked), min(fewest, n)
             unbiased = np.sqrt(n / max(n - 1, 1))
             influence[rows] += shares * (placements[rows] - area) * unbiased / len(ranked)
-    half = Z_95 * _variance(influence, groups) ** 0.5
+    half = Z_95 * uncertainty.variance(influence, sensitivity=1) ** 0.5
     # A flawless ranking has no variance, but proves only as much as its rarer class has rows.
     if half < 1e-12 or (fewest < 2 and len(ranked) == 1):
         return wilson(min(value, 1.0), fewest)
-    return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
+    if uncertainty.instability is None:
+        return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
+    # Near 1, and with few rows of a class, the interval must be skewed and a little wider.
+    half *= student_95(max(fewest - 1, 3)) / Z_95 / (value * (1 - value))
+    low, high = 1 / (1 + (1 / value - 1) * np.exp(np.clip([half, -half], -50, 50)))
+    return Estimate(value, float(low), float(high))
 
 
-def _variance(influence: np.ndarray, groups: np.ndarray | None) -> float:
-    sums = influence if groups is None else np.bincount(groups, influence)
-    return float(sums @ sums)
+def _clustered(influence: np.ndarray, groups: np.ndarray | None) -> float:
+    if groups is None:
+        return float(influence @ influence)
+    sums, sizes = np.bincount(groups, influence), np.bincount(groups)
+    n = sizes.sum() ** 2 / (sizes @ sizes)
+    # The jackknife's factor, and Student's t in place of the normal.
+    few = (n / max(n - 1, 1) * student_95(n - 1) / Z_95) ** 2 if n < _MANY_GROUPS else 1.0
+    return float(sums @ sums * few)

@@ -9,12 +9,15 @@ import numpy as np
 from logit_lab.columns import Numbers, parse
 from logit_lab.features.sample import sample_rows
 from logit_lab.findings import InputError, quoted
-from logit_lab.modelling.folds import assign_folds
+from logit_lab.modelling.folds import assign_folds, forward_splits
+from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.training import TrainingRun
 from logit_lab.reading import Table
 
 N_FOLDS = 5
 LATEST_SHARE = 0.2
+# Earlier periods say less about the next one, and their models have learned from less.
+FORWARD_SHARE = 0.4
 _PLENTY_OF_ROWS = 400_000
 
 
@@ -75,13 +78,11 @@ class LatestPeriod:
     @classmethod
     def of(cls, training: TrainingRun, table: Table) -> "LatestPeriod":
         data, plan, name = training.data, training.plan, training.plan.recipe.test_latest or ""
-        dates = parse(table, plan.roles[name].format)
-        if plan.roles[name].format.kind != "date" or not isinstance(dates, Numbers):
-            raise InputError(f"{quoted(name)} is not read as dates, so it has no latest period.")
-        days = dates.values[data.rows]
+        days = data.days if plan.recipe.time == name else _days(table, plan, name)[data.rows]
+        assert days is not None
         last_seen = np.nanquantile(days, 1 - LATEST_SHARE, method="lower")
         latest = days > last_seen if (days > last_seen).any() else days == last_seen
-        earlier, group = ~latest, (plan.recipe.group or "") * plan.clustered
+        earlier, group = ~latest, (plan.recipe.group or "") * bool(plan.chosen.group)
         if group and data.groups is not None:
             earlier &= ~np.isin(data.groups, data.groups[latest])
         if len(np.unique(data.labels[earlier])) < 2:
@@ -96,6 +97,42 @@ class LatestPeriod:
         yield self.split
 
 
+def _days(table: Table, plan: Plan, name: str) -> np.ndarray:
+    dates = parse(table, plan.roles[name].format)
+    if plan.roles[name].format.kind != "date" or not isinstance(dates, Numbers):
+        raise InputError(f"{quoted(name)} is not read as dates, so it has no latest period.")
+    return dates.values
+
+
+@dataclass(frozen=True, eq=False)
+class ForwardInTime:
+    """Each of the latest periods by a date `column`, tested with a model of the rows before it."""
+
+    column: str
+    first_day: float
+    periods: list[Split]
+    name = "forward"
+
+    @classmethod
+    def of(cls, training: TrainingRun) -> "ForwardInTime | None":
+        """None if no period has earlier rows of two classes."""
+        data, periods = training.data, []
+        assert data.days is not None
+        for train, test in forward_splits(data.days, N_FOLDS, FORWARD_SHARE):
+            if data.groups is not None and training.plan.clustered:
+                # A panel, whose units all come back, has no rows of other units to learn from.
+                others = train[~np.isin(data.groups[train], data.groups[test])]
+                train = others if 2 * len(others) >= len(train) else train
+            if len(np.unique(data.labels[train])) > 1:
+                periods.append(Split(train[np.argsort(data.days[train])[-_PLENTY_OF_ROWS:]], test))
+        if not periods:
+            return None
+        return cls(training.plan.recipe.time or "", data.days[periods[0].test].min(), periods)
+
+    def splits(self, training: TrainingRun) -> Iterator[Split]:
+        return iter(self.periods)
+
+
 @dataclass(frozen=True)
 class LabelledFile:
     """Another file, of which `n_unlabelled` rows have none of the model's classes.
@@ -108,4 +145,12 @@ class LabelledFile:
     name = "test-file"
 
 
-Splitter = CrossValidation | LatestPeriod
+Splitter = CrossValidation | LatestPeriod | ForwardInTime
+
+
+def choose_splitter(training: TrainingRun, table: Table) -> Splitter:
+    """The latest period if it was asked for; else forward in time under drift; else folds."""
+    if training.plan.recipe.test_latest:
+        return LatestPeriod.of(training, table)
+    forward = training.data.days is not None and ForwardInTime.of(training)
+    return forward or CrossValidation.of(training)

@@ -1,14 +1,16 @@
 """Filling an Evaluation: by training on each split, or by scoring a labelled file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from logit_lab.evaluation.held_out import Evaluation
-from logit_lab.evaluation.metrics import Estimate, auc
-from logit_lab.evaluation.splitters import CrossValidation, LabelledFile, Split, Splitter
+from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc
+from logit_lab.evaluation.splitters import N_FOLDS, CrossValidation, LabelledFile, Split, Splitter
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
+from logit_lab.features.sample import sample_rows
 from logit_lab.modelling.dataset import Dataset, weighted_and_grouped
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.scoring import Scored, known_outcomes
@@ -33,7 +35,17 @@ def validate(training: TrainingRun, table: Table, splitter: Splitter, watch: Wat
         data, encoded = data.take(rows), encoded.take(rows)
         folds, probabilities = folds[:, rows], probabilities[:, rows]
     final = training.model if isinstance(splitter, CrossValidation) else None
-    return Evaluation.of(splitter, table, data, encoded, folds, probabilities, final)
+    evaluation = Evaluation.of(splitter, table, data, encoded, folds, probabilities, final)
+    return replace(evaluation, instability=_instability(training, evaluation))
+
+
+def _instability(training: TrainingRun, evaluation: Evaluation) -> float:
+    """The share of the scores' variance that is the training rows' noise, by the jackknife."""
+    rows = sample_rows(evaluation.n, 2_000)
+    final = training.model.probabilities(evaluation.encoded.take(rows))
+    held = evaluation.by_repeat[0, rows]
+    noise = (N_FOLDS - 1) * np.var(held - final, axis=0).sum()
+    return float(min(noise / (np.var(held, axis=0).sum() + 1e-300), 1.0))
 
 
 def predict_split(
@@ -66,5 +78,4 @@ def training_auc(training: TrainingRun, probabilities: np.ndarray) -> Estimate |
     if data.n_classes > 2:
         return None
     placements = ThresholdTable.of(probabilities[:, 1], is_positive, data.row_weights).placements()
-    groups = data.groups if training.plan.clustered else None
-    return auc([(is_positive, placements)], data.row_weights, groups)
+    return auc([(is_positive, placements)], Uncertainty(data.row_weights, training.clusters))

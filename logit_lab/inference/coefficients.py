@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from logit_core import Design, family_for, fit
+from logit_core.inference.clustered import jackknife_covariance, student_95
 from logit_core.inference.firth import ProfileLikelihood, ProfilePoint
 from logit_core.inference.information import (
     Z_95,
@@ -45,16 +46,19 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Test:
-    """A χ² test."""
+    """A χ² test or, with `residual_df`, the F test of `statistic` / `df`."""
 
     name: str
     statistic: float
     df: int
+    residual_df: int | None = None
 
     @property
     def p(self) -> float:
-        from scipy.special import chdtrc
+        from scipy.special import chdtrc, fdtrc
 
+        if self.residual_df:
+            return float(fdtrc(self.df, self.residual_df, self.statistic / self.df))
         return float(chdtrc(self.df, self.statistic))
 
 
@@ -95,6 +99,17 @@ class Inference:
     def n_logits(self) -> int:
         return self.data.n_classes - 1
 
+    @cached_property
+    def df(self) -> int | None:
+        """Under clustering, the degrees of freedom of Student's t: the groups less 1."""
+        clustered = self.robust and self.data.groups is not None
+        return max(self.data.n_groups - 1, 1) if clustered else None
+
+    @property
+    def critical_value(self) -> float:
+        """The half-width of a 95% interval, in units of `optimum.covariance`."""
+        return student_95(self.df) if self.df else Z_95
+
     def places(self, indices: np.ndarray) -> np.ndarray:
         """Where these indices' coefficients, class by class, stand in a covariance."""
         rows = np.array([self.positions[s] for s in indices.tolist() if s in self.positions], int)
@@ -115,14 +130,18 @@ class Inference:
                 coding, np.diag(np.r_[0, weak_ridge(X, self.unpenalised.separation)])
             )
         root = inverse_root(curvature)
-        covariance = root @ root.T
+        covariance = sandwich = inverse = root @ root.T
         if self.robust:
             errors = family_for(self.data.n_classes).residuals(
                 self.data.labels, probabilities, weights
             )
-            covariance = covariance @ score_variance(X, errors, self.data.groups) @ covariance
+            groups = self.data.groups
+            covariance = sandwich = inverse @ score_variance(X, errors, groups) @ inverse
+            if groups is not None:
+                left_out = jackknife_covariance(X, probabilities, weights, errors, groups, inverse)
+                covariance = sandwich if left_out is None else left_out
         value = float(weights @ logs[np.arange(X.n_rows), self.data.labels])
-        return Optimum(theta, X.to_own, value, root, covariance)
+        return Optimum(theta, X.to_own, value, root, covariance, sandwich)
 
     @cached_property
     def unbounded(self) -> np.ndarray:
@@ -165,7 +184,7 @@ class Inference:
         row, optimum = self.positions[index], self.optimum
         contrast, own = optimum.to_own[row], slice(k * self.width, (k + 1) * self.width)
         value = float(contrast @ optimum.theta[:, k])
-        error = math.sqrt(max(contrast @ optimum.covariance[own, own] @ contrast, 0))
+        error = math.sqrt(max(contrast @ optimum.reported[own, own] @ contrast, 0))
         if row in self.profiled:
             if row not in self._profiles:
                 test = self.test(np.array([index]))
@@ -174,8 +193,12 @@ class Inference:
             return self._profiles[row]
         if self.unbounded[row] or not error:
             return Coefficient(value)
-        p = math.erfc(abs(value) / error / math.sqrt(2))
-        return Coefficient(value, error, value - Z_95 * error, value + Z_95 * error, p)
+        scale = math.sqrt(max(contrast @ optimum.covariance[own, own] @ contrast, 0)) or error
+        half = self.critical_value * scale
+        p = math.erfc(abs(value) / scale / math.sqrt(2))
+        if self.df:
+            p = Test("Wald", (value / scale) ** 2, 1, self.df).p
+        return Coefficient(value, error, value - half, value + half, p)
 
     def profile_interval(self, index: int) -> tuple[float | None, float | None]:
         likelihood, best = self._maximum
@@ -202,7 +225,7 @@ class Inference:
             statistic = wald_statistic(optimum.theta.T.ravel()[places], covariance)
         else:
             name, statistic = "likelihood-ratio", self._deviance_rise(rows, places)
-        return None if statistic is None else Test(name, statistic, len(places))
+        return None if statistic is None else Test(name, statistic, len(places), self.df)
 
     def _deviance_rise(self, rows: np.ndarray, places: np.ndarray) -> float:
         optimum, data = self.optimum, self.data
@@ -234,10 +257,15 @@ class Inference:
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """`theta` is on centred columns. `root` is that of the inverse information, never robust."""
+    """`theta` is on centred columns. `root` is that of the inverse information, never robust.
+
+    Intervals and tests use `covariance`. Standard errors come from `reported`, which differs only
+    under clustering: it is R's vcovCL, and the other is the jackknife's.
+    """
 
     theta: np.ndarray
     to_own: np.ndarray
     log_likelihood: float
     root: np.ndarray
     covariance: np.ndarray
+    reported: np.ndarray

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from logit_lab.findings import Finding, Fix, counted, quoted
+from logit_lab.findings import Finding, counted, quoted
 from logit_lab.inference.coefficients import Inference
 from logit_lab.inference.collinearity import collinearity_findings
 from logit_lab.inference.estimability import estimability_findings
@@ -13,7 +13,7 @@ from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.linearity import linearity_findings
 
 EVENTS_PER_TERM = 10
-FEW_GROUPS = 30
+FEW_GROUPS = 15
 
 
 def checks_for(fitted: Interpretation) -> dict[str, str]:
@@ -65,19 +65,11 @@ def _few_events(fitted: Interpretation, inference: Inference) -> Iterator[Findin
 
 
 def _few_groups(fitted: Interpretation, inference: Inference) -> Iterator[Finding]:
-    groups, name = inference.data.groups, fitted.recipe.group
-    if name and not fitted.training.plan.clustered:
-        yield Finding(
-            "related-rows",
-            "warning",
-            f"Several rows share each {quoted(name)}, but the intervals take all rows as "
-            "independent. If such rows resemble each other, the intervals may be too narrow.",
-            Fix(f"Allow for {quoted(name)} (clustered errors)", {"group": name}),
-        )
-    if groups is not None and (n := inference.data.n_groups) < FEW_GROUPS:
+    if inference.data.groups is not None and (n := inference.data.n_groups) < FEW_GROUPS:
+        name = quoted(fitted.recipe.group) if fitted.recipe.group else "The table"
         yield Finding(
             "few-groups",
             "warning" if n < FEW_GROUPS / 2 else "info",
-            f"{quoted(fitted.recipe.group)} has only {n} groups. With fewer than about "
-            f"{FEW_GROUPS}, clustered intervals tend to be too narrow.",
+            f"{name} has only {n} groups. The intervals allow for "
+            "that, so they are wide. More groups would help far more than more rows.",
         )

@@ -184,8 +184,7 @@ class Interpretation:
     def _inference(self) -> Inference:
         training, data = self.training, self.training.data
         assert training.unpenalised is not None
-        # Copies of a row, and a proposed group, are for validation only.
-        data = data if training.plan.clustered else replace(data, groups=None)
+        data = replace(data, groups=training.clusters)
         robust = data.groups is not None or data.weights is not None
         return Inference(
             partial(self.encoder.design, training.encoded), data, training.unpenalised, robust

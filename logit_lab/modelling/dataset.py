@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_lab.columns import ColumnFormat, Labels, Numbers, label_key
+from logit_lab.columns import ColumnFormat, Labels, Numbers, label_key, parse
 from logit_lab.columns.parsed import (
     ParsedColumn,
     as_labels,
@@ -35,6 +35,7 @@ class Dataset:
     rows: np.ndarray
     weights: np.ndarray | None = None
     groups: np.ndarray | None = None
+    days: np.ndarray | None = None  # when each row was recorded, if the outcome drifts
 
     @property
     def n(self) -> int:
@@ -62,6 +63,7 @@ class Dataset:
             self.rows[positions],
             None if self.weights is None else self.weights[positions],
             None if self.groups is None else self.groups[positions],
+            None if self.days is None else self.days[positions],
         )
 
 
@@ -73,13 +75,27 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     everything = Dataset(
         columns, outcome.codes(table), len(outcome.classes), np.arange(table.n_rows)
     )
+    if recipe.time:
+        dates = parse(table, plan.roles[recipe.time].format)
+        assert isinstance(dates, Numbers)
+        everything = replace(everything, days=dates.values)
     keep, findings = _usable_rows(table, plan, everything)
 
     data = weighted_and_grouped(table, plan.sampling, everything, np.flatnonzero(keep))
     _check_classes(data, plan)
     _check_magnitudes(table, data)
-    if not recipe.group and not recipe.has_counts:
-        data = replace(data, groups=copy_groups(data.columns, data.labels))
+    if plan.chosen.group is None and not recipe.group and not recipe.has_counts:
+        # Columns that the user left out still tell copies from look-alikes.
+        spare = [
+            role.format
+            for name, role in plan.roles.items()
+            if (recipe.use or name in recipe.ignore) and not role.used and name != outcome.name
+            if role.format.kind in ("number", "category")
+        ]
+        more = {
+            name: take(column, data.rows) for name, column in parse_columns(table, spare).items()
+        }
+        data = replace(data, groups=copy_groups({**data.columns, **more}, data.labels))
     return data, findings
 
 

@@ -61,6 +61,7 @@ class EvidenceTuner:
         self.is_sample = len(rows) < data.n
         self.encoded = encoded.take(rows) if self.is_sample else encoded
         self.labels = data.labels[rows]
+        self.days = None if data.days is None else data.days[rows]
         own = _own_information(self.labels, None if data.groups is None else data.groups[rows])
         self.weights = own if data.weights is None else own * data.weights[rows]
         # Rows that repeat one another count fully in the final fit, whose ridge makes up for it.

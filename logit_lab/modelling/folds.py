@@ -1,4 +1,6 @@
-"""Splitting rows into folds that have the same mix of classes and keep groups whole."""
+"""Splitting rows: into stratified folds that keep groups whole, or forward in time."""
+
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,3 +24,20 @@ def assign_folds(
     folds = np.empty(len(order), np.int8)
     folds[order] = np.arange(len(order)) % n_folds
     return folds[unit]
+
+
+def forward_splits(
+    days: np.ndarray, n_periods: int, share: float
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Expanding windows: each of the periods in the latest `share` of rows, and the rows before it.
+
+    A day is never split, and rows with no date are never tested.
+    """
+    cuts = np.nanquantile(
+        days, 1 - share + share * np.arange(n_periods) / n_periods, method="lower"
+    )
+    cuts = np.unique(np.minimum(cuts, np.max(days[days < np.nanmax(days)], initial=-np.inf)))
+    return [
+        (np.flatnonzero(~(days > start)), np.flatnonzero((days > start) & (days <= end)))
+        for start, end in pairwise([*cuts[np.isfinite(cuts)], np.inf])
+    ]

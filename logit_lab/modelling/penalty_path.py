@@ -8,7 +8,7 @@ from logit_core import Design, Fit, Penalty, Progress, fit, log_probabilities
 from logit_lab.features.sample import sample_rows
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.evidence_tuner import ROUGH
-from logit_lab.modelling.folds import assign_folds
+from logit_lab.modelling.folds import assign_folds, forward_splits
 
 _FOLDS = 4
 # Folds are scored until they hold this many rows, which is enough to rank a few strengths.
@@ -31,23 +31,30 @@ def best_strength(
     folds = assign_folds(data.labels, data.groups, _FOLDS, rng)
     n_folds = min(_FOLDS, 1 + _FOLDS * _ENOUGH_ROWS // data.n)
     labels, weights = data.labels, data.row_weights
+    unseen: np.ufunc = np.equal
+    if data.days is not None and (periods := forward_splits(data.days, n_folds, 0.2 * n_folds)):
+        # Under drift a period is tested without any later one.
+        folds, n_folds, unseen = np.full(data.n, -1), len(periods), np.greater_equal
+        for fold, (_, later) in enumerate(periods):
+            folds[later] = fold
     if data.n > _MOST_ROWS:
         rows = sample_rows(data.n, _MOST_ROWS)
         design = design.take_rows(rows)
         labels, weights, folds = labels[rows], weights[rows], folds[rows]
     # Held rows get a weight of 0, since a wide design is too large to copy for each fold.
-    splits = [folds == fold for fold in range(n_folds) if (folds != fold).any()] or [folds < 0]
+    splits = [(~unseen(folds, fold), folds == fold) for fold in range(n_folds)]
+    splits = [split for split in splits if split[0].any()] or [(folds >= 0, folds < 0)]
     fits: dict[int, list[Fit]] = {}
     losses: dict[int, float] = {}
 
     def try_step(step: int, near: int) -> None:
         fits[step], losses[step] = [], 0.0
-        for i, held in enumerate(splits):
+        for i, (seen, held) in enumerate(splits):
             trial = fit(
                 design,
                 labels,
                 data.n_classes,
-                weights=weights * ~held,
+                weights=weights * seen,
                 penalty=penalty_at(first * _STEP**step),
                 settings=ROUGH,
                 warm_start=fits[near][i] if near != step else None,

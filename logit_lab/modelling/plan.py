@@ -1,31 +1,18 @@
-"""The part that each column plays under a recipe. Quick enough to redo at every click."""
+"""A recipe resolved for one table. Quick enough to redo at every click."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 
 from logit_lab.columns import ColumnFormat, Profile, profile_columns
-from logit_lab.columns.parsed import SPARSE_FEATURES, as_numbers, is_wide
-from logit_lab.findings import Finding, InputError, counted, listed, quoted
+from logit_lab.columns.parsed import as_numbers
+from logit_lab.findings import Finding, InputError, listed, quoted
+from logit_lab.modelling.clusters import Cluster
+from logit_lab.modelling.dependence import Dependence
 from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
-from logit_lab.modelling.recipe import NO_GROUP, Recipe
+from logit_lab.modelling.recipe import NO_GROUP, Recipe, WeightKind
+from logit_lab.modelling.roles import Role, check_named_columns, column_roles
 from logit_lab.reading import Table
-
-# Past these, a column would cost an explanatory fit most of its rows or of its precision.
-MAX_EXPLAIN_LEVELS = 50
-MAX_EXPLAIN_BLANK_SHARE = 0.5
-# An ID with this many rows each is a site or a shop, whose own effect can be learned.
-SITE_ROWS = 20
-
-
-@dataclass(frozen=True)
-class Role:
-    """How a column is read, whether it is a predictor, and why."""
-
-    format: ColumnFormat
-    used: bool
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -49,11 +36,10 @@ class Plan:
     outcome: Outcome
     roles: dict[str, Role]
     findings: list[Finding]
-
-    @property
-    def clustered(self) -> bool:
-        """A group that was only proposed shapes the folds, and leaves standard errors as in R."""
-        return bool(self.chosen.group)
+    # False for a group that only its heading suggests: it shapes the folds, but not the errors.
+    clustered: bool = True
+    identifiers: tuple[str, ...] = ()  # columns that name a unit, and measure nothing
+    clocks: tuple[str, ...] = ()  # dates whose trend must prove itself on later rows
 
     @property
     def sampling(self) -> Sampling:
@@ -78,19 +64,38 @@ class Plan:
 
 
 def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
-    """The recipe with its names matched to the table, and its outcome and group proposed."""
+    """The recipe with its names matched to the table, and its outcome, group and time proposed."""
     recipe = _match_names(table, recipe)
     profiles = profile_columns(table, recipe.formats)
     target = recipe.target or ("label" if table.sparse is not None else propose_target(profiles))
-    group = recipe.group
-    if group is None:
-        spoken_for = {target, *recipe.use, *recipe.include}
-        repeating = (n for n, p in profiles.items() if p.repeating_id and n not in spoken_for)
-        group = next(repeating, NO_GROUP)
-        predicts = recipe.goal == "predict" and recipe.method != "none" and not recipe.use
-        if group and predicts and table.n_rows >= SITE_ROWS * profiles[group].n_distinct:
-            recipe = replace(recipe, include=(*recipe.include, group))
-    return replace(recipe, target=target, group=group), profiles
+    recipe = replace(recipe, target=target)
+    if recipe.weights is None and table.weights not in (None, target):
+        recipe = replace(recipe, weights=table.weights, weight_kind=_weight_kind(table, profiles))
+    if recipe.group is None:
+        recipe = _with_group(recipe, Dependence(table, recipe, profiles).clusters())
+    if recipe.time is None:
+        drifting = (c.column for c in Dependence(table, recipe, profiles).clocks() if c.drift > 0)
+        recipe = replace(recipe, time=recipe.test_latest or next(drifting, ""))
+    return recipe, profiles
+
+
+def _weight_kind(table: Table, profiles: dict[str, Profile]) -> WeightKind:
+    """Of the weights that the file itself names. SPSS takes whole ones as counts."""
+    weights = as_numbers(table, profiles[table.weights or ""].format).values
+    return "sampling" if (weights % 1 > 0).any() else "counts"
+
+
+def _with_group(recipe: Recipe, clusters: list[Cluster]) -> Recipe:
+    if not clusters:
+        return replace(recipe, group=NO_GROUP)
+    best, name = clusters[0], clusters[0].column
+    # A site's own effect can be learned, and a quantity that tells people apart is still one.
+    stays = not best.identifier or (
+        best.is_site and recipe.goal == "predict" and recipe.method != "none"
+    )
+    if not stays or recipe.use:
+        return replace(recipe, group=name)
+    return replace(recipe, group=name, include=(*recipe.include, name))
 
 
 def make_plan(table: Table, chosen: Recipe) -> Plan:
@@ -102,7 +107,21 @@ def make_plan(table: Table, chosen: Recipe) -> Plan:
     for name, profile in profiles.items():
         if roles[name].used:
             findings += profile.findings
-    plan = Plan(chosen, recipe, outcome, roles, findings)
+    check_named_columns(recipe, roles)
+    dependence = Dependence(table, recipe, profiles)
+    clusters = dependence.clusters() if recipe.group else []
+    is_unproven = any(c.column == recipe.group and not c.dependent for c in clusters)
+    clocks = [] if chosen.time == "" else [c.column for c in dependence.clocks()]
+    plan = Plan(
+        chosen,
+        recipe,
+        outcome,
+        roles,
+        findings,
+        clustered=bool(chosen.group) or not is_unproven,
+        identifiers=tuple(c.column for c in clusters if c.identifier),
+        clocks=tuple(dict.fromkeys(filter(None, [recipe.time, *clocks]))),
+    )
     if not plan.predictors:
         aside = plan.set_aside
         raise InputError(
@@ -110,51 +129,6 @@ def make_plan(table: Table, chosen: Recipe) -> Plan:
             + (f"Set aside: {listed(aside, 3)}." if aside else "The file has only that column.")
         )
     return plan
-
-
-def column_roles(
-    table: Table, recipe: Recipe, profiles: dict[str, Profile]
-) -> Iterator[tuple[str, Role]]:
-    """Each column's role under a settled recipe."""
-    for name, profile in profiles.items():
-        used, reason = _use_of(name, profile, recipe, table.n_rows)
-        format = profile.format
-        if used and format.kind == "id":
-            format = _format_of_id(table, profile)
-        yield name, Role(format, used, reason)
-    if table.sparse is not None and is_wide(table):
-        reason = counted(len(table.sparse.indices), "sparse feature")
-        yield SPARSE_FEATURES.name, Role(SPARSE_FEATURES, True, reason)
-
-
-def _format_of_id(table: Table, profile: Profile) -> ColumnFormat:
-    """How to read a column that looks like an ID but that the user wants used."""
-    numbers = as_numbers(table, profile.format)
-    is_quantity = not numbers.unreadable.any() and not profile.repeating_id
-    return replace(profile.format, kind="number" if is_quantity else "category")
-
-
-def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[bool, str]:
-    if name == recipe.target:
-        return False, "the outcome"
-    if name == recipe.weights:
-        return False, "the rows' weights"
-    if name in recipe.ignore or (recipe.use and name not in (*recipe.use, *recipe.include)):
-        return False, "left out by you" if profile.used else profile.reason
-    if name == recipe.group and name in recipe.include:
-        return True, "a category whose rows stay together in one test fold"
-    if name in recipe.use or name in recipe.include:
-        return True, profile.reason if profile.used else "chosen by you"
-    if name == recipe.group:
-        return False, "keeps rows that belong together in one test fold"
-    if profile.used and recipe.goal == "explain":
-        if profile.format.kind == "text":
-            return False, "free text has no odds ratio"
-        if profile.n_distinct > 1 and profile.n_missing > MAX_EXPLAIN_BLANK_SHARE * n_rows:
-            return False, "blank in most rows, which an explanation would have to leave out"
-        if profile.format.kind == "category" and profile.n_distinct > MAX_EXPLAIN_LEVELS:
-            return False, f"{profile.n_distinct:,} categories are too many to explain"
-    return profile.used, profile.reason
 
 
 def exact_name(table: Table, name: str) -> str:

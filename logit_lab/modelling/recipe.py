@@ -41,7 +41,7 @@ class Recipe:
     no_interactions: tuple[str, ...] = ()
     penalty: PenaltyKind = "auto"
 
-    weights: str | None = None
+    weights: str | None = None  # "" declines those that the file names
     weight_kind: WeightKind = "counts"
     group: str | None = None  # NO_GROUP declines any groups or copies that are found
     test_latest: str | None = None  # a date column: test on its latest period
@@ -71,6 +71,13 @@ class Recipe:
     def mended(self, changes: Mapping[str, Any]) -> "Recipe":
         """Apply a Fix. Lists of columns are added to, and `ascent` takes a mapping of its own."""
         changes = dict(changes)
+        if column := changes.pop("no_settings_for", None):
+            return replace(
+                self,
+                curves=tuple(name for name in self.curves if name != column),
+                units=tuple(pair for pair in self.units if pair[0] != column),
+                interactions=tuple(pair for pair in self.interactions if column not in pair),
+            ).mended(changes)
         for name in {"ignore", "include", "curves", "interactions"} & changes.keys():
             changes[name] = tuple(dict.fromkeys((*getattr(self, name), *changes[name])))
         if "formats" in changes:

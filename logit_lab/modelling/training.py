@@ -14,6 +14,7 @@ from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import Linear, OneHot, Spline
 from logit_lab.findings import Fix, InputError
 from logit_lab.modelling.dataset import Dataset
+from logit_lab.modelling.duplicate_rows import are_many
 from logit_lab.modelling.model import Method, Model
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
@@ -32,6 +33,13 @@ class TrainingRun:
     fit: Fit
     unpenalised: UnpenalisedFit | None
 
+    @property
+    def clusters(self) -> np.ndarray | None:
+        """The groups that standard errors allow for. A few copies only share a fold."""
+        data, plan = self.data, self.plan
+        matter = plan.clustered if plan.recipe.group else are_many(data.n - data.n_groups, data.n)
+        return data.groups if matter else None
+
 
 # A fit that is only tested need be no closer to its optimum than the scores are printed.
 _TEST_TOLERANCE = 1e-8
@@ -44,7 +52,7 @@ def train(
     recipe = plan.recipe
     inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
     encoded = EncodedRows.of(inputs, data.columns, data.n)
-    problem = tune(inputs, encoded, data, recipe, lambda _: on_progress(None))
+    problem = tune(inputs, encoded, data, plan, lambda _: on_progress(None))
     encoder, design, unpenalised = problem.encoder, problem.design, None
     method: Method
     if recipe.method == "none":
@@ -90,7 +98,9 @@ def train(
         plan.chosen,
         plan.sampling,
     )
-    return TrainingRun(_canonical(model), plan, data, encoded, result, unpenalised)
+    return TrainingRun(
+        _with_idle_trends(_canonical(model), encoded), plan, data, encoded, result, unpenalised
+    )
 
 
 def _learn_input(format: ColumnFormat, column: ParsedColumn, recipe: Recipe) -> ColumnEncoder:
@@ -122,6 +132,22 @@ def _canonical(model: Model) -> Model:
         coefficients=coefficients[kept],
         intercepts=intercepts,
         means=model.means[kept],
+    )
+
+
+def _with_idle_trends(model: Model, encoded: EncodedRows) -> Model:
+    """A date whose trend was dropped gets it back with a slope of 0, as a lasso would leave it."""
+    encoder = model.encoder
+    sloped = {term.column for term in encoder.terms if isinstance(term, Linear | Spline)}
+    dates = (input for input in encoder.inputs.values() if input.kind == "date")
+    idle = [input.main_terms(0)[0] for input in dates if input.name not in sloped]
+    if not idle:
+        return model
+    return replace(
+        model,
+        encoder=Encoder(encoder.inputs, [*idle, *encoder.terms]),
+        coefficients=np.pad(model.coefficients, ((len(idle), 0), (0, 0))),
+        means=np.r_[[encoded.values[term.column].mean() for term in idle], model.means],
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from logit_lab.features.terms import Linear, SparseBlock, Spline, Term
 from logit_lab.modelling.base_terms import base_terms, spline_pieces
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.evidence_tuner import EvidenceTuner
+from logit_lab.modelling.forward_tuning import forward_multiplier, without_idle_trends
 from logit_lab.modelling.penalty_path import best_strength
-from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.term_search import search_terms
 
 # The evidence inverts a matrix as wide as its terms, so wider ones are tuned by validation.
@@ -36,26 +38,30 @@ def tune(
     inputs: Inputs,
     encoded: EncodedRows,
     data: Dataset,
-    recipe: Recipe,
+    plan: Plan,
     on_progress: Callable[[Progress], bool],
 ) -> Problem:
     """Search for terms, and set the penalty by the evidence or by inner validation."""
+    recipe = plan.recipe
     terms = list(base_terms(inputs, encoded, recipe))
-    narrow = [
-        term for term in terms if not isinstance(term, SparseBlock) and term.width <= _WIDEST_TERM
-    ]
+    narrow = {t: 1.0 for t in terms if not isinstance(t, SparseBlock) and t.width <= _WIDEST_TERM}
     width = sum(term.width for term in narrow)
     strengths: dict[Term, float] = {}
     trial = None
     if 0 < width <= _WIDEST_DESIGN and (recipe.searches_terms or recipe.method == "ridge"):
         tuner = EvidenceTuner(inputs, encoded, data, width, recipe.seed)
-        trial = tuner.tune(dict.fromkeys(narrow, 1.0))
+        trial = tuner.tune(narrow)
         if recipe.searches_terms:
             trial = search_terms(tuner, trial, recipe, spline_pieces(inputs, encoded.n, recipe))
-        strengths = {
-            term: strength * tuner.design_effect for term, strength in trial.strengths.items()
-        }
-        terms = list(dict.fromkeys([*terms, *strengths]))
+        times, asked = tuner.design_effect, {*recipe.curves, *chain(*recipe.interactions)}
+        if recipe.method != "none":
+            dates = [name for name in plan.clocks if name in inputs and name not in asked]
+            trial = without_idle_trends(tuner, trial, dates)
+            if tuner.days is not None:
+                times *= forward_multiplier(tuner, trial, recipe.time or "", tuner.days)
+        strengths = {term: strength * times for term, strength in trial.strengths.items()}
+        kept = (term for term in terms if term in strengths or term not in narrow)
+        terms = list(dict.fromkeys([*kept, *strengths]))
 
     if recipe.method == "none":
         # A curve's pieces add up to the straight term, and only a penalty can tell them apart.

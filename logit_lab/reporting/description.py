@@ -4,7 +4,12 @@ from dataclasses import fields
 
 from logit_lab.columns import ColumnFormat
 from logit_lab.evaluation.held_out import Evaluation
-from logit_lab.evaluation.splitters import CrossValidation, LabelledFile, LatestPeriod
+from logit_lab.evaluation.splitters import (
+    CrossValidation,
+    ForwardInTime,
+    LabelledFile,
+    LatestPeriod,
+)
 from logit_lab.features.terms import Interaction, Seasonal, Spline
 from logit_lab.findings import counted, date_text, listed, quoted
 from logit_lab.modelling.model import Model
@@ -35,6 +40,11 @@ def testing_phrase(evaluation: Evaluation) -> str:
             period = f"the latest period ({quoted(column)} from {date_text(first_day)})"
             apart = f" with another {quoted(group)}" * bool(group)
             return f"{period}, with a model of the earlier rows{apart}"
+        case ForwardInTime(column, first_day, periods):
+            span = (
+                f"{counted(len(periods), 'period')} of {quoted(column)} from {date_text(first_day)}"
+            )
+            return f"forward validation on {span}, each with a model of the rows before it"
         case LabelledFile(n_unlabelled):
             less = f", less {counted(n_unlabelled, 'row')} of no known class" * bool(n_unlabelled)
             return f"the file {quoted(evaluation.table.name)}{less}"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from logit_lab.evaluation.decision import Decision, overlooked_class
+from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.metrics import Estimate
 from logit_lab.findings import counted, percent, quoted
 from logit_lab.modelling import cutoff_rules as rules
@@ -22,7 +23,7 @@ def verdict(decision: Decision, outcome: Outcome) -> str:
     if right == guess and accuracy != shares[common]:
         right, guess = f"{accuracy:.3%}", f"{shares[common]:.3%}"
     sentence = (
-        f"Tested on {counted(evaluation.n, 'row')} that it had not seen, the model gets "
+        f"Tested on {_tested_rows(evaluation)}, the model gets "
         f"{quoted(outcome.name)} right for {right}, against {guess} for always guessing "
         f"{quoted(outcome.classes[common])}."
     )
@@ -34,11 +35,21 @@ def verdict(decision: Decision, outcome: Outcome) -> str:
         )
     if decision.cutoff != DEFAULT_CUTOFF:
         # Accuracy is not what such a cut-off is for, so it comes last.
-        tested = f"tested on {counted(evaluation.n, 'row')} that it had not seen"
+        tested = f"tested on {_tested_rows(evaluation)}"
         overall = f"Overall {right} are right, against {guess} for always guessing."
-        parts = [f"At a cut-off of {decision.cutoff:.3g}, {tested}, {_flags(decision, outcome)}"]
+        parts = [
+            f"At a cut-off of {decision.rounded_cutoff}, {tested}, {_flags(decision, outcome)}"
+        ]
         return " ".join(filter(None, [*parts, _value_sentence(decision), overall]))
     return sentence
+
+
+def _tested_rows(evaluation: Evaluation) -> str:
+    rows, seen = counted(evaluation.n, "row"), evaluation.share_seen
+    if not seen:
+        return f"{rows} that it had not seen"
+    share = "" if seen == 1 else f", about {seen:.0%} of"
+    return f"{rows}{share} which it was trained on, so that the scores flatter it"
 
 
 def _flags(decision: Decision, outcome: Outcome) -> str:
@@ -126,9 +137,13 @@ def confusion_grid(decision: Decision, outcome: Outcome) -> Grid:
 
 def cutoff_sentence(decision: Decision) -> str:
     """The cut-off, and how it was set."""
-    sentence = f"The cut-off is {decision.cutoff:.3g}: {_rule_phrase(decision.rule)}."
-    if isinstance(decision.rule, rules.TunedRule):
-        return f"{sentence} Each tested row is judged at a cut-off that was tuned without it."
+    sentence = f"The cut-off is {decision.rounded_cutoff}: {_rule_phrase(decision.rule)}."
+    if fair := decision.cross_fitted:
+        return (
+            f"{sentence} It was tuned on the tested rows. On others, expect it to find about "
+            f"{percent(fair.recall[1])} of true cases, with {percent(fair.precision[1])} of its "
+            "flags right."
+        )
     return sentence
 
 
@@ -157,7 +172,7 @@ def value_grid(decision: Decision) -> Grid | None:
     if decision.net_values is None:
         return None
     flagged, values = decision.net_values
-    choices = [f"Rows from {decision.cutoff:.3g}", "Rows from 0.5", "All", "None"]
+    choices = [f"Rows from {decision.rounded_cutoff}", "Rows from 0.5", "All", "None"]
     columns = {"Act on": choices, "Rows": flagged.tolist(), "Net value": values.tolist()}
     note = f"On the {counted(decision.evaluation.n, 'tested row')}, against acting on none."
     return Grid("What acting is worth", columns, {"Rows": ",.0f", "Net value": ",.0f"}, note)

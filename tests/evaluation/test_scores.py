@@ -1,5 +1,7 @@
 """Metrics and cut-offs, against scikit-learn and published figures."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,7 +127,7 @@ def test_a_tuned_cutoff_is_not_scored_on_the_rows_that_chose_it():
     flattery = []
     for seed in range(30):
         held = predictions(seed, n=60)
-        honest = decide(held, cutoffs.Balanced())
+        honest = decide(held, cutoffs.Balanced()).cross_fitted
         flattered = decide(held, cutoffs.Fixed(honest.cutoff))
         flattery.append((flattered.f1 - honest.f1)[held.totals.argmin()])
     assert np.mean(flattery) > 0.01
@@ -192,3 +194,30 @@ def test_a_labelled_file_has_one_score_as_a_test_file_and_under_a_saved_model(re
     )
     assert analysis.decision.evaluation.auc.value == pytest.approx(expected)
     assert tested.decision.evaluation.auc.value == pytest.approx(expected)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["Capacity", "Recall", "Balanced", "ErrorCosts"]))
+def test_a_stated_cutoff_gives_the_stated_counts(seed, kind):
+    held = predictions(seed, n=3000, k=2)
+    amounts = {"Capacity": [500], "Recall": [0.8], "Balanced": [], "ErrorCosts": [1, 5]}
+    decision = decide(held, getattr(cutoffs, kind)(*amounts[kind]))
+    sentence = performance.verdict(decision, Outcome(ColumnFormat("y", "category"), ("a", "b")))
+    if stated := re.match(r"At a cut-off of ([\d.]+),.* flags ([\d,]+) rows", sentence):
+        flagged = (held.probabilities[:, 1] >= float(stated[1])).sum()
+        assert flagged == int(stated[2].replace(",", "")) == decision.predicted.sum()
+    assert kind != "Capacity" or 400 < decision.predicted.sum() <= 500
+
+
+def test_a_saved_model_knows_its_training_rows(read, generate):
+    frame = generate(3000)
+    model = load_model(save_model(analyze(read(frame[:2000]), Recipe("y")).model), "model.json")
+
+    def seen(rows):
+        tested = evaluate(model, read(rows))
+        sentence = performance.verdict(tested.decision, model.outcome)
+        assert ("had not seen" in sentence) == (tested.decision.evaluation.share_seen == 0)
+        return tested.decision.evaluation.share_seen
+
+    assert seen(frame[:2000].iloc[::-1, ::-1]) == seen(frame[:300]) == 1
+    assert seen(frame[1000:]) == pytest.approx(0.5, abs=0.12)
+    assert seen(frame[2000:]) == 0

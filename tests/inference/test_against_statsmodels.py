@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from logit_core import Design, Settings
 from logit_lab.inference.coefficients import Inference
@@ -98,9 +99,20 @@ def test_clusters_that_span_chunks_of_rows(explain, generate, column_of, monkeyp
     assert_allclose(errors, flat(oracle.bse) * (40 / 39) ** 0.5, rtol=1e-5)
 
 
-def test_copied_rows_are_not_clusters(explain, generate, column_of):
+def test_copied_rows_count_once_unless_that_is_declined(explain, generate, column_of):
     frame = pd.concat([generate(200)] * 2)
-    assert_allclose(column_of(explain(frame), "std_error"), flat(glm(frame).fit().bse), rtol=1e-5)
+    once = glm(frame[:200]).fit(cov_type="HC0").bse * (200 / 199) ** 0.5
+    assert_allclose(column_of(explain(frame), "std_error"), flat(once), rtol=1e-5)
+    declined = explain(frame, group="")
+    assert_allclose(column_of(declined, "std_error"), flat(glm(frame).fit().bse), rtol=1e-5)
+
+
+def test_clustered_intervals_are_those_of_leaving_each_group_out(explain, generate, column_of):
+    frame = generate(1200).assign(ward=np.arange(1200) // 100)
+    found, whole = explain(frame, group="ward"), glm(frame).fit().params
+    shifts = np.array([flat(glm(frame[frame.ward != g]).fit().params - whole) for g in range(12)])
+    half = stats.t.ppf(0.975, 11) * np.sqrt((shifts**2).sum(axis=0) * 11 / 12)
+    assert_allclose(np.log(column_of(found, "ci_high")) - flat(whole), half, rtol=0.02)
 
 
 def test_a_column_far_from_zero_loses_no_digits(explain, generate, column_of):

@@ -1,0 +1,1 @@
+"""Whether the default scores and intervals hold on fresh data."""
