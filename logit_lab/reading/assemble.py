@@ -55,6 +55,13 @@ def assemble(columns: list[Column], header: Header, layout: ReadOptions, request
     return Table(request.name, named, numbers[keep], layout, (*notes, *naming_notes))
 
 
+def assemble_variables(columns: list[Column], format: str, request: Request) -> Table:
+    """The Table of a format that names its columns itself, and holds nothing but data."""
+    request = replace(request, options=ReadOptions(keep_total_row=True))
+    header = Header([column.name for column in columns], 1, 0, [])
+    return replace(assemble(columns, header, ReadOptions(), request), layout=ReadOptions(format))
+
+
 def row_list(numbers: Sequence[int] | np.ndarray) -> str:
     """Row numbers as a phrase: "row 4", or "rows 4, 7 and 12"."""
     return f"row{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
@@ -102,7 +109,8 @@ def _name(
         name = tidy(title) or f"column_{len(kept) + 1 if header.row else position}"
         unnamed = not tidy(title) and name not in request.expected
         if not (unnamed and not column.cell(0).strip() and _matching_rows([column], [""]).all()):
-            kept.append(column)
+            question = tidy("".join(header.labels[position - 1 : position]))
+            kept.append(replace(column, label=question) if question not in ("", name) else column)
             wanted.append(name)
     names = unique_names(wanted)
 

@@ -1,15 +1,14 @@
 """One column's cells, held so that work is done once for each spelling, not for each row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from logit_lab.reading.arrow import from_numpy, strings, to_numpy, where
+from logit_lab.reading.arrow import from_numpy, to_numpy, where
 
 T = TypeVar("T")
 Measure = Literal["nominal", "ordinal", "scale"]
@@ -23,6 +22,7 @@ class Column:
     A statistics file or survey may give the column a `label` (its question), a `measure`, and
     `value_labels`: (code, label) pairs in code order. A cell then holds its code's label, or the
     code itself if that has none. Cells whose codes are `user_missing` are already blank.
+    Stored dates are written year first; `date_order` is "dmy" or "mdy" if the file shows them so.
     """
 
     name: str
@@ -33,6 +33,7 @@ class Column:
     user_missing: tuple[str, ...] = ()
     measure: Measure | None = None
     label: str = ""
+    date_order: str | None = None
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -94,30 +95,3 @@ class Column:
 
 def _downcast(codes: np.ndarray) -> np.ndarray:
     return codes.astype(np.min_scalar_type(codes.max(initial=0)))
-
-
-def column_from_values(cells: Sequence[Any]) -> Column:
-    """An unnamed column from the typed values of a workbook or a statistics file."""
-    types = set(map(type, cells))
-    if bool in types:  # True and 1.0 are one key of a dict
-        cells = list(map(cell_text, cells))
-    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    native = any(issubclass(t, float) for t in types)
-    spelled = Column.coded("", strings(map(cell_text, places)), native)
-    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
-    return replace(spelled, codes=spelled.codes[codes])  # type: ignore[index]
-
-
-def cell_text(cell: Any) -> str:
-    """A typed value as the text that a CSV file would hold."""
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, float):
-        return repr(float(cell)).removesuffix(".0") if cell == cell else ""
-    if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    # A spreadsheet error holds its text in `value`.
-    return "" if cell is None else str(getattr(cell, "value", cell)).removesuffix(" 00:00:00")

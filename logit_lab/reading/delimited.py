@@ -23,7 +23,7 @@ from logit_lab.reading.lines import (
     padded,
 )
 from logit_lab.reading.names import name_key
-from logit_lab.reading.records import find_separator, head, records
+from logit_lab.reading.records import find_separator, head, is_prose, records, with_doubled_quotes
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import ReadOptions, Table
 
@@ -32,6 +32,7 @@ _CODED = pa.dictionary(pa.int32(), pa.string())
 
 def read_delimited(data: bytes, request: Request) -> Table:
     """The Table in delimited UTF-8 text, with its separator and header detected unless given."""
+    data = with_doubled_quotes(data)
     separator = request.options.separator
     if separator is None:
         separator = find_separator(data, request)
@@ -40,6 +41,9 @@ def read_delimited(data: bytes, request: Request) -> Table:
     if len(request.expected) == 1:
         data = data.rstrip(b"\r\n")  # the empty lines that remain may be rows
     first = head(data, separator, request)
+    if not request.expected and request.options.separator is None and is_prose(first, separator):
+        advice = "A table has a line for each case, and columns split by commas or tabs."
+        raise request.not_a_table("running text", advice)
     header = find_header([cells for cells, _ in first], request)
     sample = [cells for cells, _ in first[header.start :] if any(cells)]
     usual = Counter(map(len, sample or [header.names])).most_common(1)[0][0]

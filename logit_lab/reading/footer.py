@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from logit_lab.reading.arrow import PLAIN_NUMBER, floats, matches
+from logit_lab.reading.arrow import matches
 from logit_lab.reading.column import Column
 from logit_lab.reading.header import NO_VALUE, is_value, is_word
+from logit_lab.reading.totals import is_total, subtotals
 
 _MAX_ROWS = 20
 _TOTAL = re.compile(
@@ -25,13 +26,42 @@ _NOTE = re.compile(
 
 def find_totals_and_notes(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]:
     """Those of `rows` that are not data, each with whether it is a total rather than a note."""
-    found = _find_footer(columns, rows)
-    if totals := [row for row, is_total in found.items() if is_total]:
-        found |= dict.fromkeys(_subtotals(columns, max(totals)), True)
+    found = dict.fromkeys(_block_of_notes(columns, rows), False)
+    found |= _find_footer(columns, rows[: len(rows) - len(found)])
+    if totals := [row for row, total in found.items() if total]:
+        among = [*_named_subtotals(columns, max(totals)), *subtotals(columns, rows, max(totals))]
+        found |= dict.fromkeys(among, True)
     elif len(rows) > _MAX_ROWS and _TOTAL.fullmatch(columns[0].cell(rows[0]).strip().lower()):
         on_top = _find_footer(columns, rows[::-1])
-        found |= {row: True for row, is_total in on_top.items() if is_total}
+        found |= {row: True for row, total in on_top.items() if total}
+    elif len(rows) > _MAX_ROWS and is_total(columns, rows[:0:-1], int(rows[0])):
+        found[int(rows[0])] = True
     return found
+
+
+def _block_of_notes(columns: Sequence[Column], rows: np.ndarray) -> list[int]:
+    """The last rows, if a blank row sets them apart and each is a few cells that open with text."""
+    last = rows[-_MAX_ROWS:]
+    block: list[int] = []
+    for start in np.flatnonzero(np.diff(last) > 1)[::-1] + 1:
+        table = rows[: len(rows) - len(last) + start]
+        added = last[start : len(last) - len(block)].tolist()
+        if len(table) < 2 * len(added) or not all(_is_note(columns, table, row) for row in added):
+            break
+        block += added
+    return block
+
+
+def _is_note(columns: Sequence[Column], table: np.ndarray, row: int) -> bool:
+    filled = [(c, cell) for c in columns if (cell := c.cell(row).strip().lower())]
+    text, earlier = filled[0][1], _last_cells(filled[0][0], table)
+    usual = np.median([sum(bool(c.cell(i).strip()) for c in columns) for i in table[-9:]])
+    # One more name or sentence, in a column of them, is a row whose other cells are blank.
+    unlike = sum(map(is_value, earlier)) > len(earlier) / 2 or len(set(earlier)) < len(earlier) / 2
+    label = text.endswith(":") or (unlike and text not in earlier)
+    few = len(filled) <= usual / 2 or (len(filled) == 2 < usual and text.endswith(":"))
+    summary = _TOTAL.fullmatch(text) or _STATISTIC.fullmatch(text) or is_total(columns, table, row)
+    return bool(few and label and is_word(text) and not summary)
 
 
 def _find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]:
@@ -52,7 +82,9 @@ def _find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]
             is_word(cells[j]) and cells[j] not in _last_cells(columns[j], above) for j in others
         )
 
-        if wordy and foreign and not _TOTAL.fullmatch(word):
+        if is_total(columns, above, row):
+            footer |= dict.fromkeys([*unsure, row], True)
+        elif wordy and foreign and not _TOTAL.fullmatch(word):
             # In a column of sentences, one more sentence is a row with its other cells blank.
             among_sentences = sum(cell.count(" ") for cell in earlier) > 2 * len(earlier)
             apart = row > above[-1] + 1 and " " in cells[first]
@@ -63,10 +95,7 @@ def _find_footer(columns: Sequence[Column], rows: np.ndarray) -> dict[int, bool]
                 unsure.append(row)
         elif figures and foreign and _STATISTIC.fullmatch(word) and not (among_numbers or footer):
             unsure.append(row)
-        elif figures and (
-            (foreign and (_TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word)))
-            or (first > 0 and _is_column_sum([columns[j] for j in (first, *others)], above, row))
-        ):
+        elif figures and foreign and (_TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word)):
             footer |= dict.fromkeys([*unsure, row], True)
         else:
             break
@@ -77,7 +106,7 @@ def _last_cells(column: Column, rows: np.ndarray) -> list[str]:
     return [cell.strip().lower() for cell in column.text(rows[-50:]).to_pylist()]
 
 
-def _subtotals(columns: Sequence[Column], total: int) -> list[int]:
+def _named_subtotals(columns: Sequence[Column], total: int) -> list[int]:
     """Rows such as "East Total" that, like the grand total, leave some column blank."""
     blank = [column for column in columns if not column.cell(total).strip()]
     found = np.zeros(len(columns[0]), bool)
@@ -85,16 +114,3 @@ def _subtotals(columns: Sequence[Column], total: int) -> list[int]:
         found |= column.spread(matches(column.spellings, _SUBTOTAL))
     rows = np.flatnonzero(found).tolist()
     return [row for row in rows if not any(c.cell(row).strip() for c in blank[-3:])]
-
-
-def _is_column_sum(columns: Sequence[Column], above: np.ndarray, row: int) -> bool:
-    """Whether a row with no label holds the sum of each column, and not by chance."""
-    telling = False
-    for column in columns:
-        cells = column.text(np.append(above, row))
-        values = floats(cells, matches(cells, PLAIN_NUMBER))
-        with np.errstate(all="ignore"):
-            if not np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6):
-                return False
-        telling |= bool(values[-1] and np.count_nonzero(np.nan_to_num(values[:-1])) > 3)
-    return telling

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat, zip_longest
 from statistics import median_high
 
-from logit_lab.reading.names import name_key
+from logit_lab.reading.names import name_key, unique_names
 from logit_lab.reading.request import Request
 
 HEAD_ROWS = 200
@@ -24,6 +25,9 @@ _JUDGED_COLUMNS = 100
 _MAX_ROWS_ABOVE = 50
 _LONG_TEXT = 25
 _ENOUGH_ROWS = 12
+# Qualtrics ends its header with a row of IDs, and SurveyMonkey writes a heading under a question.
+_IMPORT_ID = re.compile(r"""\{["']importid["']""")
+_ANSWER_HEADINGS = {"response", "open-ended response"}
 _UNNAMED = re.compile(r"column_\d+")
 _VALUE = re.compile(r"[^\w#]*\d[\d\W]*((e|t)[\d\W]+z?)?", re.IGNORECASE)
 _UNIT = re.compile(
@@ -36,12 +40,16 @@ Row = list[str]
 
 @dataclass(frozen=True)
 class Header:
-    """Column names, their `row` (from 1; 0 for none), and how many rows precede the data."""
+    """Column names, their `row` (from 1; 0 for none), and how many rows precede the data.
+
+    `labels` are the questions that a survey's export writes below the names.
+    """
 
     names: Row
     row: int
     start: int
     skipped: list[int]
+    labels: Sequence[str] = ()
 
 
 def is_value(cell: str) -> bool:
@@ -65,9 +73,15 @@ def find_header(rows: list[Row], request: Request) -> Header:
         raise request.error("is empty.")
     sample = _Sample(judged)
     number = request.options.header_row
+    import_ids = next((i for i in sample.top[1:3] if _IMPORT_ID.match(judged[i][0])), None)
+    if import_ids is not None and number in (None, sample.top[0] + 1):
+        top, *below = sample.top[: sample.top.index(import_ids) + 1]
+        questions = rows[below[0]] if len(below) > 1 else []
+        return Header(rows[top], top + 1, import_ids + 1, [i + 1 for i in below], questions)
     if number is None:
-        named = max(sample.top, key=lambda i: count_expected(rows[i], request))
-        enough = count_expected(rows[named], request) >= len(request.expected) / 2 > 0
+        found = {i: _count_named(rows[i : i + 2], request) for i in sample.top}
+        named = max(found, key=found.__getitem__)
+        enough = found[named][0] >= len(request.expected) / 2 > 0
         unnamed = bool(request.expected) and all(map(_UNNAMED.fullmatch, request.expected))
         number = named + 1 if enough else sample.header_row(unnamed)
     if not 0 <= number <= len(rows):
@@ -75,8 +89,8 @@ def find_header(rows: list[Row], request: Request) -> Header:
 
     names, start = (rows[number - 1], number) if number else ([], sample.first_full_row())
     if number - 2 in judged and sample.is_group_names(number - 2):
-        above = chain(rows[number - 2], repeat(""))
-        names = [low or high for low, high in zip(names, above, strict=False)]
+        names = _under_groups(rows[number - 2], names, request)
+    labels: Row = []
     while number and start in judged:
         if not sample.is_units(start):
             n_signs, fuller = sample.header_evidence(start), _joined(names, rows[start])
@@ -86,10 +100,35 @@ def find_header(rows: list[Row], request: Request) -> Header:
                 n_signs = gained or (n_signs > 1 and len(judged) > _ENOUGH_ROWS)
             if not n_signs:
                 break
-            names = fuller if start == number else names
+            if start == number:
+                labels = rows[start] if fuller == names else []
+                names = fuller
         start += 1
     skipped = [i + 1 for i in judged if i < start and i + 1 != number]
-    return Header(names, number, start, skipped)
+    return Header(names, number, start, skipped, labels)
+
+
+def _count_named(rows: list[Row], request: Request) -> tuple[int, int]:
+    """How many expected columns a row names with the help of the row below it, and alone."""
+    alone = count_expected(rows[0], request)
+    joined = count_expected(_joined(*rows), request) if request.expected and rows[1:] else 0
+    return max(joined, alone), alone
+
+
+def _under_groups(groups: Row, names: Row, request: Request) -> Row:
+    """The names in a header's lower row, with the upper row's too if they do not stand alone."""
+    alone = [low or high for low, high in zip(names, chain(groups, repeat("")), strict=False)]
+    joined = _joined(groups, names)
+    answers = not _ANSWER_HEADINGS.isdisjoint(map(name_key, names))
+    if not (answers or (_has_repeats(alone) and not _has_repeats(joined))):
+        return alone
+    # A saved model may know the columns by either.
+    return max(joined, alone, key=lambda row: count_expected(unique_names(row), request))
+
+
+def _has_repeats(names: Row) -> bool:
+    keys = [*filter(None, map(name_key, names))]
+    return len(set(keys)) < len(keys)
 
 
 def _joined(above: Row, below: Row) -> Row:

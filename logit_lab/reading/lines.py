@@ -29,9 +29,9 @@ def cut_at_lines(text: np.ndarray, size: int) -> list[np.ndarray]:
     return [text[start:end] for start, end in pairwise(sorted(cuts))]
 
 
-def has_valid_quoting(text: np.ndarray, separator: str) -> bool:
+def has_valid_quoting(text: np.ndarray, separators: str) -> bool:
     """Whether quotes only ever enclose a whole cell, so that none can swallow a row."""
-    is_edge = np.isin(np.arange(256), [_QUOTE, _FEED, _RETURN, ord(separator)])
+    is_edge = np.isin(np.arange(256), [_QUOTE, _FEED, _RETURN, *separators.encode()])
     inside = 0
     for start, block in _blocks(text):
         quotes = np.flatnonzero(block == _QUOTE) + start

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from logit_lab.findings import quoted
 from logit_lab.limits import MAX_FILE_BYTES
 from logit_lab.memory import return_memory
+from logit_lab.reading.arff import is_arff, read_arff
 from logit_lab.reading.delimited import read_delimited, split_again
 from logit_lab.reading.names import name_key
+from logit_lab.reading.parquet import read_parquet
 from logit_lab.reading.request import Request
 from logit_lab.reading.statistical import read_statistical
 from logit_lab.reading.svmlight import is_svmlight, read_svmlight
@@ -32,6 +34,11 @@ FORMATS = {
     "workbook": FileFormat(read_workbook, rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
     "spss": FileFormat(partial(read_statistical, "spss"), rb"\$FL[23]"),
     "stata": FileFormat(partial(read_statistical, "stata"), rb"<stata_dta>|[i-s][\x01\x02]\x01\0"),
+    "sas": FileFormat(
+        partial(read_statistical, "sas"), rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB"
+    ),
+    "parquet": FileFormat(read_parquet, rb"PAR1[\0-\x08\x15]"),
+    "arff": FileFormat(read_arff, sniff=is_arff),
     "svmlight": FileFormat(read_svmlight, sniff=is_svmlight),
     "delimited": FileFormat(read_delimited),  # any other text
 }

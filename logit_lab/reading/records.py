@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO, TextIOWrapper
 
+import numpy as np
+
 from logit_lab.reading.header import HEAD_ROWS, count_expected, is_value
+from logit_lab.reading.lines import has_valid_quoting
 from logit_lab.reading.request import Request
 
 # In order of preference: a comma or a space is the likeliest to be part of a cell.
@@ -16,6 +19,31 @@ _MAX_LINE_CHARS = 2**23
 _HEAD_CHARS = 2**19
 
 csv.field_size_limit(_MAX_LINE_CHARS)
+
+
+def with_doubled_quotes(data: bytes) -> bytes:
+    """Standard CSV, from text in which a backslash escapes quotes, as MySQL's does."""
+
+    def is_sound(text: bytes) -> bool:
+        return has_valid_quoting(np.frombuffer(text, np.uint8), "\t;|,")
+
+    if b"\\" not in data or b'\\"' not in data or is_sound(data):
+        return data
+    doubled = re.sub(rb'\\(["\\\r\n])', lambda found: found[1].replace(b'"', b'""'), data)
+    return doubled if is_sound(doubled) else data
+
+
+def is_prose(rows: list[tuple[list[str], str]], separator: str) -> bool:
+    """Whether these first records are sentences, which the separator does not split evenly."""
+    lines = [text.strip() for cells, text in rows if any(cells)]
+    if separator not in ("", " ", ",") or any(re.search(r",[^\s\d]", line) for line in lines):
+        return False
+    words = " ".join(lines).split()
+    wordy = len(words) >= 4 * len(lines) > 0 and sum(map(is_value, words)) < len(words) / 4
+    widths = Counter(len(cells) for cells, _ in rows if any(cells))
+    even = len(lines) > 2 and any(n > 1 and widths[n] >= 0.7 * len(lines) for n in widths)
+    closed = sum(line[-1:] in ".!?" for line in lines) >= len(lines) / 2
+    return wordy and not even and (closed or len(lines) > 2)
 
 
 def records(data: bytes, separator: str, request: Request) -> Iterator[tuple[list[str], str]]:

@@ -8,6 +8,10 @@ from logit_lab.findings import InputError, quoted
 from logit_lab.limits import MAX_COLUMNS
 from logit_lab.reading.table import ReadOptions
 
+_FORMATS_READ = (
+    "Logit Lab reads CSV, Excel, OpenDocument, SPSS, Stata, SAS, Parquet, ARFF and svmlight."
+)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -40,15 +44,28 @@ class Request:
             )
         self.check_size(n_rows * n_columns, " once its empty cells are counted")
 
+    def not_a_table(self, what: str, advice: str = "") -> InputError:
+        """An InputError that says `what` the file is, and how to get a table instead."""
+        advice = advice or "If it shows a table, paste that into a spreadsheet and save it."
+        return self.error(f"is {what}, not a table. {advice} {_FORMATS_READ}")
+
+    def locked(self) -> InputError:
+        """An InputError for a file that is encrypted."""
+        return self.error("is protected by a password. Open it, and save a copy without one.")
+
     @contextmanager
-    def opening(self, kind: str) -> Iterator[None]:
-        """A context that turns any failure of a format's library into one InputError."""
+    def opening(self, kind: str, *damage: type[Exception]) -> Iterator[None]:
+        """A context in which a library's errors of `damage` become an InputError.
+
+        Any other exception is a fault of ours, and is left to be reported as one.
+        """
         try:
             yield
-        except (InputError, KeyboardInterrupt, SystemExit):
-            raise
-        except BaseException as error:  # a panic in a Rust library is not an Exception
+        except BaseException as error:
+            # A panic in a Rust library is not an Exception, and its class cannot be imported.
+            if not (isinstance(error, damage) or type(error).__name__ == "PanicException"):
+                raise
             raise self.error(
-                f"could not be opened as {kind}. It may be damaged, cut short or protected by a "
-                "password. Save it again, or save it as CSV."
+                f"could not be opened as {kind}. It seems damaged or cut short. "
+                "Download or save it again, or save it as CSV."
             ) from error

@@ -81,7 +81,7 @@ class Table:
     def digest(self) -> str:
         """A hash of the cells, names, labels, row numbers and layout."""
         about = [
-            (name, c.value_labels, c.user_missing, c.measure, c.label)
+            (name, c.value_labels, c.user_missing, c.measure, c.label, c.date_order)
             for name, c in self.columns.items()
         ]
         hashed = sha256(repr((self.layout, about, self.weights, self.n_rows)).encode())

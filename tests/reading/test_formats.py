@@ -91,7 +91,7 @@ def test_spss_and_stata(read, cells, tmp_path, write):
     data = (tmp_path / "file").read_bytes()
     assert cells(read(data)) == {
         "sex": ["man", "woman", "man"],
-        "pain": ["1", "3", "5"],
+        "pain": ["none", "3", "worst"],
         "kg": ["1.5", "", "2"],
         "seen": ["2024-02-01"] * 3,
     }
