@@ -1,6 +1,6 @@
 """Linear algebra that the solvers and the inference share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -21,6 +21,22 @@ def invert_lower(lower: np.ndarray, smallest: int = 24) -> np.ndarray:
     bottom = inverse[..., half:, half:] = invert_lower(lower[..., half:, half:], smallest)
     inverse[..., half:, :half] = -(bottom @ lower[..., half:, :half]) @ top
     return inverse
+
+
+def stacked_root(matrix: np.ndarray, blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """A triangular U with UᵀU = matrix + Σ AᵀA over the `blocks` A. `matrix` is semi-definite.
+
+    QR never forms AᵀA, so it keeps twice the digits where the rows of A are huge.
+    """
+    scale = np.sqrt(np.diag(matrix))
+    safe = np.where(scale > 0, scale, 1)
+    values, vectors = np.linalg.eigh(matrix / safe / safe[:, None])
+    stack = [(vectors * np.sqrt(np.maximum(values, 1e-15))).T * scale]
+    for block in blocks:
+        stack.append(block)
+        if sum(map(len, stack)) > 8 * len(matrix) + 2000:
+            stack = [np.linalg.qr(np.vstack(stack), mode="r")]
+    return np.asarray(np.linalg.qr(np.vstack(stack), mode="r"))
 
 
 def two_loop(gradient: np.ndarray, pairs: Sequence[CurvaturePair], solve: Callable) -> np.ndarray:

@@ -100,6 +100,11 @@ class Design:
 
     # What follows serves the solvers.
 
+    @property
+    def stored_blocks(self) -> list[Block]:
+        """The blocks as they are stored, with their centres."""
+        return self._blocks
+
     def chunks(self) -> list[slice]:
         """The chunks of rows in which products are taken."""
         return self.chunks_by_thread(1, fused=False)[0]
@@ -194,14 +199,6 @@ class Design:
     def squared(self) -> "Design":
         """The design with each cell squared."""
         return Design(*(block.squared() for block in self._blocks))
-
-    def clipped(self, limits: np.ndarray) -> "Design":
-        """The design with a copy of its dense columns, each kept within its limit of zero."""
-        blocks: list[Any] = list(self._blocks)
-        for i, (block, span) in enumerate(self._placed):
-            if isinstance(block, Dense):
-                blocks[i] = Design(block).to_dense().clip(-limits[span], limits[span])
-        return Design(*blocks)
 
     def max_abs(self) -> np.ndarray:
         """Each column's largest absolute value."""

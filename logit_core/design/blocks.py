@@ -26,6 +26,8 @@ SHARED_VALUES = 3 * 2**17
 # Subtracting a centre after the product loses log10(centre / spread) digits. Past this ratio it
 # is subtracted from each chunk of rows before the product, which is slower.
 FAR_FROM_ZERO = 1e3
+# A cell is extreme at so many times its column's typical spread from the centre.
+EXTREME = 1e5
 
 
 class Block(Protocol):
@@ -64,7 +66,10 @@ class Block(Protocol):
 
 def _median(sample: np.ndarray) -> np.ndarray:
     # A value of the column itself, so that a constant column is centred to exactly zero.
-    return np.sort(sample, axis=0)[len(sample) // 2].astype(float)
+    median = np.sort(sample, axis=0)[len(sample) // 2].astype(float)
+    if np.abs(median).max(initial=0) > EXTREME:  # extreme cells may be the majority
+        median[np.abs(median) > EXTREME * np.maximum(np.abs(sample).min(axis=0), 1)] = 0
+    return median
 
 
 @dataclass(frozen=True, eq=False)

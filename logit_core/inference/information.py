@@ -4,19 +4,22 @@ Coefficients here are `theta` (p + 1, m): the intercept first, and a column for 
 reference, class 0. Matrices over all coefficients list them class by class, as `theta.T.ravel()`.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from logit_core.design import Design
+from logit_core.design.extremes import extremeness
 from logit_core.families import family_for, family_of_scores
-from logit_core.linalg import invert_lower
+from logit_core.linalg import invert_lower, stacked_root
 
 # A column is redundant when others explain all but this share of its variance. Rounding leaves
 # about 1e-15; a product of a year with another number still keeps 1e-6.
 REDUNDANT_SHARE = 1e-10
 Z_95 = 1.959963984540054
+_INFLATED = 1e8  # a variance inflation that leaves a Gram matrix half its digits
 _SAMPLE_ROWS = 4_096
 _CHUNK_CELLS = 250_000
 
@@ -44,6 +47,12 @@ class CentredDesign:
     @property
     def width(self) -> int:
         return self.design.n_columns
+
+    @cached_property
+    def row_sizes(self) -> np.ndarray:
+        """1 for each row, or how far out an extreme one lies. Dividing by it changes no rank."""
+        numeric = np.flatnonzero(np.isin(self.design.sparsity_rank(), (1, 3)))
+        return extremeness(self.design, numeric)[0]
 
     def take_rows(self, rows: np.ndarray | slice) -> "CentredDesign":
         return replace(self, design=self.design.take_rows(rows))
@@ -102,6 +111,31 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
     return invert_lower(lower, smallest=32).T / scale[:, None]
 
 
+def information_root(
+    X: CentredDesign, probabilities: np.ndarray, weights: np.ndarray, prior: np.ndarray | float = 0
+) -> np.ndarray:
+    """A triangular R with R Rᵀ = (information + prior)⁻¹, accurate with extreme rows too."""
+    matrix = information(X, probabilities, weights) + prior
+    with suppress(np.linalg.LinAlgError):
+        root = inverse_root(matrix)
+        if (np.square(root).sum(axis=1) * np.diag(matrix)).max() < _INFLATED:
+            return root
+    extreme = np.flatnonzero(X.row_sizes > 1)
+    if not len(extreme):
+        return inverse_root(matrix)
+    cells, chances = X.design.take_rows(extreme).to_dense(), probabilities[extreme]
+
+    def rows_of(c: int) -> np.ndarray:
+        from_mean = -chances
+        from_mean[:, c] = np.delete(chances, c, axis=1).sum(axis=1)
+        from_mean *= np.sqrt(weights[extreme] * chances[:, c])[:, None]
+        return (from_mean[:, 1:, None] * cells[:, None]).reshape(len(cells), -1)
+
+    ordinary = information(X, probabilities, weights * (X.row_sizes == 1)) + prior
+    upper = stacked_root(ordinary, map(rows_of, range(chances.shape[1])))
+    return np.linalg.inv(upper * np.sign(np.diag(upper))[:, None])
+
+
 def quadratic_forms(X: CentredDesign, root: np.ndarray) -> np.ndarray:
     """xᵀ R Rᵀ x for each row."""
     parts = (X.design.take_rows(rows).times(root) for rows in X.chunks(root.shape[1]))
@@ -131,13 +165,19 @@ def score_variance(
 def redundant_columns(X: CentredDesign, order: np.ndarray) -> dict[int, np.ndarray]:
     """The design's columns that follow from those before them in `order`, each with its sources."""
     step = sample_step(X.n_rows, X.width)
-    if step > 1 and not _dependencies(X.take_rows(slice(None, None, step)), order):
+    sample = X.take_rows(slice(None, None, step))
+    if not (found := _dependencies(sample, order, np.ones(sample.n_rows))):
         return {}
-    return _dependencies(X, order)
+    if step == 1 and X.row_sizes.max() == 1:
+        return found
+    # Two columns that share an extreme row would otherwise seem to be the same.
+    return _dependencies(X, order, X.row_sizes**-2.0)
 
 
-def _dependencies(X: CentredDesign, order: np.ndarray) -> dict[int, np.ndarray]:
-    gram = X.design.gram(np.ones(X.n_rows))
+def _dependencies(
+    X: CentredDesign, order: np.ndarray, weights: np.ndarray
+) -> dict[int, np.ndarray]:
+    gram = X.design.gram(weights)
     # Against the sum of squares about the centre, which is the size of the rounding errors.
     scale = np.sqrt(np.diag(gram))
     scale[scale == 0] = 1
@@ -170,6 +210,8 @@ def wald_statistic(values: np.ndarray, covariance: np.ndarray) -> float | None:
 
 def generalised_vif(covariance: np.ndarray, blocks: list[np.ndarray]) -> list[float]:
     """Fox and Monette's GVIF for each block of slopes, from their covariance or its inverse."""
+    # Extreme rows can correlate two slopes to the last digit.
+    covariance = covariance + 1e-13 * np.diag(np.diag(covariance))
     root = inverse_root(covariance)
     inverse = root @ root.T
     return [

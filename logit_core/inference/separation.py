@@ -49,19 +49,22 @@ def find_separation(X: CentredDesign, labels: np.ndarray, theta: np.ndarray) -> 
     if (fitted_margins > 0).sum() == X.n_rows * m:
         return Separation(fitted_margins > 0, np.ones(theta.shape, dtype=bool))
     sample = slice(None, None, sample_step(X.n_rows, theta.size))
-    if sample.step > 1 and not _null_space(X.take_rows(sample), ~suspect[sample])[0].size:
+    if not _null_space(X.take_rows(sample), ~suspect[sample], 1.0)[0].size:
         return None
-    free, scale = _null_space(X, ~suspect)
+    # Only a margin's sign matters, so extreme rows are shrunk to the size of the others.
+    shrink = 1 / X.row_sizes
+    free, scale = _null_space(X, ~suspect, shrink)
     if not free.size:
         return None
 
     def margins(direction: np.ndarray) -> np.ndarray:
-        return _margins(X, labels, (free @ direction / scale).reshape(m, -1).T)
+        return _margins(X, labels, (free @ direction / scale).reshape(m, -1).T) * shrink[:, None]
 
     def gradient(some: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         """Of the sum of the margins that `pairs` marks in some rows."""
         signs = -pairs.astype(float)
         signs[np.arange(len(some)), labels[some]] += pairs.sum(axis=1)
+        signs *= shrink[some, None]
         return X.design.take_rows(some).transpose_times(signs[:, 1:]).T.ravel() / scale @ free
 
     ruled_out = np.zeros_like(suspect)
@@ -80,7 +83,7 @@ def find_separation(X: CentredDesign, labels: np.ndarray, theta: np.ndarray) -> 
         target, is_guess = gradient(some, doubtful[some]), False
     if not ruled_out.any():
         return None
-    free, _ = _null_space(X, ~ruled_out)
+    free, _ = _null_space(X, ~ruled_out, shrink)
     return Separation(ruled_out, (np.linalg.norm(free, axis=1) > 1e-5).reshape(m, -1).T)
 
 
@@ -89,12 +92,15 @@ def _margins(X: CentredDesign, labels: np.ndarray, theta: np.ndarray) -> np.ndar
     return scores[np.arange(X.n_rows), labels][:, None] - scores
 
 
-def _null_space(X: CentredDesign, tied: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _null_space(
+    X: CentredDesign, tied: np.ndarray, shrink: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
     """A basis, in units of 1 / scale, of the moves that keep each row's `tied` classes level."""
-    curvature = information(X, tied / tied.sum(axis=1, keepdims=True), np.ones(X.n_rows))
+    weights = np.ones(X.n_rows) * shrink**2
+    curvature = information(X, tied / tied.sum(axis=1, keepdims=True), weights)
     scale = np.sqrt(np.diag(curvature) / X.n_rows)
     if not scale.all():
-        overall = np.sqrt(np.diag(X.design.gram(np.ones(X.n_rows))) / X.n_rows)
+        overall = np.sqrt(np.diag(X.design.gram(weights)) / X.n_rows)
         scale = np.where(scale > 0, scale, np.resize(overall + (overall == 0), len(scale)))
     values, vectors = np.linalg.eigh(curvature / scale / scale[:, None] / X.n_rows)
     return vectors[:, values < REDUNDANT_SHARE], scale

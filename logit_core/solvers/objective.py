@@ -43,6 +43,14 @@ class PassCounter:
     passes: float = 0.0
 
 
+@dataclass
+class Peaks:
+    """The largest slope and curvature met so far in each column."""
+
+    slopes: np.ndarray
+    curvatures: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Objective:
     """The penalised negative log-likelihood, summed over rows."""
@@ -55,6 +63,18 @@ class Objective:
     pool: ThreadPool = field(default_factory=ThreadPool)
     counter: PassCounter = field(default_factory=PassCounter)
     share: float = 1.0  # of the whole data
+    # The objective that this one has some columns of, and which.
+    source: "tuple[Objective, np.ndarray] | None" = None
+
+    @cached_property
+    def peaks(self) -> Peaks:
+        return Peaks(*np.zeros((2, self.design.n_columns)))
+
+    def note_curvatures(self, diagonals: np.ndarray) -> None:
+        """Keep the peaks of a Hessian's diagonal (k, p + 1), less its penalty."""
+        owner, columns = self.source or (self, slice(None))
+        peaks = owner.peaks.curvatures
+        peaks[columns] = np.fmax(peaks[columns], diagonals.max(axis=0))
 
     @cached_property
     def total_weight(self) -> float:
@@ -118,6 +138,7 @@ class Objective:
 
         gradients, sums, last_scores = zip(*self.pool.map(add_up, self._chunks), strict=True)
         gradient = sum(gradients, theta * self.penalty.ridge)
+        np.fmax(self.peaks.slopes, np.abs(gradient).max(axis=0), out=self.peaks.slopes)
         loss, squared_error, absolute_error = sum(sums[1:], sums[0]).tolist()
         scores = last_scores[0] if last_scores[0].shape == kept.shape else None
         value = loss + self.penalty.value(theta)
@@ -213,4 +234,5 @@ class Objective:
         """This objective with the other columns' coefficients held at zero."""
         design = self.design.take_columns(columns)
         share = self.share * (design.work() + 1) / (self.design.work() + 1)
-        return replace(self, design=design, penalty=self.penalty.take(columns), share=share)
+        penalty = self.penalty.take(columns)
+        return replace(self, design=design, penalty=penalty, share=share, source=(self, columns))

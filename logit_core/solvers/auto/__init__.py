@@ -1,7 +1,6 @@
 """Ascent scaled by curvature, which reaches the optimum with no settings."""
 
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from math import log
@@ -11,13 +10,11 @@ import numpy as np
 from logit_core.solvers import Step, Steps
 from logit_core.solvers.auto.curvature import Curvature, DenseHessian, sample_rows
 from logit_core.solvers.auto.directions import LBFGS, ProximalNewton
-from logit_core.solvers.auto.extreme_cells import clip_extreme_cells
+from logit_core.solvers.auto.extreme_rows import Path, checked
 from logit_core.solvers.auto.line_search import backtrack, exact_search
 from logit_core.solvers.auto.planner import CostModel, Planner
 from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
-# Each point reached, and whether it is the optimum. A path that gives up just ends.
-Path = Iterator[tuple[Iterate, bool]]
 Direction = LBFGS | ProximalNewton
 
 PILOT_SHARE = 6  # a pilot sample must be this many times smaller than the data
@@ -25,7 +22,6 @@ PILOT_STEPS = 30
 WIDE = 200  # columns, beyond which a lasso uses working sets
 WORKING_SET = 300
 GROWTH = 4  # of the working set, from round to round
-SUSPICIOUS_STEPS = 6  # an extreme cell holds a fit up for at least so many
 
 
 def auto(objective: Objective, start: np.ndarray | None, tolerance: float) -> Steps:
@@ -37,7 +33,7 @@ def auto(objective: Objective, start: np.ndarray | None, tolerance: float) -> St
         point = _first_point(objective, start)
         yield Step(0, point)
         point = _no_worse_than_intercepts(objective, objective.recentre(point))
-    path = _checked(objective, point, tolerance * objective.total_weight)
+    path = checked(_descend, objective, point, tolerance * objective.total_weight)
     for epoch, (reached, converged) in enumerate(path, 1):
         yield Step(epoch, reached, converged)
 
@@ -86,21 +82,6 @@ def _cold_start(objective: Objective) -> Iterate:
 
 def _end_of(path: Path) -> tuple[Iterate, bool]:
     return deque(path, maxlen=1)[0]
-
-
-def _checked(objective: Objective, point: Iterate, target: float) -> Path:
-    """A descent, and a second one from elsewhere if extreme cells may have stopped it short."""
-    steps = 0
-    for reached, converged in _descend(objective, point, target):
-        steps += 1
-        if not converged:
-            yield reached, False
-    if steps > SUSPICIOUS_STEPS and (clipped := clip_extreme_cells(objective, reached)):
-        near, _ = _end_of(_descend(clipped, clipped.evaluate(clipped.intercepts_only()[0]), target))
-        other, settled = _end_of(_descend(objective, objective.evaluate(near.theta), target))
-        if other.value < reached.value - target:
-            reached, converged = other, settled
-    yield reached, converged
 
 
 def _descend(objective: Objective, point: Iterate, target: float) -> Path:

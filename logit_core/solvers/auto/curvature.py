@@ -101,6 +101,7 @@ def full_hessian(objective: Objective, point: Iterate, sample: HessianSample) ->
     k, p = point.theta.shape
     grams = _grams(objective, objective.design, point, sample, by_pairs=k > 1)
     hessian = grams[0]
+    objective.note_curvatures(np.einsum("bii->bi", grams))
     if k > 1:
         # Each pair of classes adds a gram to its own two diagonal blocks and takes it from the two
         # between them. Nothing cancels, so the sum is positive semi-definite in any precision.
@@ -166,6 +167,7 @@ def block_diagonal(
     objective.count(1)
     if not np.isfinite(squares).all():
         raise ValueError(NOT_FINITE)
+    objective.note_curvatures(squares)
     means = np.ascontiguousarray(sums / sums[:, -1:])
     diagonal = np.maximum(squares - sums * means, 1e-10 * squares) + ridge
     means[:, head] = 0
