@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_lab.columns import ColumnFormat, Labels, Numbers, label_key, parse
+from logit_lab.columns import ColumnFormat, Labels, Numbers, find_label, parse
 from logit_lab.columns.parsed import (
     ParsedColumn,
     as_labels,
@@ -202,7 +202,7 @@ def _read_weights(
 def _check_references(columns: Mapping[str, ParsedColumn], plan: Plan) -> None:
     for name, level in plan.recipe.reference:
         values = columns.get(name)
-        if isinstance(values, Labels) and label_key(level) not in values.keys:
+        if isinstance(values, Labels) and find_label(values, level) is None:
             known = listed([quoted(label) for label in values.labels], 8)
             raise InputError(f"{quoted(name)} has no category {quoted(level)}. It holds {known}.")
         if isinstance(values, Numbers):

@@ -123,8 +123,9 @@ def _log_chance(column: ParsedColumn, rows: np.ndarray, n: int) -> np.ndarray:
     """The log of the chance that a random row matches each of `rows` in this column."""
     if isinstance(column, Labels):
         return np.log(np.bincount(column.codes + 1) / n + 1e-300)[column.codes[rows] + 1]
-    if isinstance(column, Numbers):
-        _, value, counts = np.unique(column.values, return_inverse=True, return_counts=True)
+    # Ticked options exclude each other, so a row's whole pattern counts as one value.
+    if isinstance(column, Numbers) or column.labels:
+        _, value, counts = np.unique(_bits(column), return_inverse=True, return_counts=True)
         return np.log(counts / n)[value[rows]]
     counts = np.bincount(column.matrix.indices, minlength=len(column.keys))
     return (column.matrix[rows] != 0) @ np.log(np.maximum(counts, 1) / n)

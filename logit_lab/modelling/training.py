@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logit_core import Fit, Status, fit
-from logit_lab.columns import ColumnFormat, label_key
+from logit_lab.columns import ColumnFormat
 from logit_lab.columns.parsed import ParsedColumn
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import ColumnEncoder, learn_encoder
@@ -105,11 +105,10 @@ def train(
 
 def _learn_input(format: ColumnFormat, column: ParsedColumn, recipe: Recipe) -> ColumnEncoder:
     reference = dict(recipe.reference).get(format.name)
-    key = None if reference is None else label_key(reference)
     # An explanation keeps every level. In predicting, a penalty can look after all but singles.
     is_penalised = recipe.goal == "predict" and recipe.method != "none"
     min_rows = 2 if is_penalised else MIN_LEVEL_ROWS * (recipe.goal == "predict")
-    options = LevelOptions(key, min_rows, is_penalised, format.name == recipe.group)
+    options = LevelOptions(reference, min_rows, is_penalised, format.name == recipe.group)
     return learn_encoder(format, column, options)
 
 

@@ -91,9 +91,9 @@ def test_three_school_programmes(explain, corpus, column_of):
         corpus / "hsbdemo.csv", target="prog", use=("ses", "write"), reference=references
     )
     assert column_of(found, "class") == ["general"] * 4 + ["vocation"] * 4
-    assert column_of(found, "level")[:4] == [None, "high", "middle", None]
-    coefficients = "2.852186 -1.162832 -0.533291 -0.0579284 5.218200 -0.982670 0.291393 -0.1136026"
-    errors = "1.16644 0.51422 0.44373 0.021411 1.16355 0.59557 0.47637 0.022220"
+    assert column_of(found, "level")[:4] == [None, "middle", "high", None]
+    coefficients = "2.852186 -0.533291 -1.162832 -0.0579284 5.218200 0.291393 -0.982670 -0.1136026"
+    errors = "1.16644 0.44373 0.51422 0.021411 1.16355 0.47637 0.59557 0.022220"
     assert_printed(column_of(found, "coefficient"), coefficients)
     assert_printed(column_of(found, "std_error"), errors)
     assert_printed([found.goodness.deviance], "359.9635")
