@@ -1,11 +1,14 @@
 """Each column's odds ratios on its own, from the same rows and with the same kind of errors."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from logit_core import Categories, Design, Settings, Status
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.terms import Linear, SparseBlock
 from logit_lab.inference.coefficients import Coefficient, Inference
+from logit_lab.inference.contrasts import Contrast, combination
 from logit_lab.inference.interpretation import Interpretation, TermGroup
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.unpenalised import fit_unpenalised
@@ -18,26 +21,46 @@ _MOST_BIN_RISE = 0.05
 
 
 def crude_coefficients(
-    fitted: Interpretation, block: TermGroup
+    fitted: Interpretation, block: TermGroup, contrasts: Mapping[int, Contrast] | None = None
 ) -> dict[tuple[int, int], Coefficient]:
-    """The unadjusted coefficients of one column, by index and class. An interaction has none."""
+    """The unadjusted coefficients of one column, by index and class. An interaction has none.
+
+    An index in `contrasts` stands for that contrast's part in the column's own terms.
+    """
+    crude, found = _crude_fit(fitted, block), {}
+    if crude is None:
+        return {}
+    places = {index: own for own, index in enumerate(block.indices.tolist())}
+    for index in places:
+        contrast = (contrasts or {}).get(index, {index: 1.0})
+        own = {places[i]: weight for i, weight in contrast.items() if i in places}
+        for k in range(crude.n_logits):
+            if (coefficient := combination(crude, own, k)) is not None:
+                found[index, k] = coefficient
+    return found
+
+
+def separated_crude_fit(fitted: Interpretation, block: TermGroup) -> Inference | None:
+    """A column's crude fit if it separates on its own, and so is not plain maximum likelihood."""
+    adjusted = fitted.inference
+    # A column that separates on its own does so beside the others too.
+    if adjusted is None or adjusted.unpenalised.separation is None:
+        return None
+    crude = _crude_fit(fitted, block)
+    return crude if crude and crude.unpenalised.separation else None
+
+
+def _crude_fit(fitted: Interpretation, block: TermGroup) -> Inference | None:
     adjusted = fitted.inference
     if adjusted is None or len(block.columns) > 1:
-        return {}
+        return None
     crude = None if adjusted.robust else _from_summary(fitted, block, adjusted.data)
     if crude is None:
         design = Encoder(fitted.encoder.inputs, block.terms).design(fitted.training.encoded)
         if isinstance(block.terms[0], SparseBlock):
             design = design.take_columns(block.indices - fitted.encoder.spans[block.terms[0]].start)
         crude = _inference(design, adjusted.data, block, adjusted.robust)
-    if crude.unpenalised.fit.status is not Status.CONVERGED:
-        return {}
-    return {
-        (index, k): crude.coefficient(own, k)
-        for own, index in enumerate(block.indices.tolist())
-        for k in range(crude.n_logits)
-        if own in crude.positions
-    }
+    return crude if crude.unpenalised.fit.status is Status.CONVERGED else None
 
 
 def _inference(design: Design, data: Dataset, block: TermGroup, robust: bool = False) -> Inference:

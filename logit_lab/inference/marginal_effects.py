@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from logit_core.inference.information import Z_95
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows
@@ -15,6 +14,7 @@ from logit_lab.inference.interpretation import Interpretation
 MOST_LEVELS = 20
 FEW_VALUES = 8
 _POINTS = 31
+_TAIL_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Profile:
 
 
 def values_to_show(fitted: Interpretation, column: str) -> np.ndarray:
-    """The reference and the commonest levels, or the middle 98% of a number's range."""
+    """The reference and the commonest levels, or points along a number's usual range."""
     input, terms = fitted.encoder.inputs[column], fitted.own_terms(column)
     if isinstance(input, CategoryEncoder):
         start = fitted.encoder.spans[terms[0]].start
@@ -40,16 +40,28 @@ def values_to_show(fitted: Interpretation, column: str) -> np.ndarray:
             if not fitted.is_redundant(start + x) and (column, x) not in fitted.twins
         ]
         return np.sort(own or ranked)
-    assert isinstance(input, NumberEncoder)
-    values = np.sort(fitted.sample.encoded.values[column])
-    low, high = values[len(values) // 100], values[-1 - len(values) // 100]
-    if low == high:
-        low, high = input.low, input.high
+    values, (low, high) = fitted.sample.encoded.values[column], usual_range(fitted, column)
     distinct = np.unique(np.r_[low, high, values.clip(low, high)])
     if len(distinct) <= FEW_VALUES:
         return distinct
     knots = [knot for term in terms if isinstance(term, Spline) for knot in term.knots]
     return np.unique(np.r_[np.linspace(low, high, _POINTS), knots].clip(low, high))
+
+
+def usual_range(fitted: Interpretation, column: str) -> tuple[float, float]:
+    """A number's middle 98%, or less in a small table, where a few rows would shape each end.
+
+    Where most rows hold one value, as 0 in a column of amounts, it covers most of the others too.
+    """
+    input, values = fitted.encoder.inputs[column], np.sort(fitted.sample.encoded.values[column])
+    assert isinstance(input, NumberEncoder)
+    tail = max(len(values) // 100, min(_TAIL_ROWS, len(values) // 20))
+    low, high = values[tail], values[-1 - tail]
+    others = values[values != input.typical]
+    if 0 < len(others) < len(values) / 2:
+        tail = len(others) // 10
+        low, high = min(low, others[tail]), max(high, others[-1 - tail])
+    return (low, high) if low < high else (input.low, input.high)
 
 
 def profile(
@@ -117,6 +129,6 @@ def _band(
     gradients = np.vstack([slopes.sum(axis=0), gradients[inference.unpenalised.estimated]])
     gradients = inference.optimum.to_own.T @ gradients
     variances = ((inference.optimum.covariance @ gradients) * gradients).sum(axis=0).clip(0)
-    half = Z_95 * np.sqrt(variances) / means.prod(axis=1)
+    half = inference.critical_value * np.sqrt(variances) / means.prod(axis=1)
     ends = np.log(means[:, 1] / means[:, 0])[:, None] + half[:, None] * [-1, 1]
     return (1 + np.tanh(ends / 2)) / 2

@@ -11,7 +11,7 @@ from logit_core import Design, Family, Status, family_for
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Interaction, Term
+from logit_lab.features.terms import Interaction, Linear, Spline, Term
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.outcome import Outcome
@@ -63,6 +63,7 @@ class Model:
 
     @property
     def average_score(self) -> np.ndarray:
+        """The score of a row that is average in every column."""
         means = self.means.copy()
         for term, span in self.encoder.spans.items():
             if isinstance(term, Interaction):
@@ -102,9 +103,12 @@ class Model:
         return np.outer(change * (other.values(encoded) + self._usual(other)) / 2, coefficients)
 
     def _usual(self, factor: Indicator | Clip) -> float:
-        input: Any = self.encoder.inputs[factor.column]
-        return (
-            input.shares[factor.level]
-            if isinstance(factor, Indicator)
-            else input.typical - factor.centre
-        )
+        """A level's share of the training rows, or a number's factor at the column's mean."""
+        name, spans = factor.column, self.encoder.spans
+        input: Any = self.encoder.inputs[name]
+        if isinstance(factor, Indicator):
+            return input.shares[factor.level]
+        mean = self.means[spans[Linear(name)].start] if Linear(name) in spans else input.typical
+        for spline in self.encoder.terms_of(Spline, name):
+            mean = spline.knots[0] + self.means[spans[spline]].sum()
+        return float(factor.values(EncodedRows(1, {name: np.array([mean])}))[0])

@@ -6,6 +6,7 @@ import numpy as np
 
 from logit_core import Status
 from logit_lab.findings import counted, percent
+from logit_lab.tutorial.experiment import RANGES, Experiment
 from logit_lab.tutorial.runs import Run, Trial, rows_per_update
 from logit_lab.tutorial.surface import LossSurface
 
@@ -16,7 +17,7 @@ CLOSE = 0.01
 def narrate(trial: Trial) -> list[tuple[str, str]]:
     """A heading and its plain text for each run, then for the best fit."""
     surface = trial.surface
-    told = [(run.name, " ".join(_story(surface, run))) for run in trial.runs]
+    told = [(run.name, " ".join(_story(trial, run))) for run in trial.runs]
     return [*told, _about_optimum(surface)]
 
 
@@ -41,7 +42,8 @@ def _about_optimum(surface: LossSurface) -> tuple[str, str]:
     return "The best fit", text
 
 
-def _story(surface: LossSurface, run: Run) -> list[str]:
+def _story(trial: Trial, run: Run) -> list[str]:
+    surface = trial.surface
     epochs = counted(int(run.epochs[-1]), "epoch")
     first, last = surface.log_loss(run.path[[0, -1]])
     loss = f"log-loss went from {_number(first)} to {_number(last)}"
@@ -65,7 +67,7 @@ def _story(surface: LossSurface, run: Run) -> list[str]:
     story = [
         f"{ending} after {epochs}: the {loss}, and a row's probability is up to "
         f"{100 * error:.{0 if error > 0.1 else 1}f} percentage points from the best fit's.",
-        _diagnosis(surface, run),
+        _diagnosis(trial, run),
     ]
     accuracy, best = surface.accuracy(np.stack([run.end, surface.optimum]))
     if accuracy >= best and error > 0.05:
@@ -74,14 +76,22 @@ def _story(surface: LossSurface, run: Run) -> list[str]:
     return story
 
 
-def _diagnosis(surface: LossSurface, run: Run) -> str:
+def _diagnosis(trial: Trial, run: Run) -> str:
+    surface, experiment = trial.surface, trial.experiment
+    is_smallest = experiment.rate <= RANGES["rate"][0]
     assert surface.optimum is not None
     settings, values = run.settings, surface.objective(run.path)
     if settings.solver == "auto":
         return "It needs more epochs."
     if rows_per_update(settings.solver, settings.batch_size, surface.n) == surface.n:
         if _overshoots(surface, run):
-            return "The rate is too large: its steps overshoot, and some go downhill."
+            if is_smallest:
+                return f"Its steps overshoot even at the smallest rate. {_remedy(experiment)}"
+            text = "The rate is too large: its steps overshoot, and some go downhill."
+            slowest = replace(settings, learning_rate=RANGES["rate"][0], epochs=100)
+            if _overshoots(surface, Run.of(slowest, surface.solve(slowest, run.path[0]))):
+                text += f" So would those of the smallest rate. {_remedy(experiment)}"
+            return text
         early = "It overshot at first, but is now" if _falls(values) else "It is still"
         return f"{early} climbing steadily, so more epochs would take it closer."
     # Noisy steps go downhill at any rate. The question is whether they still gain on the whole.
@@ -91,11 +101,20 @@ def _diagnosis(surface: LossSurface, run: Run) -> str:
     if late.max() >= middle.min() and late.mean() >= middle.mean() / 2:
         return (
             "It is no longer gaining: each step sees only part of the rows, and their pulls keep "
-            "it off the top. A smaller rate can come closer."
-        )
+            "it off the top. "
+        ) + (_remedy(experiment) if is_smallest else "A smaller rate can come closer.")
     if _falls(values[share >= 0.5]):
         return "It jitters, as each step sees only part of the rows, but was still gaining."
     return "It was still gaining when it ended."
+
+
+def _remedy(experiment: Experiment) -> str:
+    """What is left to try when the rate can go no lower."""
+    if experiment.scaling != "standard":
+        return "The columns need scaling: choose Standardise, under More settings."
+    if experiment.gradient == "sum":
+        return "Average the gradient over the rows, under More settings."
+    return "Try the Auto solver, which needs no rate."
 
 
 def _overshoots(surface: LossSurface, run: Run) -> bool:

@@ -201,9 +201,11 @@ def test_pooling_is_reported_only_when_levels_were_pooled(explain, generate):
     assert "Rare levels were pooled." in explain(frame, **choices).methods
 
 
-def test_the_note_on_interactions_says_where_the_own_lines_hold(explain, generate):
+def test_the_note_on_interactions_says_where_the_own_coefficients_hold(explain, generate):
     asked = explain(generate(), goal="predict", interactions=(("age", "dose"),))
-    assert "other column is at 0 or" in asked.odds_grid.note
+    assert "other column is at 0 or" in asked.coefficients_grid.note
     frame = generate()
     frame["y"] = ((frame.age - 50) * (frame.dose - 5.5) + frame.index % 21 - 10 > 0).astype(int)
-    assert "other column is at its centre or" in explain(frame, goal="predict").odds_grid.note
+    assert (
+        "other column is at its centre or" in explain(frame, goal="predict").coefficients_grid.note
+    )

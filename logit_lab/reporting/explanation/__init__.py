@@ -1,5 +1,6 @@
 """What goes with a model's outcome: effects, odds ratios, fit, checks and the methods paragraph."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -91,8 +92,16 @@ class Explanation:
         return {bag.column: telling_items(self.fitted, bag) for bag in bags}
 
     @cached_property
+    def titles(self) -> dict[str, str]:
+        """Each predictor's variable label, or its name. Labels that repeat get the name too."""
+        columns = {name: self.analysis.table.find(name) for name in self.fitted.encoder.inputs}
+        titles = {name: (column and column.label) or name for name, column in columns.items()}
+        uses = Counter(titles.values())
+        return {name: text + f" ({name})" * (uses[text] > 1) for name, text in titles.items()}
+
+    @cached_property
     def blocks(self) -> list[Block]:
-        return table_blocks(self.fitted, self._items)
+        return table_blocks(self.fitted, self._items, self.titles)
 
     @cached_property
     def odds_grid(self) -> Grid:
@@ -116,7 +125,7 @@ class Explanation:
 
     @cached_property
     def collinearity_grid(self) -> Grid | None:
-        return collinearity_grid(self.fitted)
+        return collinearity_grid(self.fitted, self.titles)
 
     @property
     def grids(self) -> list[Grid]:
@@ -129,4 +138,4 @@ class Explanation:
 
     @cached_property
     def methods(self) -> str:
-        return methods(self.fitted, self.analysis.decision.evaluation)
+        return methods(self.fitted, self.analysis.decision.evaluation, self.blocks)

@@ -1,7 +1,8 @@
 """The lines of the tables of terms, column by column, each with the step that it is given for."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +12,16 @@ from logit_lab.features.terms import (
     Linear,
     OneHot,
     SparseBlock,
+    Spline,
     Term,
 )
+from logit_lab.findings import listed
+from logit_lab.inference.coefficients import Coefficient
+from logit_lab.inference.comparisons import tail_values
+from logit_lab.inference.contrasts import Contrast, contrast_between, estimate, slope_contrast
 from logit_lab.inference.interpretation import Interpretation, TermGroup
 from logit_lab.inference.items import Item
+from logit_lab.reporting.explanation.wording import number_text
 
 # For a penalised model, which may have thousands. Any other is shown whole.
 _MOST_LINES = 400
@@ -24,20 +31,62 @@ _PERIODS = {365.25: "year", 30.0: "30 days", 7.0: "week", 1.0: "day"}
 
 @dataclass(frozen=True)
 class Line:
-    """One design column's line in a table: its ratio is given for a rise of `step`."""
+    """One design column's line in a table: its ratio is given for a rise of `step`.
+
+    A line with a `contrast` gives that in place of its own coefficient. `at` names the values of
+    other columns at which it holds.
+    """
 
     index: int
     label: str
     step: float = 1.0
     is_reference: bool = False
+    contrast: Contrast | None = None
+    at: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}, at {self.at}" if self.at else self.label
+
+    def ratio(self, fitted: Interpretation, k: int) -> Coefficient | None:
+        """The line's adjusted log odds ratio, for the class after the k-th."""
+        found = estimate(fitted, {self.index: 1.0} if self.contrast is None else self.contrast, k)
+        return found and found.per(self.step)
 
 
 @dataclass(frozen=True, eq=False)
 class Block(TermGroup):
-    """A group of terms as the tables show it. `lines` may leave some of its `indices` out."""
+    """A group of terms as the tables show it. `lines` may leave some of its `indices` out.
+
+    `lines` are its coefficients, and `ratios` its odds ratios. `title` uses variable labels.
+    """
 
     name: str
     lines: list[Line]
+    ratios: list[Line]
+    title: str
+
+
+def has_overall_test(fitted: Interpretation, block: Block) -> bool:
+    """True of a category or a column of several coefficients, unless an interaction contains it."""
+    several = len(block.indices) > 1 or len(fitted.classes) > 2
+    contained = len(block.columns) == 1 and fitted.partners(block.columns[0])
+    return fitted.inference is not None and several and not contained
+
+
+def value_text(fitted: Interpretation, column: str, value: float) -> str:
+    """A level, a date, or a number to as many digits as tell the column's values apart."""
+    input = fitted.encoder.inputs[column]
+    if input.kind != "number":
+        return input.show(value)
+    step = unit_of(fitted, column)[0]
+    return number_text(value + 0.0, max(int(np.log10(abs(value) / step + 1)) + 3, 3))
+
+
+def typical_text(fitted: Interpretation, column: str) -> str:
+    """A column's median or commonest level."""
+    input = fitted.encoder.inputs[column]
+    return input.show(input.typical_row()[0])
 
 
 def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
@@ -62,8 +111,11 @@ def _readable_step(fitted: Interpretation, column: str, is_date: bool) -> float:
     return 1.0
 
 
-def table_blocks(fitted: Interpretation, items: dict[str, list[Item]]) -> list[Block]:
+def table_blocks(
+    fitted: Interpretation, items: dict[str, list[Item]], titles: Mapping[str, str] | None = None
+) -> list[Block]:
     """In the table's order. Where there are too many, those that matter most."""
+    titles = {name: name for name in fitted.encoder.inputs} | dict(titles or {})
     groups = {columns: terms for columns, terms in fitted.terms_by_columns.items() if terms}
     room = _MOST_LINES / (len(fitted.classes) - 1) if fitted.inference is None else math.inf
     if fitted.encoder.width > room:
@@ -78,12 +130,14 @@ def table_blocks(fitted: Interpretation, items: dict[str, list[Item]]) -> list[B
         if isinstance(terms[0], SparseBlock):
             made[columns] = _item_blocks(fitted, terms[0], items[columns[0]])
         else:
-            made[columns] = [_block(fitted, columns, terms)]
+            made[columns] = [_block(fitted, columns, terms, titles)]
         room -= sum(len(block.lines) for block in made[columns])
     return [block for columns in groups for block in made.get(columns, [])]
 
 
-def _block(fitted: Interpretation, columns: tuple[str, ...], terms: list[Term]) -> Block:
+def _block(
+    fitted: Interpretation, columns: tuple[str, ...], terms: list[Term], titles: Mapping[str, str]
+) -> Block:
     indices, lines = fitted.indices_of(terms), []
     described = (column for term in terms for column in term.describe(fitted.encoder.inputs))
     for index, column in zip(indices.tolist(), described, strict=True):
@@ -98,7 +152,38 @@ def _block(fitted: Interpretation, columns: tuple[str, ...], terms: list[Term]) 
     if len(lines) > _MOST_LEVELS and fitted.inference is None and isinstance(terms[0], OneHot):
         shares = np.r_[np.inf, fitted.model.means[indices[1:]]]
         lines = [lines[i] for i in np.sort(np.argsort(-shares)[:_MOST_LEVELS])]
-    return Block(columns, terms, indices, " × ".join(columns), lines)
+    ratios = lines if len(columns) > 1 else _ratio_lines(fitted, columns[0], lines, titles)
+    title = " × ".join(titles[name] for name in columns)
+    return Block(columns, terms, indices, " × ".join(columns), lines, ratios, title)
+
+
+def _ratio_lines(
+    fitted: Interpretation, column: str, lines: list[Line], titles: Mapping[str, str]
+) -> list[Line]:
+    """A curve gets one line, and a column that interacts is given where the others are typical."""
+    partners, spans, ratios = fitted.partners(column), fitted.encoder.spans, []
+    at = listed([f"{titles[name]} = {typical_text(fitted, name)}" for name in partners], 99)
+    for line in lines:
+        term = fitted.encoder.columns[line.index].term
+        place = line.index - spans[term].start
+        if isinstance(term, Spline):
+            ratios += [] if place else [replace(_curve_line(fitted, column, line.index), at=at)]
+        elif partners and isinstance(term, Linear):
+            ratios.append(replace(line, contrast=slope_contrast(fitted, column), at=at))
+        elif partners and isinstance(term, OneHot) and place:
+            ratios.append(replace(line, contrast=contrast_between(fitted, column, 0, place), at=at))
+        else:
+            ratios.append(line)
+    return ratios
+
+
+def _curve_line(fitted: Interpretation, column: str, index: int) -> Line:
+    low, high = np.quantile(fitted.training.encoded.values[column], [0.25, 0.75], method="nearest")
+    if low == high:
+        low, high = tail_values(fitted, column)
+    show = fitted.encoder.inputs[column].show
+    label = f"curve, {show(high)} against {show(low)}"
+    return Line(index, label, contrast=contrast_between(fitted, column, low, high))
 
 
 def _is_zero_or_one(fitted: Interpretation, column: str) -> bool:
@@ -111,11 +196,6 @@ def _item_blocks(fitted: Interpretation, term: SparseBlock, items: list[Item]) -
     for item in {item.index: item for item in items}.values():
         name, label = (term.column, item.name) if is_text else (item.name, f"per {item.step:,.10g}")
         lines = [Line(item.index, label, item.step)]
-        blocks.append(Block((term.column,), [term], np.array([item.index]), name, lines))
+        indices = np.array([item.index])
+        blocks.append(Block((term.column,), [term], indices, name, lines, lines, name))
     return blocks
-
-
-def linear_index(fitted: Interpretation, column: str) -> int | None:
-    """The index of a number whose whole effect is one slope."""
-    span = fitted.encoder.spans.get(Linear(column))
-    return None if span is None or fitted.partners(column) else span.start

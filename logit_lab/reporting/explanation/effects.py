@@ -1,20 +1,25 @@
 """What each column goes with: predicted probabilities over its values, and a sentence."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, ItemsEncoder
 from logit_lab.features.factors import CYCLES
-from logit_lab.features.terms import OneHot, Seasonal, Spline
+from logit_lab.features.terms import Seasonal, Spline
 from logit_lab.findings import counted, listed, percent, quoted
-from logit_lab.inference.coefficients import Coefficient
+from logit_lab.inference.comparisons import Course, compared_values, courses
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.items import Item
 from logit_lab.inference.marginal_effects import Profile, profile, values_to_show
-from logit_lab.reporting.explanation.blocks import linear_index, unit_of
-from logit_lab.reporting.explanation.wording import number_text, ratio_texts
+from logit_lab.reporting.explanation.blocks import value_text
+from logit_lab.reporting.explanation.ratio_sentences import ratio_sentences
+
+# A curve with more turns than this is told by its ends and its extremes.
+_MOST_TURNS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,102 +49,61 @@ class Effect:
             return f"{name} adds nothing to this model beyond the other columns."
         if isinstance(self.input, ItemsEncoder):
             return self._items_sentence(self.input)
-        ends = profile(self.fitted, self.column, self._compared())
-        change = ends.probabilities[1] - ends.probabilities[0]
-        label = 1 + int(np.abs(change[1:]).argmax())
-        before, after = ends.probabilities[:, label]
-        first, second = (self._value_text(value) for value in ends.values)
-        lead = "Other columns being equal, the" if len(self.fitted.encoder.inputs) > 1 else "The"
-        outcome, event = quoted(self.fitted.model.outcome.name), quoted(self.fitted.classes[label])
-        chances, gap = _chances(before, after)
-        sentences = [
-            f"{lead} chance that {outcome} is {event} is {chances[0]} where {name} is {first},",
-            f"and {chances[1]} where it is {second}: {gap}.",
-            self._odds_sentence(ends, label),
-        ]
-        if self.fitted.encoder.terms_of(Spline, self.column):
-            sentences.append("The link is a curve, so equal steps do not give equal changes.")
-        for term in self.fitted.encoder.terms_of(Seasonal, self.column):
-            own = self.fitted.values[self.fitted.encoder.spans[term], label - 1]
+        fitted = self.fitted
+        found = profile(fitted, self.column, compared_values(fitted, self.column))
+        told = courses(found)
+        label = next(course.label for course in told if course.label)
+        if np.ptp(found.probabilities, axis=0).max() > 1e-12:
+            lead = "Other columns being equal, the" if len(fitted.encoder.inputs) > 1 else "The"
+            lead += f" chance that {quoted(fitted.model.outcome.name)} is"
+            sentences = [
+                f"{'The chance of' if place else lead} {quoted(fitted.classes[course.label])} is "
+                + self._course_text(found, course)
+                for place, course in enumerate(told)
+            ]
+            if fitted.encoder.terms_of(Spline, self.column):
+                turns = any(len(course.stops) > 2 for course in told)
+                shape = " that turns" if turns else ", so equal steps do not give equal changes"
+                sentences.append(f"The link is a curve{shape}.")
+            if others := listed([quoted(name) for name in fitted.partners(self.column)]):
+                sentences.append(f"That is an average: it varies with {others}.")
+            sentences += ratio_sentences(fitted, self.column, found, label)
+        else:
+            sentences = [f"The model has no trend over the usual values of {name}."]
+        return " ".join([*sentences, *self._season_sentences(label)])
+
+    def _course_text(self, found: Profile, course: Course) -> str:
+        chances, stops = found.probabilities[:, course.label], course.stops
+        name, digits = quoted(self.column), _digits(chances[stops])
+
+        def at(stop: int) -> str:
+            value = value_text(self.fitted, self.column, found.values[stop])
+            where = "it" if stop else name
+            value = quoted(value) if isinstance(self.input, CategoryEncoder) else value
+            return f"{_chance_text(chances[stop], digits)} where {where} is {value}"
+
+        if 2 < len(stops) <= 2 + _MOST_TURNS:
+            *legs, last = (
+                f"{'rises' if chances[end] > chances[start] else 'falls'} to {at(end)}"
+                for start, end in pairwise(stops)
+            )
+            return f"{at(0)}, {', '.join(legs)}, then {last}."
+        text = f"{at(0)}, and {at(stops[-1])}: {_gap_text(chances[0], chances[-1], digits)}."
+        if len(stops) > 2:
+            low, high = (extreme(stops[1:-1], key=chances.item) for extreme in (min, max))
+            text += f" On the way it turns several times, down to {at(low)} and up to {at(high)}."
+        return text
+
+    def _season_sentences(self, label: int) -> Iterator[str]:
+        fitted = self.fitted
+        subject = "the chance is"
+        if len(fitted.classes) > 2:
+            pair = quoted(fitted.classes[label]), quoted(fitted.classes[0])
+            subject = "the odds of {} rather than {} are".format(*pair)
+        for term in fitted.encoder.terms_of(Seasonal, self.column):
+            own = fitted.values[fitted.encoder.spans[term], label - 1]
             high, low = (CYCLES[term.cycle][i] for i in (own.argmax(), own.argmin()))
-            sentences.append(f"By {term.cycle}, it is highest for {high} and lowest for {low}.")
-        if others := listed([quoted(name) for name in self.fitted.partners(self.column)]):
-            sentences.append(f"That is an average: it varies with {others}.")
-        return " ".join(sentences)
-
-    def _compared(self) -> np.ndarray:
-        """The reference and the level furthest from it, or a low and a high value of the rows."""
-        fitted, column = self.fitted, self.column
-        if isinstance(self.input, CategoryEncoder):
-            levels = profile(fitted, column, values_to_show(fitted, column))
-            gaps = np.abs(levels.probabilities - levels.probabilities[0]).sum(axis=1)
-            merits = gaps * np.sqrt(np.array(self.input.shares)[levels.values])
-            return levels.values[[0, int(merits.argmax())]]
-        values = np.sort(fitted.sample.encoded.values[column])
-        if fitted.encoder.terms_of(Spline, column):
-            usual = np.unique(values[np.arange(1, 20) * len(values) // 20])
-            chances = profile(fitted, column, usual).probabilities[:, 1:]
-            chance = chances[:, np.ptp(chances, axis=0).argmax()]
-            if np.ptp(chance):
-                return usual[sorted([chance.argmin(), chance.argmax()])]
-        for tail in (len(values) // 10, len(values) // 40):
-            if values[tail] < values[-1 - tail]:
-                return values[[tail, -1 - tail]]
-        everything = fitted.training.encoded.values[column]
-        typical = values[len(values) // 2]
-        others = everything[everything != typical]
-        return np.sort(
-            [typical, np.quantile(others, 0.5, method="lower") if len(others) else typical]
-        )
-
-    def _value_text(self, value: float) -> str:
-        if isinstance(self.input, CategoryEncoder):
-            return quoted(self.input.show(value))
-        if self.input.kind == "date":
-            return self.input.show(value)
-        # As many digits as it takes to tell the column's values apart.
-        step = unit_of(self.fitted, self.column)[0]
-        digits = max(int(np.log10(abs(value) / step + 1)) + 3, 3)
-        return number_text(value, digits)
-
-    def _odds_sentence(self, ends: Profile, label: int) -> str:
-        fitted, index, step, per = self.fitted, linear_index(self.fitted, self.column), 1.0, ""
-        term = fitted.own_terms(self.column)[0]
-        has_twin = any((self.column, level) in fitted.twins.values() for level in ends.values)
-        if index is not None:
-            step, unit = unit_of(fitted, self.column)
-            later = self.input.kind == "date"
-            per = f" for each {unit} later" if later else f" for each rise of {unit}"
-            if np.ptp(ends.values) == step:
-                per = ""
-        elif (
-            isinstance(term, OneHot)
-            and not fitted.partners(self.column)
-            and (fitted.inference or not has_twin)
-        ):
-            index = fitted.encoder.spans[term].start + int(ends.values[1])
-        found, inference = None, fitted.inference
-        if index is not None and inference and inference.is_slow(index):
-            per += " (its interval is in the table of odds ratios)"
-        elif index is not None:
-            found = fitted.coefficient(index, label - 1)
-            if inference and found and found.low is None:
-                return "Because of separation, the data cannot say how large its odds ratio is."
-        if found is None:
-            rise = (ends.log_odds[1] - ends.log_odds[0])[label - 1]
-            found = Coefficient(rise if index is None else fitted.values[index, label - 1])
-        found = found.per(step)
-        classes = fitted.classes
-        odds = f" of {quoted(classes[label])} rather than {quoted(classes[0])}" * (len(classes) > 2)
-        ratio, interval = (
-            text.replace(">", "more than ").replace("<", "less than ")
-            for text in ratio_texts(found)
-        )
-        sentence = f"The odds{odds} are multiplied by {ratio}{per}"
-        if found.low is None or found.high is None:
-            return f"{sentence}."
-        doubt = " This is uncertain: the data also allow no difference at all."
-        return f"{sentence} (95% interval {interval}).{doubt * (found.low <= 0 <= found.high)}"
+            yield f"By {term.cycle}, {subject} highest for {high} and lowest for {low}."
 
     def _items_sentence(self, input: ItemsEncoder) -> str:
         fitted, items = self.fitted, self.items
@@ -165,21 +129,25 @@ class Effect:
         return " ".join([f"The model weighs {len(input.keys):,} {kind}.", *sentences])
 
 
-def _chances(before: float, after: float) -> tuple[list[str], str]:
-    """Both as percentages, and the gap between them as they are printed."""
-    near_edge = min(before, after, 1 - before, 1 - after)
-    digits = 1 if near_edge < 0.02 or max(before, after) < 0.1 or abs(after - before) < 0.02 else 0
-    further_from_edge = min(max(before, after), 1 - min(before, after))
+def _digits(chances: np.ndarray) -> int:
+    """The decimals of a percentage that tell these chances from each other, and from 0 and 1."""
+    further_from_edge = min(chances.max(), 1 - chances.min())
     if further_from_edge < 0.01:
-        digits = 2 if further_from_edge >= 0.001 else 3
-    low, high = (round(100 * float(chance), digits) for chance in (before, after))
-    least = 10.0**-digits
+        return 2 if further_from_edge >= 0.001 else 3
+    near_edge = min(chances.min(), 1 - chances.max())
+    return int(near_edge < 0.02 or chances.max() < 0.1 or np.abs(np.diff(chances)).min() < 0.02)
 
-    def text(x: float) -> str:
-        if x <= 0:
-            return f"under {least:g}%"
-        return f"over {100 - least:g}%" if x >= 100 else f"{x:.{digits}f}%"
 
-    gap = f"{abs(high - low):.{digits}f}"
-    points = f"{gap} percentage point{'s' * (gap != '1')} {'higher' if high > low else 'lower'}"
-    return [text(low), text(high)], points if high != low else "next to no difference"
+def _chance_text(chance: float, digits: int) -> str:
+    shown, least = round(100 * float(chance), digits), 10.0**-digits
+    if shown <= 0:
+        return f"under {least:g}%"
+    return f"over {100 - least:g}%" if shown >= 100 else f"{shown:.{digits}f}%"
+
+
+def _gap_text(before: float, after: float, digits: int) -> str:
+    """The gap between two chances as they are printed."""
+    start, end = (round(100 * float(chance), digits) for chance in (before, after))
+    gap = f"{abs(end - start):.{digits}f}"
+    points = f"{gap} percentage point{'s' * (gap != '1')} {'higher' if end > start else 'lower'}"
+    return points if end != start else "next to no difference"

@@ -8,11 +8,14 @@ from logit_core import Status
 from logit_lab import __version__
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
-from logit_lab.features.terms import Seasonal, Spline
+from logit_lab.features.terms import Linear, Seasonal, Spline
 from logit_lab.findings import counted, listed, quoted
+from logit_lab.inference.coefficients import Inference
+from logit_lab.inference.crude import separated_crude_fit
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.unpenalised import WEAK_RIDGE
 from logit_lab.reporting.description import METHOD_NAMES, testing_phrase
+from logit_lab.reporting.explanation.blocks import Block, has_overall_test, unit_of
 
 _MOST_NAMED = 30
 # Each ends a sentence that begins "There are no intervals because".
@@ -25,13 +28,16 @@ OBSTACLES = {
 }
 
 
-def methods(fitted: Interpretation, evaluation: Evaluation) -> str:
+def methods(fitted: Interpretation, evaluation: Evaluation, blocks: list[Block]) -> str:
     """The model, rows, estimation, intervals and testing, in a paper's words."""
     parts = [
         *_terms(fitted),
         *_rows(fitted, evaluation),
         *_fit(fitted),
+        *_units(fitted),
         *interval_sentences(fitted),
+        *crude_sentences(fitted, blocks),
+        *_overall_tests(fitted, blocks),
     ]
     if obstacle := fitted.why_no_intervals:
         parts.append(f"No intervals or p-values are given because {OBSTACLES[obstacle]}.")
@@ -48,32 +54,98 @@ def methods(fitted: Interpretation, evaluation: Evaluation) -> str:
 
 
 def interval_sentences(fitted: Interpretation) -> Iterator[str]:
-    """How the intervals and p-values were obtained."""
+    """How the adjusted ratios' intervals and p-values were obtained."""
     inference = fitted.inference
     if inference is None:
         return
     if not fitted.has_intervals:
         yield "Every term takes part in the separation, so the model has no intervals or p-values."
         return
-    wald = "Intervals (95%) and p-values are Wald's"
-    if inference.data.groups is not None:
-        groups = counted(inference.data.n_groups, "group")
-        yield f"{wald}, with robust errors clustered by {quoted(fitted.recipe.group)} ({groups})."
+    lead = "Intervals (95%) and p-values of adjusted odds ratios"
+    if inference.df:
+        group, n = fitted.recipe.group, inference.data.n_groups
+        by = f"by {quoted(group)}" if group else "by copies of a row"
+        yield (
+            f"{lead} are Wald's, clustered {by} ({counted(n, 'group')}), with the "
+            "leave-one-cluster-out jackknife variance (CR3) and Student's t on "
+            f"{counted(inference.df, 'degree')} of freedom."
+        )
     elif inference.robust:
-        yield f"{wald}, with robust (sandwich) standard errors."
+        yield f"{lead} are Wald's, with robust (sandwich) standard errors."
     elif len(inference.profiled) == inference.width:
-        yield "Intervals (95%) and p-values come from Firth's profile penalised likelihood."
+        yield f"{lead} come from Firth's profile penalised likelihood."
     elif inference.profiled:
         yield (
-            "Intervals (95%) and p-values come from Firth's profile penalised likelihood for "
+            f"{lead} come from Firth's profile penalised likelihood for "
             f"{counted(len(inference.profiled), 'separating term')}, and are Wald's for terms that "
             "do not separate."
         )
     else:
-        yield f"{wald}."
+        yield f"{lead} are Wald's."
     if set(np.flatnonzero(inference.unbounded).tolist()) - inference.profiled - {0}:
         other = "Other terms" if inference.profiled else "Terms"
         yield f"{other} that take part in the separation have none."
+
+
+def crude_sentences(fitted: Interpretation, blocks: list[Block]) -> Iterator[str]:
+    """How each crude ratio was obtained, which under separation differs from column to column."""
+    if fitted.inference is None:
+        return
+    singles = [block for block in blocks if len(block.columns) == 1]
+    separated: dict[str, list[str]] = {}
+    for block in singles:
+        if crude := separated_crude_fit(fitted, block):
+            separated.setdefault(_separated_method(crude), []).append(block.title)
+    errors = "clustered " if fitted.inference.df else "robust " * fitted.inference.robust
+    plain = f"maximum likelihood, with {errors}Wald intervals and p-values"
+    lead = "Crude odds ratios come from a model of each column alone, on the same rows"
+    if not separated:
+        yield f"{lead}, by {plain}."
+        return
+    yield f"{lead}."
+    for method, names in separated.items():
+        yield f"Separation remains in that of {_named(names)}, which used {method}."
+    if sum(map(len, separated.values())) < len(singles):
+        yield f"The other crude models used {plain}."
+
+
+def _separated_method(crude: Inference) -> str:
+    fit = METHOD_NAMES["firth"] if crude.unpenalised.firth else "a weak ridge penalty"
+    if len(crude.profiled) == crude.width:
+        return f"{fit}, with profile intervals and p-values"
+    if crude.profiled:
+        return f"{fit}, with profile intervals for separating terms and Wald's for the rest"
+    return f"{fit}, with Wald intervals only for terms that do not separate"
+
+
+def _overall_tests(fitted: Interpretation, blocks: list[Block]) -> Iterator[str]:
+    inference = fitted.inference
+    if inference is None:
+        return
+    tested = [block.indices for block in blocks if has_overall_test(fitted, block)]
+    names = {"likelihood-ratio"}
+    if inference.robust or inference.unpenalised.separation:
+        tests = map(inference.test, [*tested, inference.unpenalised.estimated])
+        names = {test.name for test in tests if test}
+    if names:
+        subject = "The model as a whole"
+        subject += ", and each column or interaction of several coefficients," * bool(tested)
+        yield f"{subject} was tested by a {' or '.join(sorted(names))} test."
+
+
+def _units(fitted: Interpretation) -> Iterator[str]:
+    steps: dict[str, list[str]] = {}
+    for term in fitted.encoder.terms_of(Linear):
+        steps.setdefault(unit_of(fitted, term.column)[1], []).append(term.column)
+    parts = [
+        f"per {'unit' if step == '1' else step} of {_named(names)}" for step, names in steps.items()
+    ]
+    if parts:
+        yield f"Odds ratios are {'; '.join(parts)}."
+    if fitted.encoder.terms_of(Spline):
+        yield "A curve's ratio compares its quartiles, or values further out if those are equal."
+    if any(len(columns) > 1 for columns in fitted.terms_by_columns):
+        yield "A column in an interaction is reported at the other's median or commonest level."
 
 
 def _named(names: list[str]) -> str:
@@ -101,6 +173,12 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
         yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
     if curves := [term.column for term in fitted.encoder.terms_of(Spline)]:
         yield f"{_named(curves)} entered as linear splines with knots at quantiles."
+    for line in (term for term in fitted.encoder.terms_of(Linear) if term.bounds):
+        if fitted.values[fitted.encoder.spans[line]].any():
+            yield f"The trend of {quoted(line.column)} is held level outside its training dates."
+        else:
+            why = ", as it did not help on later rows" * (fitted.recipe.method in ("none", "ridge"))
+            yield f"The trend of {quoted(line.column)} was left out{why}."
     for term in fitted.encoder.terms_of(Seasonal):
         yield f"The {term.cycle} of {quoted(term.column)} entered as a category."
     if pairs := [" × ".join(pair) for pair in fitted.terms_by_columns if len(pair) > 1]:

@@ -35,13 +35,13 @@ def goodness_grid(fitted: Interpretation, fit: Goodness) -> Grid:
     return Grid("Fit to the training rows", columns, {"Value": ""}, note)
 
 
-def collinearity_grid(fitted: Interpretation) -> Grid | None:
+def collinearity_grid(fitted: Interpretation, titles: dict[str, str]) -> Grid | None:
     """The GVIF of each column, if there are two or more."""
     factors = variance_inflation(fitted) if fitted.inference else {}
     if len(factors) < 2:
         return None
     columns: dict[str, list] = {
-        "Column": list(factors),
+        "Column": [titles.get(name, name) for name in factors],
         "GVIF": [factor for factor, _ in factors.values()],
         "Terms": [df for _, df in factors.values()],
         "Interval widened by": [factor ** (0.5 / df) for factor, df in factors.values()],

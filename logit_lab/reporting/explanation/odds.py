@@ -1,9 +1,8 @@
 """The tables of terms: odds ratios for a journal, coefficients, and records for a program."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
-
-import numpy as np
 
 from logit_lab.features.factors import Clip
 from logit_lab.features.terms import Interaction, SparseBlock, Spline
@@ -11,8 +10,8 @@ from logit_lab.findings import quoted
 from logit_lab.inference.coefficients import INTERCEPT, PROFILE_BUDGET, Coefficient, Test
 from logit_lab.inference.crude import crude_coefficients
 from logit_lab.inference.interpretation import Interpretation
-from logit_lab.reporting.explanation.blocks import Block, Line
-from logit_lab.reporting.explanation.methods import OBSTACLES, interval_sentences
+from logit_lab.reporting.explanation.blocks import Block, Line, has_overall_test
+from logit_lab.reporting.explanation.methods import OBSTACLES, crude_sentences, interval_sentences
 from logit_lab.reporting.explanation.wording import odds_ratio, ratio_cell
 from logit_lab.reporting.grid import P_VALUE, Grid
 
@@ -38,34 +37,38 @@ def term_records(fitted: Interpretation) -> Iterator[dict[str, Any]]:
 
 
 def overall_test(fitted: Interpretation, block: Block) -> Test | None:
-    """For a category or a column of several coefficients, unless an interaction contains it."""
-    several = len(block.indices) > 1 or len(fitted.classes) > 2
-    contained = len(block.columns) == 1 and fitted.partners(block.columns[0])
-    if fitted.inference is None or not several or contained:
-        return None
-    return fitted.inference.test(block.indices)
+    """The test of all of a block's coefficients, where its table gives one."""
+    inference = fitted.inference
+    return inference.test(block.indices) if inference and has_overall_test(fitted, block) else None
 
 
 def odds_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     """Crude and adjusted odds ratios, as a journal prints them."""
-    crude = {key: c for block in blocks for key, c in crude_coefficients(fitted, block).items()}
+    crude: dict[tuple[int, int], Coefficient] = {}
+    for block in blocks:
+        curves = {line.index: line.contrast for line in block.ratios if line.contrast}
+        is_curved = any(isinstance(term, Spline) for term in block.terms)
+        crude |= crude_coefficients(fitted, block, curves if is_curved else None)
     tests = {block: test for block in blocks if (test := overall_test(fitted, block))}
     counts = {block: fitted.level_counts(block.name) for block in blocks if block.is_category}
     rows = []
-    for k, block, line, row in _lines(fitted, blocks):
+    lines = [(block, line) for block in blocks for line in block.ratios]
+    for (k, label), (block, line) in product(_classes(fitted), lines):
+        row: dict[str, Any] = {"Class": label, "Column": block.title, "Level": line.text}
         if block in counts:
             own = counts[block][line.index - block.indices[0]]
             row["Events / rows"] = f"{own[k + 1]:,} / {own.sum():,}"
-        adjusted = fitted.coefficient(line.index, k)
+        adjusted = None if line.is_reference else line.ratio(fitted, k)
         if fitted.inference is None:
             row["Odds ratio"] = _cell(line, adjusted)
         else:
             alone = crude.get((line.index, k))
             if len(block.columns) == 1:
-                row["Crude odds ratio"], row["Crude p"] = _cell(line, alone), alone and alone.p
+                row["Crude odds ratio"] = _cell(line, alone and alone.per(line.step))
+                row["Crude p"] = alone and alone.p
             row["Adjusted odds ratio"] = _cell(line, adjusted)
             row["Adjusted p"] = adjusted and adjusted.p
-            if block in tests and line is block.lines[0] and k == 0:
+            if block in tests and line is block.ratios[0] and k == 0:
                 row["Overall p"] = tests[block].p
         rows.append(row)
     formats = {"Events / rows": "", "Odds ratio": ""}
@@ -85,9 +88,12 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
         and not (inference.robust or inference.unpenalised.separation)
         and inference.profile_cost * inference.width <= PROFILE_BUDGET / 5
     )
-    intercept = Block((), [], np.array([INTERCEPT]), "(intercept)", [Line(INTERCEPT, "")])
+    lines = [(block.name, line) for block in blocks for line in block.lines]
     rows = []
-    for k, _, line, row in _lines(fitted, [intercept, *blocks]):
+    for (k, label), (name, line) in product(
+        _classes(fitted), [("(intercept)", Line(INTERCEPT, "")), *lines]
+    ):
+        row: dict[str, Any] = {"Class": label, "Column": name, "Level": line.label}
         if line.is_reference or (found := fitted.coefficient(line.index, k)) is None:
             continue
         found = found.per(line.step)
@@ -100,6 +106,16 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     numbers = ["Coefficient", "Standard error", "95% from", "95% to", "p"]
     formats = dict.fromkeys([*numbers, "Profile from", "Profile to"], "#.5g") | {"p": P_VALUE}
     note = "A coefficient is the natural logarithm of an odds ratio."
+    if products := fitted.encoder.terms_of(Interaction):
+        note += (
+            " The own coefficient of a column in an interaction holds where the other column is at "
+            f"{_origin(products)} or at its reference level."
+        )
+    if inference and inference.df:
+        note += (
+            " Standard errors are the usual clustered ones (HC0 × G / (G − 1)). Intervals and "
+            "p-values use the jackknife's, which are truer with few groups."
+        )
     if profiles:
         note += " The last two columns are 95% profile-likelihood intervals."
     if fitted.model.method == "firth":
@@ -110,13 +126,9 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     return _grid("Coefficients", rows, formats, note)
 
 
-def _lines(fitted: Interpretation, blocks: list[Block]) -> Iterator[tuple[int, Block, Line, dict]]:
-    many = len(fitted.classes) > 2
-    for k, label in enumerate(fitted.classes[1:]):
-        for block in blocks:
-            for line in block.lines:
-                row = {"Class": label if many else None, "Column": block.name, "Level": line.label}
-                yield k, block, line, row
+def _classes(fitted: Interpretation) -> list[tuple[int, str | None]]:
+    """Each class after the reference, named only if there are several."""
+    return list(enumerate(fitted.classes[1:])) if len(fitted.classes) > 2 else [(0, None)]
 
 
 def _grid(title: str, rows: list[dict[str, Any]], formats: dict[str, str], note: str) -> Grid:
@@ -134,7 +146,7 @@ def _grid(title: str, rows: list[dict[str, Any]], formats: dict[str, str], note:
 def _cell(line: Line, coefficient: Coefficient | None) -> str:
     if line.is_reference:
         return "1 (reference)"
-    return "redundant" if coefficient is None else ratio_cell(coefficient.per(line.step))
+    return "redundant" if coefficient is None else ratio_cell(coefficient)
 
 
 def odds_of(fitted: Interpretation) -> str:
@@ -155,16 +167,19 @@ def _odds_note(fitted: Interpretation, blocks: list[Block], tests: list[str]) ->
             "Crude: the column on its own. Adjusted: other columns being equal. In brackets, the "
             "95% interval."
         )
-        notes += interval_sentences(fitted)
+        notes += [*interval_sentences(fitted), *crude_sentences(fitted, blocks)]
     if tests:
         notes.append(f"Overall p is the {' or '.join(tests)} test of the whole column.")
     if any(isinstance(term, Spline) for term in terms):
-        notes.append("A curve has an odds ratio for each stretch of its values.")
-    if products := [term for term in terms if isinstance(term, Interaction)]:
-        where = _origin(products)
         notes.append(
-            "An interaction's line is a ratio of odds ratios. Its columns' own lines hold where "
-            f"the other column is at {where} or at its reference level."
+            "A curve's ratio compares its quartiles, or values further out if those are equal. A "
+            "curve that turns can matter even where that ratio is near 1."
+        )
+    if any(isinstance(term, Interaction) for term in terms):
+        kind = "ratio" if fitted.inference is None else "adjusted ratio"
+        notes.append(
+            f"An interaction's line is a ratio of odds ratios. Each of its columns has its {kind} "
+            "at the other's median or commonest level, as stated."
         )
     if sum(len(block.lines) for block in blocks) < fitted.encoder.width:
         notes.append(f"Only the most telling of the {fitted.encoder.width:,} terms are listed.")

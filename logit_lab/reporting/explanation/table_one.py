@@ -25,7 +25,7 @@ def by_outcome_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
         name = f"{fitted.classes[label]} (n = {counts[label]:,})"
         groups[name] = np.flatnonzero(data.labels == label)
     rows = [
-        (block.name, level, *cells)
+        (block.title, level, *cells)
         for block in blocks
         if len(block.columns) == 1
         for level, cells in _describe(fitted, block, list(groups.values()))

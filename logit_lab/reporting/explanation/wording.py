@@ -51,7 +51,15 @@ def number_text(value: float, digits: int = 3) -> str:
     return format(value, f"{comma}.0f" if whole else f"{comma}.{digits}g")
 
 
+def p_text(p: float) -> str:
+    """A p-value in a sentence: "p = 0.026" or "p < 0.001"."""
+    text = cell_text(p, P_VALUE)
+    return f"p < {text[1:]}" if "<" in text else f"p = {text}"
+
+
 def result_text(test: Test) -> str:
     """A test's statistic, degrees of freedom and p-value."""
-    p = cell_text(test.p, P_VALUE)
-    return f"χ² = {test.statistic:,.2f} on {test.df} df, p {'< ' + p[1:] if '<' in p else '= ' + p}"
+    p = p_text(test.p)
+    if test.residual_df:
+        return f"F = {test.statistic / test.df:,.2f} on {test.df} and {test.residual_df:,} df, {p}"
+    return f"χ² = {test.statistic:,.2f} on {test.df} df, {p}"

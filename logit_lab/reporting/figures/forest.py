@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from logit_lab.findings import quoted
+from logit_lab.inference.interpretation import Interpretation
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.blocks import Block, Line
 from logit_lab.reporting.explanation.odds import odds_of
@@ -21,13 +23,19 @@ def forest_chart(explanation: Explanation) -> Chart:
     fitted = explanation.fitted
     counts = fitted.model.class_counts
     labels = style.largest_classes(range(1, len(counts)), counts, _MAX_CLASSES)
-    lines = _lines(explanation, max(_MAX_MARKS // len(labels), 12))
+    every = [
+        (block, line)
+        for block in explanation.blocks
+        for line in block.ratios
+        if not fitted.is_redundant(line.index)
+    ]
+    lines = _leading(fitted, every, max(_MAX_MARKS // len(labels), 12))
     traces, reach = [], [0.0]
     for place, label in enumerate(labels):
         marks = [
-            (row, found.per(line.step))
+            (row, found)
             for row, (_, line) in enumerate(lines)
-            if not line.is_reference and (found := fitted.coefficient(line.index, label - 1))
+            if not line.is_reference and (found := line.ratio(fitted, label - 1))
         ]
         ends = [[c.value if x is None else x for x in (c.low, c.value, c.high)] for _, c in marks]
         # Marks beyond these rest at the edge; their text shows on hovering.
@@ -48,7 +56,8 @@ def forest_chart(explanation: Explanation) -> Chart:
     margin = 0.05 * (max(reach) - min(reach)) + 0.05
     span = [(min(reach) - margin) / math.log(10), (max(reach) + margin) / math.log(10)]
     x = axis("Odds ratio (log scale)", type="log", range=span, showgrid=True, **_ticks(*span))
-    names = [f"{plain(block.name, 36)}: {plain(line.label, 30)}" for block, line in lines]
+    names = [f"{plain(block.title, 36)}: {plain(line.label, 36)}" for block, line in lines]
+    names = [name + " *" * bool(line.at) for name, (_, line) in zip(names, lines, strict=True)]
     rows = {"tickvals": list(range(len(lines))), "ticktext": names}
     y = axis("", range=[len(lines) - 0.4, -0.6], showgrid=not explanation.has_intervals, **rows)
     no_effect = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "line": GUIDE}
@@ -57,21 +66,21 @@ def forest_chart(explanation: Explanation) -> Chart:
     if explanation.has_intervals:
         caption += " Where a 95% interval crosses that line, the data also allow no difference."
     caption += " Hollow marks are reference levels." * bool(references)
-    if len(lines) < fitted.encoder.width or len(labels) < len(counts) - 1:
+    if held := {block.title: line.at for block, line in lines if line.at}:
+        where = "; ".join(f"{quoted(title)} at {at}" for title, at in held.items())
+        caption += f" * Part of an interaction, and given at a typical value: {where}."
+    listed = sum(len(block.lines) for block in explanation.blocks)
+    is_cut = listed < fitted.encoder.width or len(lines) < len(every)
+    if is_cut or len(labels) < len(counts) - 1:
         caption += " Only the columns that matter most are drawn."
     chart = figure(traces, x, y, height, shapes=[no_effect])
     return Chart("Odds ratios at a glance (forest plot)", chart, caption)
 
 
-def _lines(explanation: Explanation, most: int) -> list[tuple[Block, Line]]:
+def _leading(
+    fitted: Interpretation, lines: list[tuple[Block, Line]], most: int
+) -> list[tuple[Block, Line]]:
     """In the table's order, and from the columns that matter most when there are too many."""
-    fitted = explanation.fitted
-    lines = [
-        (block, line)
-        for block in explanation.blocks
-        for line in block.lines
-        if not fitted.is_redundant(line.index)
-    ]
     if len(lines) <= most:
         return lines
     sizes = [min(fitted.importance[name] for name in block.columns) for block, _ in lines]
