@@ -84,7 +84,10 @@ class Explanation:
     def effects(self) -> list[Effect]:
         """The columns that matter most, in order."""
         ranked = islice(self.fitted.importance.items(), MOST_EFFECTS)
-        return [Effect(self.fitted, name, size, self._items.get(name, [])) for name, size in ranked]
+        return [
+            Effect(self.fitted, name, size, self._items.get(name, []), self.titles[name])
+            for name, size in ranked
+        ]
 
     @cached_property
     def _items(self) -> dict[str, list[Item]]:

@@ -30,6 +30,7 @@ class Effect:
     column: str
     size: float
     items: list[Item]
+    title: str  # the variable label, or else the name
 
     @property
     def input(self) -> ColumnEncoder:

@@ -3,7 +3,7 @@
 import platform
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from importlib.metadata import version
 from typing import Any
@@ -13,6 +13,7 @@ from logit_lab.analysis import Analysis
 from logit_lab.findings import counted, quoted
 from logit_lab.reporting import description, performance
 from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.explanation.sample import row_flow_grid, sample_size_sentence
 from logit_lab.reporting.grid import Grid
 
 # A document shows no more of a table than this; the workbook has all of it.
@@ -76,9 +77,9 @@ def build_report(analysis: Analysis) -> Report:
     data = Section(
         "data",
         "Data used",
-        [_data_sentence(analysis)],
+        [text for text in (_data_sentence(analysis), sample_size_sentence(analysis)) if text],
         points=[f.message for f in findings if f.severity != "warning"],
-        grids=[description.columns_grid(analysis.training.plan)],
+        grids=[row_flow_grid(analysis), _columns_grid(analysis)],
     )
     settings = _settings_grid(analysis)
     methods = Section("methods", "Methods and settings", [explanation.methods], grids=[settings])
@@ -104,6 +105,15 @@ def _data_sentence(analysis: Analysis) -> str:
         f"{sentence} It gives the probability that {quoted(outcome.name)} is "
         f"{quoted(outcome.positive)} rather than {quoted(outcome.classes[0])}."
     )
+
+
+def _columns_grid(analysis: Analysis) -> Grid:
+    """With the variable labels that other tables use in place of names, if there are any."""
+    grid = description.columns_grid(analysis.training.plan)
+    labels = [
+        column and column.label for column in map(analysis.table.find, grid.columns["Column"])
+    ]
+    return replace(grid, columns={**grid.columns, "Label": labels}) if any(labels) else grid
 
 
 def _settings_grid(analysis: Analysis) -> Grid:

@@ -33,7 +33,7 @@ REPORTS = {
     ),
     ".docx": ReportFormat(
         "Tables for a paper (Word)",
-        "Journal-style tables and a methods paragraph, ready to edit.",
+        "Journal-style tables, figures and a methods paragraph, ready to edit.",
         f"{_OFFICE}.wordprocessingml.document",
         "word",
     ),

@@ -1,8 +1,10 @@
-"""The report as a Word file, with tables ruled and numbered as journals ask."""
+"""The report as a Word file, with tables and figures styled and numbered as journals ask."""
 
 import io
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import count
 from typing import Any
 
 from docx import Document
@@ -14,13 +16,24 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
 from logit_lab.analysis import Analysis
+from logit_lab.reporting.description import testing_phrase
+from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.exports.contents import PrintedTable, build_report
+from logit_lab.reporting.figures.effects import explanation_charts
+from logit_lab.reporting.figures.journal import chart_file, lacks_font
+from logit_lab.reporting.figures.performance import calibration_chart, roc_chart
+from logit_lab.reporting.figures.style import Chart
+from logit_lab.reporting.figures.value import value_charts
 
 _FONT = "Times New Roman"
 _TEXT_WIDTH = Cm(16.6)
 _LETTER, _CELL_PADDING = Pt(5.2), Pt(13)
 # A table of up to this many rows is kept on one page.
 _SHORT_TABLE = 25
+_NO_FONT = (
+    " Some letters show as boxes, because the computer that drew this has no font for them. "
+    "Install one there, such as Noto Sans."
+)
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -34,7 +47,7 @@ def build(analysis: Analysis) -> bytes:
 
     add(report.title, "Title")
     add(report.subtitle, "Table Note")
-    number = 0
+    number, figure_numbers, charts = 0, count(1), _charts(analysis)
     for section in report.sections:
         _orient(document, landscape=False)
         add(section.title, "Heading 1")
@@ -51,12 +64,39 @@ def build(analysis: Analysis) -> bytes:
             if table.note:
                 note.add_run("Note. ").italic = True
                 note.add_run(_writable(table.note))
+        for chart in charts.get(section.key, []):
+            _add_figure(document, chart, next(figure_numbers))
         if section.equation:
             add("The equation", "Caption")
             add(section.equation, "Table Note")
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
+
+
+def _charts(analysis: Analysis) -> dict[str, list[Chart]]:
+    """By section, the figures that a paper needs."""
+    evaluation, outcome = analysis.decision.evaluation, analysis.model.outcome
+    ranking = [roc_chart, calibration_chart] if evaluation.threshold_tables else []
+    testing = [*(chart(evaluation, outcome) for chart in ranking), *value_charts(analysis.decision)]
+    source = f"Tested by {testing_phrase(evaluation)}."
+    return {
+        "effects": explanation_charts(Explanation(analysis)),
+        "testing": [replace(chart, caption=f"{chart.caption} {source}") for chart in testing],
+    }
+
+
+def _add_figure(document: Any, chart: Chart, number: int) -> None:
+    _orient(document, landscape=False)
+    title = _writable(chart.formal.get(chart.title, chart.title))
+    document.add_paragraph(f"Figure {number}. {title}", "Caption")
+    paragraph = document.add_paragraph()
+    paragraph.paragraph_format.keep_with_next = True
+    picture = paragraph.add_run().add_picture(io.BytesIO(chart_file(chart, "png")))
+    picture._inline.docPr.set("descr", title)
+    note = document.add_paragraph("", "Table Note")
+    note.add_run("Note. ").italic = True
+    note.add_run(_writable(chart.caption + _NO_FONT * lacks_font(chart)))
 
 
 def _writable(text: str) -> str:

@@ -77,7 +77,15 @@ def effect_chart(effect: Effect) -> Chart:
     caption += ", with its 95% interval." if profile.band is not None else "."
     if isinstance(input, CategoryEncoder) and len(profile.values) < len(input.levels):
         caption += f" {len(profile.values)} of {len(input.levels):,} categories are drawn."
-    return Chart(f"The chance by {quoted(effect.column)}", chart, caption)
+    title = f"The chance by {quoted(effect.column)}"
+    of = plain(f"{fitted.model.outcome.name}: {fitted.classes[1]}", 30)
+    formal = {
+        title: f"Predicted probability by {quoted(effect.title)}",
+        chance["title"]["text"]: "Predicted probability" + f" ({of})" * (len(counts) == 2),
+    }
+    if not isinstance(input, CategoryEncoder):
+        formal[plain(effect.column)] = plain(effect.title, 120)
+    return Chart(title, chart, caption, formal)
 
 
 def _name_and_colour(effect: Effect, label: int) -> tuple[str, str]:

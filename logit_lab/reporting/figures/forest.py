@@ -56,8 +56,7 @@ def forest_chart(explanation: Explanation) -> Chart:
     margin = 0.05 * (max(reach) - min(reach)) + 0.05
     span = [(min(reach) - margin) / math.log(10), (max(reach) + margin) / math.log(10)]
     x = axis("Odds ratio (log scale)", type="log", range=span, showgrid=True, **_ticks(*span))
-    names = [f"{plain(block.title, 36)}: {plain(line.label, 36)}" for block, line in lines]
-    names = [name + " *" * bool(line.at) for name, (_, line) in zip(names, lines, strict=True)]
+    names = [_name(block, line, 36) for block, line in lines]
     rows = {"tickvals": list(range(len(lines))), "ticktext": names}
     y = axis("", range=[len(lines) - 0.4, -0.6], showgrid=not explanation.has_intervals, **rows)
     no_effect = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "line": GUIDE}
@@ -74,7 +73,17 @@ def forest_chart(explanation: Explanation) -> Chart:
     if is_cut or len(labels) < len(counts) - 1:
         caption += " Only the columns that matter most are drawn."
     chart = figure(traces, x, y, height, shapes=[no_effect])
-    return Chart("Odds ratios at a glance (forest plot)", chart, caption)
+    title, adjusted = "Odds ratios at a glance (forest plot)", len(fitted.encoder.inputs) > 1
+    ratio = "Adjusted odds ratio" if adjusted else "Odds ratio"
+    ratio += " (95% CI)" * explanation.has_intervals
+    formal = {title: "Forest plot of odds ratios", x["title"]["text"]: f"{ratio}, log scale"}
+    if len(lines) <= style.MOST_WRAPPED_LABELS:
+        formal |= {name: _name(*line, 54) for name, line in zip(names, lines, strict=True)}
+    return Chart(title, chart, caption, formal)
+
+
+def _name(block: Block, line: Line, most: int) -> str:
+    return f"{plain(block.title, most)}: {plain(line.label, 36)}" + " *" * bool(line.at)
 
 
 def _leading(
@@ -98,6 +107,6 @@ def _ticks(low: float, high: float) -> dict[str, list]:
     if width < 0.7:
         ticks = [0.25, 0.33, 0.5, 0.67, 0.8, 0.9, 1, 1.1, 1.25, 1.5, 2, 3, 4]
     else:
-        powers = range(-6, 7, 1 if width < 7 else 2)
+        powers = range(-6, 7, 1 if width < 5 else 2 if width < 9 else 3)
         ticks = [x * 10.0**power for power in powers for x in ((1, 2, 5) if width < 3 else (1,))]
     return {"tickvals": ticks, "ticktext": [f"{x:,.6f}".rstrip("0").rstrip(".") for x in ticks]}

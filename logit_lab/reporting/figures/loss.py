@@ -7,6 +7,8 @@ from logit_core import Fit
 from logit_lab.reporting.figures.style import Chart, axis, class_colour, figure, line, plain
 
 LOSS_TITLE = "Error on the training rows (log-loss)"
+_EPOCHS = "Steps through the data (epochs)"
+_FORMAL = {LOSS_TITLE: "Training log-loss", _EPOCHS: "Epoch"}
 
 
 def loss_chart(
@@ -17,9 +19,9 @@ def loss_chart(
     for i, (name, (epochs, losses)) in enumerate(runs.items()):
         mode = "lines+markers" if len(epochs) < 30 else "lines"
         traces.append(line(epochs, losses, plain(name), class_colour(i), mode=mode))
-    drawn = figure(traces, axis("Steps through the data (epochs)"), axis(title), height=320)
+    drawn = figure(traces, axis(_EPOCHS), axis(title), height=320)
     caption = f"The error falls as the model learns, and levels off at the best fit. {note}"
-    return Chart("How the model learned (loss curve)", drawn, caption.strip())
+    return Chart("How the model learned (loss curve)", drawn, caption.strip(), _FORMAL)
 
 
 def fit_chart(fit: Fit) -> Chart:

@@ -15,6 +15,23 @@ from logit_lab.reporting.figures.style import Chart, figure, guide, line, plain
 
 _MAX_CURVES = 8
 _MAX_POINTS = 400
+_FOUND = "True cases found (recall)"
+_DIAGONAL = guide([0, 1], [0, 1], "Guessing")
+_FORMAL = {
+    "Right and wrong (confusion matrix)": "Confusion matrix",
+    "Finds against false alarms (ROC curve)": "Receiver operating characteristic (ROC) curve",
+    "How many flags are right (precision-recall)": "Precision-recall curve",
+    "Working down the list (gains)": "Cumulative gains",
+    "Can the probabilities be trusted? (calibration)": "Calibration plot",
+    _FOUND: "Sensitivity",
+    "Other rows flagged by mistake": "1 − specificity",
+    "Flagged rows that are true (precision)": "Positive predictive value",
+    "Rows handled, likeliest first": "Proportion of sample, by descending risk",
+    "How often it happened": "Observed proportion",
+    "The model": "Model",
+    "Guessing": "Chance",
+    "Perfect": "Ideal",
+}
 _Coordinate = Callable[[ThresholdTable], np.ndarray]
 
 
@@ -42,6 +59,7 @@ def confusion_chart(decision: Decision, outcome: Outcome) -> Chart:
         "Right and wrong (confusion matrix)",
         figure([trace], x, y, height=int(np.clip(40 * len(counts), 280, 640))),
         "Rows on the diagonal from the top left were classified rightly; the others are mistakes.",
+        _FORMAL,
     )
 
 
@@ -49,43 +67,55 @@ def ranking_charts(evaluation: Evaluation, outcome: Outcome) -> list[Chart]:
     """The ROC, precision-recall, calibration and gains charts, if the rows can be ranked."""
     if not evaluation.threshold_tables:
         return []
-    diagonal, found = guide([0, 1], [0, 1], "Guessing"), "True cases found (recall)"
-
-    def curves(x: _Coordinate, y: _Coordinate, skip: int = 0) -> list[dict[str, Any]]:
-        traces = []
-        for label, name, colour in _curves(evaluation, outcome):
-            thresholds = evaluation.threshold_tables[label]
-            spaced = np.linspace(0, len(thresholds.cutoffs) - 1, _MAX_POINTS)
-            kept = np.unique(spaced.round().astype(int))[skip:]
-            hover = {"customdata": thresholds.cutoffs[kept]}
-            hover["hovertemplate"] = "%{x}, %{y} at cut-off %{customdata:.3f}"
-            traces.append(line(x(thresholds)[kept], y(thresholds)[kept], name, colour, **hover))
-        return traces
-
-    roc = curves(lambda t: t.false_alarms / t.negatives, lambda t: t.recall)
-    precision = curves(lambda t: t.recall, lambda t: t.precision, skip=1)
-    gains = curves(lambda t: t.flagged / t.flagged[-1], lambda t: t.recall)
+    precision = _sweeps(evaluation, outcome, lambda t: t.recall, lambda t: t.precision, skip=1)
+    gains = _sweeps(evaluation, outcome, lambda t: t.flagged / t.flagged[-1], lambda t: t.recall)
     if outcome.positive is not None:
         prevalence = evaluation.totals[1] / evaluation.totals.sum()
         precision.append(guide([0, 1], [prevalence] * 2, "Guessing"))
     return [
-        Chart(
-            "Finds against false alarms (ROC curve)",
-            _square([*roc, diagonal], "Other rows flagged by mistake", found),
-            "The nearer the curve comes to the top left corner, the better the model ranks rows.",
-        ),
+        roc_chart(evaluation, outcome),
         Chart(
             "How many flags are right (precision-recall)",
-            _square(precision, found, "Flagged rows that are true (precision)"),
+            _square(precision, _FOUND, "Flagged rows that are true (precision)"),
             "Pick the share of true cases to find, and read how many of your flags will be right.",
+            _FORMAL,
         ),
         calibration_chart(evaluation, outcome),
         Chart(
             "Working down the list (gains)",
-            _square([*gains, diagonal], "Rows handled, likeliest first", found),
+            _square([*gains, _DIAGONAL], "Rows handled, likeliest first", _FOUND),
             "Pick the share of rows that you can handle, and read the share of true cases reached.",
+            _FORMAL,
         ),
     ]
+
+
+def roc_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
+    """The ROC curve of the event, or of each class against the rest."""
+    roc = _sweeps(evaluation, outcome, lambda t: t.false_alarms / t.negatives, lambda t: t.recall)
+    name, auc = "AUC" if outcome.positive is not None else "Mean AUC", evaluation.auc
+    return Chart(
+        "Finds against false alarms (ROC curve)",
+        _square([*roc, _DIAGONAL], "Other rows flagged by mistake", _FOUND),
+        "The nearer the curve comes to the top left corner, the better the model ranks rows.",
+        _FORMAL,
+        f"{name} {auc.value:.3f} (95% CI {auc.low:.3f} to {auc.high:.3f})" if auc else "",
+    )
+
+
+def _sweeps(
+    evaluation: Evaluation, outcome: Outcome, x: _Coordinate, y: _Coordinate, skip: int = 0
+) -> list[dict[str, Any]]:
+    """For each class, a line through its cut-offs."""
+    traces = []
+    for label, name, colour in _curves(evaluation, outcome):
+        thresholds = evaluation.threshold_tables[label]
+        spaced = np.linspace(0, len(thresholds.cutoffs) - 1, _MAX_POINTS)
+        kept = np.unique(spaced.round().astype(int))[skip:]
+        hover = {"customdata": thresholds.cutoffs[kept]}
+        hover["hovertemplate"] = "%{x}, %{y} at cut-off %{customdata:.3f}"
+        traces.append(line(x(thresholds)[kept], y(thresholds)[kept], name, colour, **hover))
+    return traces
 
 
 def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
@@ -106,6 +136,7 @@ def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
         "Can the probabilities be trusted? (calibration)",
         _square(traces, "Predicted probability", "How often it happened"),
         "On the dotted line, rows given 30% come true 30% of the time; bars are 95% intervals.",
+        _FORMAL,
     )
 
 

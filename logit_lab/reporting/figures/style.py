@@ -1,8 +1,8 @@
 """What all charts share: axes, and colours for light, dark and colour-blind eyes."""
 
 import html
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,15 +17,23 @@ BLUE, ORANGE = COLOURS[:2]
 GREY = "#858C96"
 CLEAR = "rgba(0,0,0,0)"
 GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
+# On paper, an axis of up to this many labels has room for two lines each.
+MOST_WRAPPED_LABELS = 24
 
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure with its title and a caption on how to read it, both in plain text."""
+    """A figure with its title and a caption on how to read it, both in plain text.
+
+    For a journal, `formal` gives the standard term for the title, an axis or a label, and
+    `statistic` is printed inside the axes.
+    """
 
     title: str
     figure: go.Figure
     caption: str
+    formal: Mapping[str, str] = field(default_factory=dict)
+    statistic: str = ""
 
 
 def plain(text: object, most: int = 40) -> str:

@@ -9,6 +9,16 @@ from logit_lab.modelling.cutoff_rules import CostRule
 from logit_lab.reporting.figures.style import ORANGE, Chart, axis, figure, guide, line
 
 _CUTOFFS = np.linspace(0.005, 0.995, 199)
+_FORMAL = {
+    "When the model is worth using (decision curve)": "Decision curve",
+    "What each cut-off is worth (value curve)": "Value curve",
+    "Cut-off": "Threshold probability",
+    "Net benefit per row": "Net benefit",
+    "Act on flagged rows": "Model",
+    "Act on all": "Treat all",
+    "Act on none": "Treat none",
+    "Your cut-off": "Chosen threshold",
+}
 
 
 def value_charts(decision: Decision) -> list[Chart]:
@@ -32,7 +42,8 @@ def value_charts(decision: Decision) -> list[Chart]:
         ]
         top = max(model.max(), every.max(), 1e-9)
         y = axis(unit, range=[-0.25 * top, 1.1 * top], tickformat=spec)
-        return Chart(title, figure(traces, axis("Cut-off", range=[0, 1]), y, height=340), caption)
+        drawn = figure(traces, axis("Cut-off", range=[0, 1]), y, height=340)
+        return Chart(title, drawn, caption, _FORMAL)
 
     odds, n = cutoffs / (1 - cutoffs), thresholds.flagged[-1]
     benefit = chart(

@@ -94,3 +94,14 @@ def test_a_document_says_when_it_cuts_a_table_short():
     table = PrintedTable.of(Grid("Long", {"n": range(1000)}))
     assert len(table.rows) == MAX_DOCUMENT_ROWS
     assert "first 200 of 1,000 rows" in table.note
+
+
+def test_word_holds_a_papers_figures_and_its_sample(analyses):
+    data = REPORTS[".docx"].build(analyses["explain"])
+    texts, pictures = texts_in(".docx", data), docx.Document(io.BytesIO(data)).inline_shapes
+    titles = [text for text in texts if text.startswith("Figure ")]
+    assert [title.split(".")[0] for title in titles] == [f"Figure {i + 1}" for i in range(8)]
+    for kind in ("Forest plot", "Predicted probability by", "ROC", "Calibration", "Decision curve"):
+        assert kind in " ".join(titles)
+    assert len(pictures) == 8 and all(picture.width.cm <= 16.6 for picture in pictures)
+    assert "Read from the file" in texts and any("Riley's criteria" in text for text in texts)
