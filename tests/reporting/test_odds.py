@@ -145,3 +145,34 @@ def test_the_starting_point_is_a_row_of_means(explained, generate, curves):
 def test_an_average_passenger_starts_near_the_share_who_survived(explained, corpus):
     model = explained(corpus / "titanic_train.csv", goal="predict").fitted.model
     assert 1 / (1 + np.exp(-model.average_score[0])) == pytest.approx(0.37, abs=0.015)
+
+
+def test_very_many_clusters_are_said_to_use_the_sandwich(explained, generate):
+    found = explained(generate(1_500).assign(ward=np.arange(1_500) // 2), group="ward", target="y")
+    assert "sandwich variance" in found.methods
+    assert "jackknife" not in found.methods + found.coefficients_grid.note
+
+
+def test_every_option_that_can_be_ticked_has_its_line(explained):
+    rng, options = np.random.default_rng(0), np.array(["bike", "bus", "car", "train"])
+    ticks = rng.random((500, 4)) < 0.5
+    ticks[:, 0] |= ~ticks.any(axis=1)
+    y = (1.5 * ticks[:, 2] - 1 + rng.logistic(size=500) > 0).astype(int)
+    frame = pd.DataFrame({"travel": [";".join(options[row]) for row in ticks], "y": y})
+    found = explained(frame, target="y")
+    table = found.odds_grid.columns
+    assert (set(table["Column"]), sorted(table["Level"])) == ({"travel"}, list(options))
+    oracle = smf.logit(
+        "y ~ bike + bus + car + train", pd.DataFrame(1 * ticks, columns=options).assign(y=y)
+    )
+    ratio = np.exp(oracle.fit(disp=0).params["car"])
+    assert table["Adjusted odds ratio"][table["Level"].index("car")].startswith(f"{ratio:.2f}")
+    assert "4 options of “travel”" in found.effects[0].sentence
+
+
+def test_a_trend_that_was_left_out_is_told_as_none(explained, generate):
+    frame = generate(900).assign(day=np.datetime64("2021-01-01") + np.arange(900))
+    found = explained(frame, goal="predict", target="y", time="day")
+    assert "The trend of “day” was left out, as it did not help" in found.methods
+    assert found.effects[-1].sentence.startswith("“day” adds nothing")
+    assert "“day” is held level outside its training dates" in explained(frame, target="y").methods

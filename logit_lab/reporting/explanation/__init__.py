@@ -54,7 +54,7 @@ class Explanation:
             return f"The model makes no use of any column in predicting {outcome}."
         first, *rest = (quoted(effect.column) for effect in leading)
         if len(self.effects) == 1:
-            is_sparse = leading[0].items and leading[0].input.kind != "text"
+            is_sparse = leading[0].items and leading[0].input.kind not in ("text", "choices")
             source = "its sparse features" if is_sparse else f"{first} alone"
             return f"The model predicts {outcome} from {source}."
         then = f", followed by {listed(rest)}" * bool(rest)

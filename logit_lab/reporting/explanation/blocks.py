@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from logit_lab.features.encoders import ChoicesEncoder
 from logit_lab.features.factors import Clip
 from logit_lab.features.sample import spread
 from logit_lab.features.terms import (
@@ -128,7 +129,7 @@ def table_blocks(
             break
         terms = groups[columns]
         if isinstance(terms[0], SparseBlock):
-            made[columns] = _item_blocks(fitted, terms[0], items[columns[0]])
+            made[columns] = _item_blocks(fitted, terms[0], items[columns[0]], titles[columns[0]])
         else:
             made[columns] = [_block(fitted, columns, terms, titles)]
         room -= sum(len(block.lines) for block in made[columns])
@@ -190,12 +191,19 @@ def _is_zero_or_one(fitted: Interpretation, column: str) -> bool:
     return bool(np.isin(fitted.sample.encoded.values[column], (0, 1)).all())
 
 
-def _item_blocks(fitted: Interpretation, term: SparseBlock, items: list[Item]) -> list[Block]:
-    is_text = fitted.encoder.inputs[term.column].format.kind == "text"
-    blocks = []
-    for item in {item.index: item for item in items}.values():
-        name, label = (term.column, item.name) if is_text else (item.name, f"per {item.step:,.10g}")
-        lines = [Line(item.index, label, item.step)]
-        indices = np.array([item.index])
-        blocks.append(Block((term.column,), [term], indices, name, lines, lines, name))
-    return blocks
+def _item_blocks(
+    fitted: Interpretation, term: SparseBlock, items: list[Item], title: str
+) -> list[Block]:
+    """A block for each telling word or sparse feature, or for every option that can be ticked."""
+    input, start = fitted.encoder.inputs[term.column], fitted.encoder.spans[term].start
+    items = list({item.index: item for item in items}.values())
+    if isinstance(input, ChoicesEncoder):
+        named = [(term.column, title, Line(start + i, x)) for i, x in enumerate(input.labels)]
+    elif input.kind == "text":
+        named = [(term.column, title, Line(x.index, x.name, x.step)) for x in items]
+    else:
+        named = [(x.name, x.name, Line(x.index, f"per {x.step:,.10g}", x.step)) for x in items]
+    return [
+        Block((term.column,), [term], np.array([line.index]), name, [line], [line], shown)
+        for name, shown, line in named
+    ]

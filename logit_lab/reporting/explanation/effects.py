@@ -36,6 +36,12 @@ class Effect:
     def input(self) -> ColumnEncoder:
         return self.fitted.encoder.inputs[self.column]
 
+    @property
+    def items_name(self) -> str:
+        """What the items are, in the plural."""
+        noun = {"text": "words", "choices": "options"}.get(self.input.kind)
+        return f"{noun} of {quoted(self.column)}" if noun else "features"
+
     @cached_property
     def profile(self) -> Profile | None:
         """None for words and sparse features."""
@@ -113,7 +119,6 @@ class Effect:
         by_class: dict[int, list[str]] = {}
         for item in items:
             by_class.setdefault(item.label, []).append(item.name)
-        kind = f"words of {quoted(self.column)}" if input.kind == "text" else "features"
         sentences = [
             f"Pointing most to {quoted(fitted.classes[label])}: {listed(names[:4])}."
             for label, names in list(by_class.items())[:4]
@@ -127,7 +132,7 @@ class Effect:
                 f"Of the {counted(int(has.sum()), 'row')} with {best.name}, {inside} are "
                 f"{quoted(fitted.classes[best.label])}, against {outside} of the rest."
             )
-        return " ".join([f"The model weighs {len(input.keys):,} {kind}.", *sentences])
+        return " ".join([f"The model weighs {len(input.keys):,} {self.items_name}.", *sentences])
 
 
 def _digits(chances: np.ndarray) -> int:

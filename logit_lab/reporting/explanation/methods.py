@@ -65,10 +65,12 @@ def interval_sentences(fitted: Interpretation) -> Iterator[str]:
     if inference.df:
         group, n = fitted.recipe.group, inference.data.n_groups
         by = f"by {quoted(group)}" if group else "by copies of a row"
+        variance = "leave-one-cluster-out jackknife variance (CR3)"
+        if not uses_jackknife(inference):
+            variance = "sandwich variance (HC0 × G / (G − 1))"
         yield (
-            f"{lead} are Wald's, clustered {by} ({counted(n, 'group')}), with the "
-            "leave-one-cluster-out jackknife variance (CR3) and Student's t on "
-            f"{counted(inference.df, 'degree')} of freedom."
+            f"{lead} are Wald's, clustered {by} ({counted(n, 'group')}), with the {variance} and "
+            f"Student's t on {counted(inference.df, 'degree')} of freedom."
         )
     elif inference.robust:
         yield f"{lead} are Wald's, with robust (sandwich) standard errors."
@@ -85,6 +87,11 @@ def interval_sentences(fitted: Interpretation) -> Iterator[str]:
     if set(np.flatnonzero(inference.unbounded).tolist()) - inference.profiled - {0}:
         other = "Other terms" if inference.profiled else "Terms"
         yield f"{other} that take part in the separation have none."
+
+
+def uses_jackknife(inference: Inference) -> bool:
+    """Whether intervals use the jackknife's variance, which very many clusters do not need."""
+    return inference.optimum.covariance is not inference.optimum.reported
 
 
 def crude_sentences(fitted: Interpretation, blocks: list[Block]) -> Iterator[str]:
@@ -171,13 +178,18 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
         yield f"Reference levels: {listed(references, _MOST_NAMED)}."
     if texts := [column for column, input in inputs.items() if input.kind == "text"]:
         yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
+    if ticked := [column for column, input in inputs.items() if input.kind == "choices"]:
+        yield f"Each option of {_named(ticked)} entered as ticked or not."
     if curves := [term.column for term in fitted.encoder.terms_of(Spline)]:
         yield f"{_named(curves)} entered as linear splines with knots at quantiles."
     for line in (term for term in fitted.encoder.terms_of(Linear) if term.bounds):
         if fitted.values[fitted.encoder.spans[line]].any():
             yield f"The trend of {quoted(line.column)} is held level outside its training dates."
         else:
-            why = ", as it did not help on later rows" * (fitted.recipe.method in ("none", "ridge"))
+            was_tried = (
+                line.column in fitted.training.plan.clocks and fitted.recipe.method == "ridge"
+            )
+            why = ", as it did not help to predict later rows" * was_tried
             yield f"The trend of {quoted(line.column)} was left out{why}."
     for term in fitted.encoder.terms_of(Seasonal):
         yield f"The {term.cycle} of {quoted(term.column)} entered as a category."

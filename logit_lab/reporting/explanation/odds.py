@@ -11,7 +11,12 @@ from logit_lab.inference.coefficients import INTERCEPT, PROFILE_BUDGET, Coeffici
 from logit_lab.inference.crude import crude_coefficients
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.reporting.explanation.blocks import Block, Line, has_overall_test
-from logit_lab.reporting.explanation.methods import OBSTACLES, crude_sentences, interval_sentences
+from logit_lab.reporting.explanation.methods import (
+    OBSTACLES,
+    crude_sentences,
+    interval_sentences,
+    uses_jackknife,
+)
 from logit_lab.reporting.explanation.wording import odds_ratio, ratio_cell
 from logit_lab.reporting.grid import P_VALUE, Grid
 
@@ -111,7 +116,7 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
             " The own coefficient of a column in an interaction holds where the other column is at "
             f"{_origin(products)} or at its reference level."
         )
-    if inference and inference.df:
+    if inference and uses_jackknife(inference):
         note += (
             " Standard errors are the usual clustered ones (HC0 × G / (G − 1)). Intervals and "
             "p-values use the jackknife's, which are truer with few groups."
@@ -183,7 +188,10 @@ def _odds_note(fitted: Interpretation, blocks: list[Block], tests: list[str]) ->
         )
     if sum(len(block.lines) for block in blocks) < fitted.encoder.width:
         notes.append(f"Only the most telling of the {fitted.encoder.width:,} terms are listed.")
-    if any(isinstance(term, SparseBlock) for term in terms):
+    kinds = {fitted.encoder.inputs[t.column].kind for t in terms if isinstance(t, SparseBlock)}
+    if "choices" in kinds:
+        notes.append("An option's ratio compares rows that ticked it with those that did not.")
+    if kinds - {"choices"}:
         notes.append("A word or sparse feature is given at its typical value against being absent.")
     return " ".join(notes)
 

@@ -113,7 +113,9 @@ class _BoundaryPlot:
         traces = shading(x, y, surface.reshape(_GRID, _GRID, -1), cutoff, self.classes)
         caption = "The stronger the colour, the surer the model is of that class."
         if positive is not None:
-            caption += f" On the line, {quoted(positive)} has probability {cutoff:.3g}."
+            caption += (
+                f" On the line, {quoted(positive)} has probability {self.decision.rounded_cutoff}."
+            )
         x_axis, y_axis = (
             style.input_axis(input) | {"range": [grid[0], grid[-1]], "showgrid": False}
             for input, grid in zip(self.inputs, (x, y), strict=True)

@@ -133,8 +133,7 @@ def _items_chart(effect: Effect) -> Chart:
     longest = max((item.push for item in items), default=1.0)
     x = axis("", visible=False, range=[0, 1.2 * longest])
     y = style.label_axis("", [item.name for item in items], autorange="reversed")
-    is_text = effect.input.kind == "text"
-    title = f"The most telling {f'words of {quoted(effect.column)}' if is_text else 'features'}"
+    title = f"The most telling {effect.items_name}"
     against = "" if len(classes) == 2 else " against the average class"
     caption = f"Where it is present, each multiplies the odds of its class{against} by about this."
     return Chart(title, figure(traces, x, y, 70 + 21 * len(items), showlegend=True), caption)
