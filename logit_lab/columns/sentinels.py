@@ -91,11 +91,12 @@ def _judge(rest: np.ndarray, counts: np.ndarray, codes: np.ndarray, rows: np.nda
     """0 for real values, 1 if in doubt, 2 for sentinels. The arrays run toward the far end."""
     span, gap = abs(rest[-1] - rest[0]), abs(codes[0] - rest[-1])
     n_rows, digits = rows.sum(), len(f"{abs(codes[0]):.0f}")
-    is_scale = bool((np.abs(np.diff(rest)) == 1).all())
+    steps = np.abs(np.diff(rest))
+    is_scale = bool((steps == 1).all())
     is_varied = len(rest) > _FEW_VALUES
     if np.mean((rest % 10 == 9) | (np.round(rest % 1, 2) == 0.99)) > 0.5:
         return 0  # prices
-    can_be_sure = counts.sum() >= _FEWEST_ROWS and (is_scale or is_varied)
+    can_be_sure = counts.sum() >= _FEWEST_ROWS and (is_varied or np.median(steps) == 1)
     is_spike = n_rows >= 5 and rows.max() > 3 * counts[-5:].mean()
 
     if codes[0] < 0 <= rest[-1]:  # the only negative values
@@ -104,7 +105,7 @@ def _judge(rest: np.ndarray, counts: np.ndarray, codes: np.ndarray, rows: np.nda
         if n_rows >= 5 and ((is_varied and is_spike) or (is_scale and gap >= 2 and len(rest) > 2)):
             return 1
     if digits == 1:
-        return int(is_scale and gap >= 3 and n_rows >= 3 and counts[-1] >= 5 and codes[0] > 0)
+        return int(is_scale and gap >= 3 and n_rows >= 3 and counts[-1] >= 5)
 
     # In a long tail, as of amounts, the next value may well be several times the last.
     quartiles = rest[np.searchsorted(np.cumsum(counts), np.array([0.25, 0.75]) * counts.sum())]
@@ -114,5 +115,5 @@ def _judge(rest: np.ndarray, counts: np.ndarray, codes: np.ndarray, rows: np.nda
         return 1 + int(can_be_sure)
     if gap > 2 * span:
         return int(n_rows > 1 or digits > 2 or not has_tail)
-    is_apart = gap > 0.1 * span and gap > 3 * np.abs(np.diff(rest[-4:])).max()
+    is_apart = gap > 0.1 * span and gap > 3 * steps[-3:].max()
     return int(is_varied and is_spike and is_apart and not has_tail)

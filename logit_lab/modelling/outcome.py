@@ -14,6 +14,7 @@ from logit_lab.columns import (
     find_label,
     match_labels,
     parse,
+    profile_column,
 )
 from logit_lab.columns.headings import heading_words
 from logit_lab.columns.parsed import as_labels, as_numbers, blanks, tally
@@ -136,6 +137,11 @@ def define_outcome(
     table: Table, format: ColumnFormat, recipe: Recipe
 ) -> tuple[Outcome, list[Finding]]:
     """The classes that a recipe makes of the outcome column, in the model's order."""
+    findings = []
+    if format.sentinels and format.kind == "number" and not recipe.classes:
+        found = profile_column(table, format).findings
+        findings = [finding for finding in found if finding.code == "missing-code-blanked"]
+        format = replace(format, missing=(*format.missing, *format.sentinels))
     if recipe.split_at is not None:
         at = f"{recipe.split_at:.10g}"
         classes = (f"{at} or less", f"above {at}")
@@ -145,17 +151,16 @@ def define_outcome(
                 raise InputError(
                     f"No row has {quoted(format.name)} {label}. Split at another value."
                 )
-        return outcome, []
+        return outcome, findings
 
     labels, counts = outcome_labels(table, format)
-    findings = []
     if recipe.classes:
         kept = sorted({_find_class(labels, format.name, label) for label in recipe.classes})
     else:
         _refuse_measurement(table, format, labels, recipe)
         strays = _strays(labels, counts)
         kept = [i for i in range(len(counts)) if i not in strays]
-        findings = [_stray_finding(table, format.name, labels, i) for i in strays]
+        findings += [_stray_finding(table, format.name, labels, i) for i in strays]
     if len(kept) < 2 and len(counts) > 1:
         raise InputError("Keep one more class: a model needs at least two to tell apart.")
     if len(kept) < 2:

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from logit_lab.analysis import analyze
+from logit_lab.columns import profile_columns
 from logit_lab.findings import InputError
+from logit_lab.modelling.outcome import rank_targets
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
 
@@ -78,3 +80,47 @@ def test_a_quantity_is_explained_and_can_be_split(churn):
 def test_unusable_choices_name_their_cause(churn, recipe, message):
     with pytest.raises(InputError, match=message):
         analyze(churn.table, recipe)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("titanic_train.csv", "Survived"),
+        ("telco_churn.csv", "Churn"),
+        ("Default.csv", "default"),
+        ("ex2data2.txt", "column_3"),
+        ("heart_scale", "label"),
+        ("wvs.csv", None),
+        ("hsbdemo.csv", None),
+        ("titanic_test.csv", None),
+    ],
+)
+def test_a_public_files_outcome_is_clear_only_on_good_evidence(read, corpus, name, target):
+    table = read(corpus / name)
+    names, is_clear = rank_targets(table, profile_columns(table))
+    assert (names[0] if is_clear else None) == target
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "is_clear"),
+    [
+        (["smoker", "hasChurned", "member"], "hasChurned", True),
+        (["smoker", "studied", "member"], "member", False),
+        (["died", "smoker", "outcome"], "outcome", False),
+        (["member"], "member", True),
+    ],
+)
+def test_ranked_outcomes(read, names, first, is_clear):
+    rng = np.random.default_rng(0)
+    flags = {name: rng.choice(["no", "yes"], 50) for name in names}
+    table = read(pd.DataFrame({"x": rng.normal(size=50), **flags}))
+    ranked, clear = rank_targets(table, profile_columns(table))
+    assert (ranked[0], clear) == (first, is_clear) and {*ranked} == {"x", *names}
+
+
+def test_a_code_for_missing_is_no_class(read):
+    table = read(pd.DataFrame({"x": np.arange(60) % 7, "y": [0, 1] * 28 + [99] * 4}))
+    plan = make_plan(table, Recipe())
+    assert plan.outcome.classes == ("0", "1") and plan.outcome.unlabelled(table).sum() == 4
+    undone = Recipe().mended(plan.findings[0].fix.changes)
+    assert make_plan(table, undone).outcome.classes == ("0", "1", "99")

@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -168,6 +169,7 @@ def test_libreoffice_runs_no_cell_as_a_formula(libreoffice):
 def test_predictions_and_the_list_of_reports_load_no_heavy_library():
     script = """
 import sys
+from datetime import datetime
 import logit_lab.reporting.exports.reports
 from logit_lab.analysis import analyze
 from logit_lab.reporting.exports.predictions import prediction_table, predictions_csv
@@ -182,3 +184,31 @@ predictions_csv(rows, True), predictions_xlsx(rows)
 print([name for name in ("pandas", "plotly", "docx", "jinja2") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_downloads_keep_the_input(analyses):
+    columns = analyses["straight"].table.columns
+    cells = {name: column.text(np.arange(2, 4)).to_pylist() for name, column in columns.items()}
+    cells |= {
+        "=x": ["1.50", "2"],
+        "day": ["31/01/2024", "02/11/2024"],
+        "clause": ["1.10", "1.1"],
+        "phone": ["+44 20 7946 0958", "+1 (555) 010-0100"],
+        "seen": ["2024-01-31 18:30:00", "2024-01-31T18:30:00+02:00"],
+    }
+    table = prediction_table(score(analyses["straight"].model, table_from_cells("new", cells)))
+    sheet = {
+        row[0].value: [c.value for c in row[1:]] for row in zip(*xlsx_rows(table), strict=False)
+    }
+    assert sheet["=x"] == [1.5, 2]
+    assert sheet["day"] == [datetime(2024, 1, 31), datetime(2024, 11, 2)]
+    assert sheet["seen"] == [datetime(2024, 1, 31, 18, 30), cells["seen"][1]]
+    assert (sheet["clause"], sheet["phone"]) == (cells["clause"], cells["phone"])
+    written = {name: rest for name, *rest in zip(*csv_rows(table), strict=True)}
+    assert all(written[name] == cells[name] for name in ("day", "clause", "phone", "seen"))
+
+
+def test_svmlight_rows_carry_their_line_number(read, samples):
+    model = analyze(read(samples / "tutorial_train.txt"), Recipe()).model
+    table = read_table(b"# new rows\n1 1:0.5 2:3\n\n0 1:1 2:9\n", "new.txt")
+    assert prediction_table(score(model, table))["row"].to_pylist() == [2, 4]
