@@ -75,7 +75,9 @@ CASES = {
     "ambiguous-date": Case(csv(x=[f"{i % 12 + 1}/3/2024" for i in AT]), "“x”", True),
     "ambiguous-unit": Case(csv(age=[f"{age} years" for age in AGE]), "“age”"),
     "unreadable-cells": Case(csv(age=put(AGE, "refused")), "“refused” in row 5", True),
-    "missing-code": Case(csv(age=put(AGE, 999)), "“age” holds 999", True),
+    "missing-code-blanked": Case(csv(age=put(AGE, 999)), "“age” holds 999", True),
+    "missing-code": Case(csv(age=[20 + i % 50 if i % 9 else 99 for i in AT]), "holds 99 ", True),
+    "read-at-limit": Case(csv(age=put(AGE, "<18")), "“<18” in row 5"),
     "numbers-as-categories": Case(
         csv(x=[f"{i % 30}{'ab'[i % 2]}" for i in AT]), "“x”", recipe=PREDICT
     ),

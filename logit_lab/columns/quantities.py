@@ -59,6 +59,8 @@ class Quantities:
 def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quantities:
     """A column as numbers or dates, under the convention that reads the most cells."""
     is_date = format.kind == "date"
+    if is_date and column.date_order and not format.date_order:  # as a workbook shows its dates
+        format = replace(format, date_order=column.date_order, inferred=True)
     asked = format.date_order if is_date else format.decimal
     shown = _table_convention(table, is_date)
     known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
