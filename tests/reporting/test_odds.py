@@ -176,3 +176,9 @@ def test_a_trend_that_was_left_out_is_told_as_none(explained, generate):
     assert "The trend of “day” was left out, as it did not help" in found.methods
     assert found.effects[-1].sentence.startswith("“day” adds nothing")
     assert "“day” is held level outside its training dates" in explained(frame, target="y").methods
+
+
+def test_the_methods_name_a_code_for_missing(explained, generate):
+    frame = generate()
+    frame.loc[:29, "age"] = 9_999_999
+    assert "In “age”, 9999999 counted as missing." in explained(frame).methods

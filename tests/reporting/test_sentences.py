@@ -190,3 +190,10 @@ def test_a_curve_of_noise_is_doubted(explained):
     found = explained(frame, target="y", curves=("w", "x"))
     doubted = [effect.column for effect in found.effects if "no link at all" in effect.sentence]
     assert doubted == ["w"]
+
+
+def test_a_time_of_day_is_told_by_the_clock(explained):
+    hours = np.random.default_rng(0).integers(6, 20, 300)
+    late = hours - 13 + 3 * np.random.default_rng(1).logistic(size=300) > 0
+    found = explained(pd.DataFrame({"at": [f"{h}:30" for h in hours], "y": late}), target="y")
+    assert re.search(r"is \d+:30, .* is \d+:30: .* each rise of 1 hour", found.effects[0].sentence)

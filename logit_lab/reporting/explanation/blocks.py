@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from logit_lab.columns.typed import in_words
 from logit_lab.features.encoders import ChoicesEncoder
 from logit_lab.features.factors import Clip
 from logit_lab.features.sample import spread
@@ -80,6 +81,8 @@ def value_text(fitted: Interpretation, column: str, value: float) -> str:
     input = fitted.encoder.inputs[column]
     if input.kind != "number":
         return input.show(value)
+    if input.format.notation == "time":
+        return in_words(value, input.format)
     step = unit_of(fitted, column)[0]
     return number_text(value + 0.0, max(int(np.log10(abs(value) / step + 1)) + 3, 3))
 
@@ -97,6 +100,8 @@ def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
     if not 0 < step < math.inf:
         step = _readable_step(fitted, column, is_date)
     text = f"{step:,.10g}"
+    if fitted.encoder.inputs[column].format.notation == "time":
+        text += " hour" + "s" * (step != 1)
     return step, _PERIODS.get(step, f"{text} days") if is_date else text
 
 

@@ -179,7 +179,7 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
     if texts := [column for column, input in inputs.items() if input.kind == "text"]:
         yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
     if ticked := [column for column, input in inputs.items() if input.kind == "choices"]:
-        yield f"Each option of {_named(ticked)} entered as ticked or not."
+        yield f"Each option of {_named(ticked)} entered as ticked or not; a blank ticked none."
     if curves := [term.column for term in fitted.encoder.terms_of(Spline)]:
         yield f"{_named(curves)} entered as linear splines with knots at quantiles."
     for line in (term for term in fitted.encoder.terms_of(Linear) if term.bounds):
@@ -214,6 +214,9 @@ def _rows(fitted: Interpretation, evaluation: Evaluation) -> Iterator[str]:
         total = evaluation.table.n_rows
         if left_out := total - data.n_table_rows:
             yield f"Of the file's {total:,} rows, {left_out:,} could not be used."
+    for input in inputs:
+        if codes := input.format.sentinels:
+            yield f"In {quoted(input.name)}, {listed(codes, 10)} counted as missing."
     if recipe.goal == "explain":
         yield "Only rows with no blank in these columns were used (complete cases)."
     if any(isinstance(input, NumberEncoder) and input.blank_share for input in inputs):
