@@ -260,15 +260,15 @@ class _Sample:
         return sum(is_word(cell) for j, cell in enumerate(self.rows[i]) if j in self.numeric)
 
     def _recurring(self, i: int, checkboxes: bool = True) -> list[bool]:
-        """For each of a row's labels, whether its column has it again in a row that differs.
+        """For each of a row's labels, whether its column has it in a later row that differs.
 
         Surveys head a column of `checkboxes` with the very word that ticks it.
         """
         row = self.rows[i]
-        copies = sum(other == row for other in self.rows.values())
+        others = [other for k, other in self.rows.items() if k > i and other != row]
         labels = (j for j, cell in enumerate(row) if cell and j not in self.numeric)
         return [
-            self.tallies[j][row[j]] > copies
+            any(other[j : j + 1] == [row[j]] for other in others)
             for j in labels
             if checkboxes or not (set(self.columns[j]) <= {row[j]} and self.tallies[j][""] > 1)
         ]

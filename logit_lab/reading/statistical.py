@@ -1,6 +1,7 @@
 """SPSS, Stata and SAS files, with their labels, missing codes, dates and weights."""
 
 import re
+import struct
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -65,14 +66,17 @@ def read_statistical(format: str, data: bytes, request: Request) -> Table:
         "sas": pyreadstat.read_xport if data.startswith(b"HEADER") else pyreadstat.read_sas7bdat,
     }
     read = partial(readers[format], output_format="dict", disable_datetime_conversion=True)
-    with request.opening(_KINDS[format], pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
+    damage = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, struct.error)
+    with request.opening(_KINDS[format], *damage):
+        weight = _weight_position(data) if format == "spss" else None
         read = partial(_in_some_encoding, read, data, request)
         _, about = read(metadataonly=True)
         request.check_shape(about.number_rows or 0, about.number_columns)
         variables, about = read()
     columns = [_variable(name, variables.pop(name), about, format) for name in list(variables)]
     table = assemble_variables(columns, format, request)
-    weights = table.find(_weight_variable(data, about)) if format == "spss" else None
+    numeric = [name for name, kind in about.readstat_variable_types.items() if kind != "string"]
+    weights = None if weight is None else table.find(numeric[weight] or "")
     return replace(table, weights=None if weights is None else weights.name)
 
 
@@ -124,17 +128,21 @@ def _variable(name: str, values: Any, about: Any, format: str) -> Column:
     )
 
 
-def _weight_variable(data: bytes, about: Any) -> str:
-    """The name of SPSS's WEIGHT BY, or "". The header gives the number of its variable record."""
+def _weight_position(data: bytes) -> int | None:
+    """Which of an SPSS file's numeric variables, counted from 0, is its WEIGHT BY.
+
+    Raises struct.error for a garbled variable record, on which pyreadstat would crash the process.
+    """
     order = "<" if unpack_from("<i", data, 64)[0] in (2, 3) else ">"
-    at, widths = 176, []
-    for _ in range(unpack_from(order + "i", data, 76)[0]):
-        record, width, has_label, n_missing = unpack_from(order + "4i", data, at)
-        if record != 2:
-            return ""
-        label_size = 4 + -(-unpack_from(order + "i", data, at + 32)[0] // 4) * 4 if has_label else 0
+    at, widths, owed = 176, [], 0
+    while unpack_from(order + "i", data, at)[0] == 2:
+        width, has_label, n_missing, name = unpack_from(order + "3i8x8s", data, at + 4)
+        # A number's width is 0. A string takes a further record, of width -1, for each 8 bytes.
+        if not (width == -1 if owed else 0 <= width < 256 and name.partition(b"\0")[0].strip()):
+            raise struct.error("a garbled variable record")
+        owed = owed - 1 if owed else max(width - 1, 0) // 8
+        label_size = 4 + -(-unpack_from(order + "I", data, at + 32)[0] // 4) * 4 if has_label else 0
         at += 32 + label_size + 8 * abs(n_missing)
         widths.append(width)
-    # A string takes several records, and a number takes one, of width 0.
-    numeric = [n for n, kind in about.readstat_variable_types.items() if kind != "string"]
-    return numeric[widths.count(0) - 1] if widths[-1:] == [0] else ""
+    (record,) = unpack_from(order + "I", data, 76)
+    return widths[:record].count(0) - 1 if record and widths[record - 1 : record] == [0] else None

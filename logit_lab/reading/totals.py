@@ -1,13 +1,13 @@
 """Knows a row of totals by its arithmetic, whatever its label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.reading.arrow import PLAIN_NUMBER, floats, matches
+from logit_lab.reading.arrow import LONG_COLUMN, PLAIN_NUMBER, floats, matches
 from logit_lab.reading.column import Column
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d.,' \u00a0\u202f]*(\W|[a-zA-Z]{1,3})?")
@@ -18,17 +18,16 @@ _MAX_SUBTOTALS = 2000
 
 def is_total(columns: Sequence[Column], above: np.ndarray, row: int) -> bool:
     """Whether a row sums the rows `above` it in some column, and sums or averages most others."""
-    figures = _figures(columns, row)
-    if len(above) < 3 or not _stands_out(columns, figures, above[-_RECENT:], row):
+    if len(above) < 4:
         return False
-    n_sums = n_misses = 0
-    for column in figures:
-        found = {_summary(*numbers) for numbers in _readings(column, np.append(above, row))}
-        n_sums += "sum" in found
-        n_misses += found == {None}
-        if n_misses > len(figures) / 2:
-            return False
-    return n_sums > 0
+
+    def summaries(column: Column) -> set[str | None]:
+        return {_summary(*numbers) for numbers in _readings(column, np.append(above, row))}
+
+    figures = _figures(columns, row)
+    if not any("sum" in summaries(c) for c in _possible_sums(columns, figures, above, row)):
+        return False
+    return sum(summaries(column) == {None} for column in figures) <= len(figures) / 2
 
 
 def subtotals(columns: Sequence[Column], rows: np.ndarray, total: int) -> list[int]:
@@ -55,19 +54,19 @@ def _figures(columns: Sequence[Column], row: int) -> list[Column]:
     return [c for c in columns[:200] if _FIGURE.fullmatch(c.cell(row).strip())][:_JUDGED_FIGURES]
 
 
-def _stands_out(
-    columns: Sequence[Column], figures: list[Column], recent: np.ndarray, row: int
-) -> bool:
-    """Whether a row is unlike the `recent` ones, which spares summing most files' columns."""
-    for column in columns[:_JUDGED_FIGURES]:
-        if not column.cell(row).strip() and matches(column.text(recent), r"\S").all():
-            return True
+def _possible_sums(
+    columns: Sequence[Column], figures: list[Column], above: np.ndarray, row: int
+) -> Iterator[Column]:
+    """The columns in which a row stands out from recent ones. Most files then need no summing."""
+    recent = above[-_RECENT:]
+    gaps = (c for c in columns[:_JUDGED_FIGURES] if not c.cell(row).strip())
+    # A row that leaves a usually filled column blank need not be so much larger, or larger at all.
+    gapped = any(matches(column.text(recent), r"\S").mean() > 0.6 for column in gaps)
+    factor = 2 if not gapped else 1 if len(above) > LONG_COLUMN else 0
     for column in figures:
-        for values, _ in _readings(column, np.append(recent, row)):
-            sizes = np.nan_to_num(np.abs(values))
-            if sizes[-1] > 2 * sizes[:-1].max():
-                return True
-    return False
+        sizes = (np.nan_to_num(np.abs(v)) for v, _ in _readings(column, np.append(recent, row)))
+        if any(size[-1] > factor * size[:-1].max() for size in sizes):
+            yield column
 
 
 def _readings(column: Column, rows: np.ndarray) -> list[tuple[np.ndarray, float]]:
@@ -84,6 +83,8 @@ def _readings(column: Column, rows: np.ndarray) -> list[tuple[np.ndarray, float]
 
 def _plain(cells: pa.Array, mark: str) -> pa.Array:
     """The cells without currency, units or separators of thousands."""
+    if mark == "." and not matches(cells, r"[^\d.e-]").any():
+        return cells
     cells = pc.replace_substring_regex(cells, r"^\((.*)\)$", r"-\1")
     cells = pc.replace_substring_regex(cells, rf"[^\pL\d{mark}-]|\pL+$", "")
     return pc.replace_substring(cells, mark, ".")

@@ -11,7 +11,8 @@ from logit_lab.findings import listed, quoted
 from logit_lab.reading.request import Request
 
 ZIP = b"PK\x03\x04"
-ZIP_ERRORS = (BadZipFile, zlib.error, EOFError)
+# zipfile raises the last two for a garbled name and a garbled version number.
+ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, UnicodeDecodeError, NotImplementedError)
 _GZIP = b"\x1f\x8b"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _ENCRYPTED = 1

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -35,3 +37,15 @@ def values():
         return list(parsed.values)
 
     return values
+
+
+@pytest.fixture(scope="session")
+def file():
+    """The bytes of a generated file in `files/`."""
+    return lambda name: (Path(__file__).parent / "files" / name).read_bytes()
+
+
+@pytest.fixture(scope="session")
+def notes():
+    """A table's notes, by code."""
+    return lambda table: {note.code: note.message for note in table.notes}

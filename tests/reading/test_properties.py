@@ -109,4 +109,5 @@ def test_any_bytes_give_a_table_or_a_refusal(read, data, expected):
         assert len(table.columns[name].text()) == table.n_rows > 0
         for kind in get_args(Kind):
             parsed = parse(table, replace(profile.format, kind=kind))
-            assert len(getattr(parsed, "codes", getattr(parsed, "values", ()))) == table.n_rows
+            held = next(vars(parsed)[n] for n in ("codes", "values", "matrix") if n in vars(parsed))
+            assert np.shape(held)[0] == table.n_rows
