@@ -147,9 +147,10 @@ def exact_name(table: Table, name: str) -> str:
 def _match_names(table: Table, recipe: Recipe) -> Recipe:
     exact = partial(exact_name, table)
     changes: dict = {}
-    for field in ("target", "weights", "group", "test_latest", "time"):
+    for field in ("target", "weights", "group", "test_latest", "time", "trials"):
         changes[field] = getattr(recipe, field) and exact(getattr(recipe, field))
-    for field in ("use", "include", "ignore", "curves", "no_curves", "no_interactions"):
+    shapes = ("curves", "no_curves", "rising", "falling", "no_interactions")
+    for field in ("use", "include", "ignore", *shapes):
         changes[field] = tuple(map(exact, getattr(recipe, field)))
     return replace(
         recipe,

@@ -25,6 +25,9 @@ class Recipe:
     positive: str | None = None  # of three or more classes: this one against the rest
     classes: tuple[str, ...] = ()  # keep only these
     split_at: float | None = None  # a numeric outcome becomes "above this or not"
+    ordered: tuple[str, ...] | None = None  # the classes from low to high; () as proposed
+    at_least: str | None = None  # an ordered outcome becomes "this level or above"
+    trials: str | None = None  # the outcome counts the events among this column's trials
     goal: Goal = "predict"
 
     use: tuple[str, ...] = ()  # only these columns
@@ -37,10 +40,13 @@ class Recipe:
     shape: Shape = "auto"
     curves: tuple[str, ...] = ()
     interactions: tuple[tuple[str, str], ...] = ()
+    rising: tuple[str, ...] = ()  # columns whose effect may only rise
+    falling: tuple[str, ...] = ()
     no_curves: tuple[str, ...] = ()
     no_interactions: tuple[str, ...] = ()
     penalty: PenaltyKind = "auto"
 
+    impute: int | None = None  # the number of imputations; 0 follows the share that is blank
     weights: str | None = None  # "" declines those that the file names
     weight_kind: WeightKind = "counts"
     group: str | None = None  # NO_GROUP declines any groups or copies that are found
@@ -75,6 +81,8 @@ class Recipe:
             return replace(
                 self,
                 curves=tuple(name for name in self.curves if name != column),
+                rising=tuple(name for name in self.rising if name != column),
+                falling=tuple(name for name in self.falling if name != column),
                 units=tuple(pair for pair in self.units if pair[0] != column),
                 interactions=tuple(pair for pair in self.interactions if column not in pair),
             ).mended(changes)

@@ -62,7 +62,10 @@ def column_roles(
 def check_named_columns(recipe: Recipe, roles: dict[str, Role]) -> None:
     """A setting that names a column which cannot take it is refused, not ignored."""
     wanted: list[tuple[str, str, tuple[str, ...]]] = []
-    wanted += [(name, "a curve", ("number", "date")) for name in recipe.curves]
+    wanted += [
+        (name, "a curve", ("number", "date"))
+        for name in (*recipe.curves, *recipe.rising, *recipe.falling)
+    ]
     wanted += [(name, "a unit", ("number", "date")) for name, _ in recipe.units]
     wanted += [(name, "an interaction", ()) for pair in recipe.interactions for name in pair]
     for name, what, kinds in wanted:
@@ -96,6 +99,8 @@ def _format_of_id(table: Table, profile: Profile) -> ColumnFormat:
 def _use_of(name: str, profile: Profile, recipe: Recipe, n_rows: int) -> tuple[bool, str]:
     if name == recipe.target:
         return False, "the outcome"
+    if name == recipe.trials:
+        return False, "the number of trials"
     if name == recipe.weights:
         return False, "the rows' weights"
     if name in recipe.ignore or (recipe.use and name not in (*recipe.use, *recipe.include)):
