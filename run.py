@@ -17,10 +17,21 @@ def run(program: str, *arguments: str) -> None:
         sys.exit(status)
 
 
+def is_whole() -> bool:
+    """Whether the environment runs pip. One that was interrupted, or lost its Python, does not."""
+    try:
+        check = [PROGRAMS / "python", "-c", "import pip.__main__"]
+        return (ENVIRONMENT / "pyvenv.cfg").exists() and not subprocess.run(
+            check, capture_output=True
+        ).returncode
+    except OSError:
+        return False
+
+
 def set_up(*requirements: str) -> None:
     """Install once, and again only when a list of requirements changes."""
-    if not PROGRAMS.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
+    if not is_whole():
+        venv.create(ENVIRONMENT, clear=True, with_pip=True)
     for name in requirements:
         wanted, installed = (ROOT / name).read_bytes(), ENVIRONMENT / name
         if not installed.exists() or installed.read_bytes() != wanted:

@@ -1,6 +1,7 @@
 """The `logit-lab` command. Each subcommand imports what it needs, so that all start quickly."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -49,6 +50,11 @@ def _run_app(flags: list[str]) -> int:
     """Streamlit's own command, on this computer alone unless a later flag says otherwise."""
     script = str(folders.APP / "streamlit_app.py")
     command = [sys.executable, "-m", "streamlit", "run", script, "--server.address", "127.0.0.1"]
+    addresses = re.findall(r"--server\.address[= ](\S*)", " ".join([*command, *flags]))
+    if addresses[-1] in ("127.0.0.1", "localhost", "::1"):
+        # One's own work is kept until the app closes.
+        os.environ.setdefault("LOGIT_LAB_IDLE_MINUTES", "inf")
+        os.environ.setdefault("LOGIT_LAB_MEMORY_MB", "inf")
     if os.name == "posix":
         os.execv(sys.executable, [*command, *flags])
     import subprocess

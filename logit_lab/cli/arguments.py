@@ -13,6 +13,7 @@ from logit_lab.modelling import cutoff_rules
 from logit_lab.modelling.recipe import Goal, PenaltyKind, Recipe, Shape, WeightKind
 from logit_lab.reading import ReadOptions
 from logit_lab.reporting.exports.reports import REPORTS
+from logit_lab.storage.project_schema import SUFFIX
 
 _RULES: dict[str, type] = {
     "cutoff": cutoff_rules.Fixed,
@@ -33,20 +34,26 @@ def parser() -> ArgumentParser:
     commands.add_parser("app", help="open the app in a browser; takes Streamlit's flags")
     # A flag that is not given leaves no attribute, so the defaults stay in Recipe alone.
     fit = commands.add_parser("fit", help="train and test a model", argument_default=SUPPRESS)
-    fit.add_argument("data", type=Path, help="a CSV, Excel, SPSS, Stata or svmlight file")
+    fit.add_argument("data", type=Path, help="a data file, such as CSV or Excel, or a project")
+    like = "start from the settings of this model or project"
+    fit.add_argument("--like", type=Path, default=None, metavar="FILE", help=like)
+    retrain = "give a project a new model, even if its settings are unchanged"
+    fit.add_argument("--retrain", action="store_true", default=False, help=retrain)
     _reading_flags(fit)
     _model_flags(fit)
     _solver_flags(fit)
     _cutoff_flags(fit)
     flag = fit.add_argument_group("output").add_argument
     flag("--model", type=Path, default=None, metavar="FILE.json", help="save the model")
+    project = "save the data, settings, model and runs"
+    flag("--project", type=_file(SUFFIX), default=None, metavar=f"FILE{SUFFIX}", help=project)
     reports: dict[str, Any] = {"type": _file(*REPORTS), "action": "append", "default": []}
     flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")
     flag("--json", action="store_true", default=False, help="print the results as JSON")
 
     predict = commands.add_parser("predict", help="classify rows", argument_default=SUPPRESS)
     flag = predict.add_argument
-    flag("model", type=Path, help="a model saved by fit or by the app")
+    flag("model", type=Path, help="a model or project saved by fit or by the app")
     flag("data", type=Path, help="the rows to classify")
     output = "a .csv or .xlsx file, in place of standard output"
     flag("--output", type=_file(".csv", ".xlsx"), default=None, metavar="FILE", help=output)
@@ -131,15 +138,19 @@ def given(kind: Any, options: Namespace) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
 
 
-def recipe_of(options: Namespace) -> Recipe:
-    """The choices on the command line, but for column formats, which need the table."""
+def recipe_of(options: Namespace, base: Recipe) -> Recipe:
+    """`base` with the choices on the command line, but for column formats, which need the table."""
     rules = (kind(*getattr(options, flag)) for flag, kind in _RULES.items() if flag in options)
-    return replace(
-        Recipe(**given(Recipe, options)),
-        cutoff=next(rules, cutoff_rules.Fixed()),
-        ascent=Settings(**given(Settings, options)),
-        reading=ReadOptions(**given(ReadOptions, options)),
-    )
+    if getattr(options, "target", base.target) != base.target:
+        base = replace(base, positive=None, classes=(), split_at=None, cutoff=cutoff_rules.Fixed())
+    if getattr(options, "solver", None) == "auto":
+        base = replace(base, ascent=Settings(seed=base.ascent.seed))
+    changes = given(Recipe, options) | {
+        "cutoff": next(rules, base.cutoff),
+        "ascent": replace(base.ascent, **given(Settings, options)),
+        "reading": replace(base.reading, **given(ReadOptions, options)),
+    }
+    return replace(base, **changes)
 
 
 def _many(parse: Callable[[str], Any]) -> dict[str, Any]:

@@ -4,49 +4,77 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from logit_lab.analysis import Stage, analyze
-from logit_lab.cli.arguments import given, recipe_of
-from logit_lab.cli.printout import as_json, as_text
-from logit_lab.columns import ColumnFormat, profile_columns
+from logit_lab.analysis import Analysis, Stage, analyze
+from logit_lab.cli.arguments import given
+from logit_lab.cli.files import check_outputs, upload_of, write_all
+from logit_lab.cli.inputs import model_of, project_of
+from logit_lab.cli.printout import as_json, as_text, print_note, saved_json, saved_text
 from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.findings import InputError, quoted
-from logit_lab.limits import MAX_FILE_BYTES
 from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.modelling.plan import exact_name
 from logit_lab.modelling.scoring import needed_columns, score
-from logit_lab.reading import ReadOptions, Table, read_table
+from logit_lab.reading import ReadOptions
 from logit_lab.reporting.exports.reports import REPORTS
-from logit_lab.storage.model_file import load_model, save_model
+from logit_lab.reporting.saved import model_file, with_run
+from logit_lab.storage.project import Project, SavedModel
+from logit_lab.storage.project_file import save_project
 
 
 def fit(options: Namespace) -> None:
     """Train and test a model, write what was asked for, and print the results."""
-    _check_outputs([options.model, *options.report], [options.data, options.test])
-    recipe = recipe_of(options)
-    table = _read(options.data, recipe.reading)
-    recipe = replace(recipe, formats=_formats(table, options))
-    test = options.test and _read(options.test, recipe.test_reading, tuple(table.columns))
-    if test and recipe.reading.sheet in test.sheets:
-        recipe = replace(recipe, test_reading=ReadOptions(sheet=recipe.reading.sheet))
-        test = _read(options.test, recipe.test_reading, tuple(table.columns))
+    outputs = [(options.model, "model"), (options.project, "project")]
+    outputs += [(path, "report") for path in options.report]
+    check_outputs(outputs, [options.data, options.test, options.like])
+    project = project_of(options)
+    stored = project.opened
+    if stored and stored.inputs == project.inputs and not options.retrain:
+        analysis = None
+        with suppress(InputError):
+            analysis = stored.adopted_by(_analysis(project))
+        if analysis is None:
+            return _give_as_saved(project, stored, options)
+    else:
+        analysis = _analysis(project)
+        project.runs = with_run(project.runs, analysis)
+    project.analysis, project.trained_on, project.opened = analysis, project.inputs, None
+    files = {path: REPORTS[path.suffix.lower()].build(analysis) for path in options.report}
+    saved = model_file(analysis) if options.model or options.project else b""
+    _finish(project, saved, files, options)
+    _print(as_json(analysis) if options.json else as_text(analysis))
+
+
+def _analysis(project: Project) -> Analysis:
+    assert project.inputs is not None
     with _progress_bar() as on_step, threadpool_limits(1):
-        analysis = analyze(table, recipe, test, on_step)
+        return analyze(*project.inputs.arguments, on_step)
+
+
+def _give_as_saved(project: Project, stored: SavedModel, options: Namespace) -> None:
+    """A project that this release would train differently keeps its own model and scores."""
+    differs = f"This release of Logit Lab trains {quoted(options.data.name)} differently"
+    if options.report:
+        raise InputError(f"{differs}, so a report needs a new model. Add --retrain.")
+    _finish(project, stored.file, {}, options)
+    print_note(f"{differs}. These are its saved model and results; --retrain gives new ones.")
+    _print(saved_json(stored) if options.json else saved_text(stored))
+
+
+def _finish(project: Project, model: bytes, files: dict, options: Namespace) -> None:
     if options.model:
-        options.model.write_bytes(save_model(analysis.model))
-    for path in options.report:
-        path.write_bytes(REPORTS[path.suffix.lower()].build(analysis))
-    text = (
-        json.dumps(as_json(analysis), indent=1, allow_nan=False)
-        if options.json
-        else as_text(analysis)
-    )
+        files[options.model] = model
+    if options.project:
+        files[options.project] = save_project(project, lambda _: model)
+    write_all(files)
+
+
+def _print(results: str | dict) -> None:
+    text = results if isinstance(results, str) else json.dumps(results, indent=1, allow_nan=False)
     sys.stdout.buffer.write(f"{text}\n".encode())
 
 
@@ -58,13 +86,15 @@ def predict(options: Namespace) -> None:
         predictions_xlsx,
     )
 
-    _check_outputs([options.output], [options.model, options.data])
-    model = load_model(_bytes_of(options.model), options.model.name)
+    check_outputs([(options.output, "file of predictions")], [options.model, options.data])
+    model = model_of(options.model)
     if "cutoff" in options:
         if model.outcome.positive is None:
             raise InputError("A cut-off needs two classes, and this model has more.")
         model = replace(model, cutoff=Fixed(options.cutoff).cutoff)
-    table = _read(options.data, ReadOptions(**given(ReadOptions, options)), needed_columns(model))
+    upload = replace(upload_of(options.data), options=ReadOptions(**given(ReadOptions, options)))
+    table = upload.read(needed_columns(model)).table
+    del upload
     if "rename" in options:
         table = table.renamed({exact_name(table, old): new for old, new in options.rename})
     scored = score(model, table)
@@ -73,54 +103,11 @@ def predict(options: Namespace) -> None:
         sys.stdout.buffer.write(predictions_csv(rows, for_excel=False))
         sys.stdout.flush()
     elif options.output.suffix.lower() == ".csv":
-        options.output.write_bytes(predictions_csv(rows, for_excel=True))
+        write_all({options.output: predictions_csv(rows, for_excel=True)})
     else:
-        options.output.write_bytes(predictions_xlsx(rows))
+        write_all({options.output: predictions_xlsx(rows)})
     for finding in file_findings(scored):
         print(f"{finding.severity}: {finding.message}", file=sys.stderr)
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    for path in filter(None, outputs):
-        if not path.parent.is_dir():
-            raise InputError(f"There is no folder {quoted(path.parent)} to write in.")
-        if path.exists() and any(map(path.samefile, filter(None, inputs))):
-            raise InputError(
-                f"Writing {quoted(path)} would overwrite an input. Choose another name."
-            )
-
-
-def _bytes_of(path: Path) -> bytes:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        limit = f"{MAX_FILE_BYTES / 2**30:g} GB"
-        raise InputError(f"{quoted(path.name)} is larger than the limit of {limit}.")
-    return path.read_bytes()
-
-
-def _read(path: Path, options: ReadOptions, expected: tuple[str, ...] = ()) -> Table:
-    return read_table(_bytes_of(path), path.name, options, expected_columns=expected)
-
-
-def _formats(table: Table, options: Namespace) -> tuple[ColumnFormat, ...]:
-    formats: dict[str, ColumnFormat] = {}
-
-    def format_of(name: str) -> ColumnFormat:
-        name = exact_name(table, name)
-        return formats.get(name) or profile_columns(table)[name].format
-
-    def change(name: str, **changes: Any) -> None:
-        format = replace(format_of(name), inferred=False, **changes)
-        formats[format.name] = format
-
-    for name in getattr(options, "categorical", ()):
-        change(name, kind="category")
-    for name, code in getattr(options, "missing", ()):
-        change(name, missing=(*format_of(name).missing, code))
-    for name, mark in getattr(options, "decimal", ()):
-        change(name, kind="number", decimal=mark)
-    for name, order in getattr(options, "date_order", ()):
-        change(name, kind="date", date_order=order)
-    return tuple(formats.values())
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """An analysis as text for a terminal, and as JSON for a program."""
 
 import re
+import sys
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from logit_core import Status
@@ -12,6 +14,8 @@ from logit_lab.reporting import performance
 from logit_lab.reporting.description import testing_phrase, training_sentence
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.saved import as_grid, scores_grid
+from logit_lab.storage.project import SavedModel
 
 _MOST_ROWS = 40
 # A cell must not be able to move the cursor or recolour the terminal.
@@ -36,6 +40,43 @@ def as_text(analysis: Analysis) -> str:
         performance.value_grid(decision),
         Explanation(analysis).odds_grid,
     ]
+    return _page(sentences, grids)
+
+
+def saved_text(saved: SavedModel) -> str:
+    """The results that were saved with a model."""
+    sentences, grids = [training_sentence(saved.model)], []
+    if results := saved.results:
+        sentences[:0] = [results.verdict, *(f"Warning: {text}" for text in results.warnings)]
+        grids = [scores_grid(results), *map(as_grid, [*results.performance, results.odds])]
+    return _page(sentences, grids)
+
+
+def saved_json(saved: SavedModel) -> dict[str, Any]:
+    """A saved model's outcome and results, under the keys of `as_json` where they apply."""
+    model, results = saved.model, saved.results
+    scores = results.scores if results else []
+    return {
+        "target": model.outcome.name,
+        "classes": model.outcome.classes,
+        "positive": model.outcome.positive,
+        "method": model.method,
+        "verdict": results and results.verdict,
+        "cutoff": model.cutoff if model.outcome.positive is not None else None,
+        "validation": {
+            "description": results and results.testing,
+            **{score.key: score.value for score in scores},
+            "intervals": {score.key: [score.low, score.high] for score in scores},
+        },
+    }
+
+
+def print_note(text: str) -> None:
+    """Say something on standard error, apart from the results."""
+    print(f"info: {_CONTROL.sub(' ', text)}", file=sys.stderr)
+
+
+def _page(sentences: Sequence[str], grids: Sequence[Grid | None]) -> str:
     parts = [*map(_wrapped, filter(None, sentences)), *map(_grid_text, filter(None, grids))]
     return _CONTROL.sub(" ", "\n\n".join(parts))
 

@@ -1,6 +1,5 @@
 """A Recipe as JSON. The keys are its field names, which saved files therefore fix."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, get_type_hints
 
@@ -21,19 +20,27 @@ _RULES: dict[str, Any] = {
 }
 
 
+class UnknownSetting(ValueError):
+    """A stored setting that this release does not have."""
+
+
 def settings_of(recipe: Recipe) -> dict[str, Any]:
     """The recipe as plain values."""
     rule = next(name for name, kind in _RULES.items() if isinstance(recipe.cutoff, kind))
     return asdict(recipe) | {"cutoff": {"rule": rule, **asdict(recipe.cutoff)}}
 
 
-def recipe_from(settings: Any) -> Recipe:
-    """The recipe of stored settings. One that is absent, unknown or unsound takes its default."""
-    choices = {}
-    for name, kind in get_type_hints(Recipe).items():
-        with suppress(KeyError, TypeError, ValueError, InputError):
-            stored = settings[name]
-            choices[name] = msgspec.convert(
-                stored, _RULES[stored["rule"]] if name == "cutoff" else kind
-            )
+def recipe_from(settings: Any, strict: bool = False) -> Recipe:
+    """The recipe of stored settings. One that is absent takes its default.
+
+    So does an unknown or unsound one, unless `strict`: then it raises ValueError.
+    """
+    kinds, choices = get_type_hints(Recipe), {}
+    for name, stored in settings.items() if isinstance(settings, dict) else ():
+        try:
+            kind = _RULES[stored["rule"]] if name == "cutoff" else kinds[name]
+            choices[name] = msgspec.convert(stored, kind)
+        except (KeyError, TypeError, ValueError, InputError) as error:
+            if strict:
+                raise (ValueError if name in kinds else UnknownSetting)(name) from error
     return Recipe(**choices)

@@ -1,0 +1,82 @@
+"""The project file's layout: a zip of `project.json`, the model file and the data as uploaded.
+
+Every field is required, and no other is allowed. Settings are the Recipe's own fields, as in a
+model file, so a new one with a default needs nothing here. Renaming one needs a migration.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from logit_lab.storage.results_schema import Stored
+
+FORMAT = "logit-lab-project"
+VERSION = 1
+SUFFIX = ".logitlab"
+MANIFEST = "project.json"
+
+# Each changes the manifest of its version, in place, into one of the next.
+MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {}
+
+
+class File(Stored, frozen=True):
+    """An upload: its name, the zip's member that holds it, and the options it is read with."""
+
+    name: str
+    member: str
+    reading: dict[str, Any]
+
+
+class Inputs(Stored, frozen=True):
+    """The data, any test file, and the choices."""
+
+    data: File
+    test: File | None
+    settings: dict[str, Any]
+
+
+class Model(Stored, frozen=True):
+    """A model file in the zip, and what it was trained on, if that is in the project too."""
+
+    name: str
+    member: str
+    inputs: Inputs | None
+
+
+class NewRows(Stored, frozen=True):
+    """Rows to classify: a file, or else the data's own, and the choices made for them."""
+
+    file: File | None
+    only_unlabelled: bool
+    column_map: dict[str, str | None]
+    ranked: bool | None
+    reasons: bool
+    room: int | None
+
+
+class Run(Stored, frozen=True):
+    """One training run. Accuracy is at the usual cut-off; `rows` is a digest of the tested rows."""
+
+    number: int
+    accuracy: float | None
+    auc: float | None
+    log_loss: float | None
+    ending: str
+    settings: str
+    file: str
+    n_tested: int
+    rows: str
+    epochs: list[float]
+    losses: list[float | None]
+
+
+class Manifest(Stored, frozen=True):
+    """`project.json`. `model` is the one in use, and `spare_model` one that was put aside."""
+
+    format: str
+    version: int
+    made_with: str
+    inputs: Inputs
+    model: Model | None
+    spare_model: Model | None
+    runs: list[Run]
+    new_rows: NewRows | None
