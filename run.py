@@ -20,7 +20,7 @@ def run(program: str, *arguments: str) -> None:
 def is_whole() -> bool:
     """Whether the environment runs pip. One that was interrupted, or lost its Python, does not."""
     try:
-        check = [PROGRAMS / "python", "-c", "import pip.__main__"]
+        check = [str(PROGRAMS / "python"), "-c", "import pip.__main__"]
         return (ENVIRONMENT / "pyvenv.cfg").exists() and not subprocess.run(
             check, capture_output=True
         ).returncode

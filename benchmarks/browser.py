@@ -1,5 +1,6 @@
 """Running the app on loopback and using it as a visitor, for benchmarks and browser tests."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -29,13 +30,15 @@ def find_chromium() -> str | None:
 
 @contextmanager
 def serving(
-    command: Sequence[str] = (*STREAMLIT, "streamlit_app.py"), folder: Path = ROOT
+    command: Sequence[str] = (*STREAMLIT, "streamlit_app.py"), folder: Path = ROOT, **variables: str
 ) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     flags = ["--server.address", "127.0.0.1", "--server.port", str(port)]
     flags += ["--server.headless", "true", "--browser.gatherUsageStats", "false"]
-    with subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [*command, *flags], cwd=folder, env=os.environ | variables, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             while not _answers(port):
                 if process.poll() is not None:

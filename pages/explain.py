@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.ui.guards import require_analysis
-from pages.ui.session import memoize
+from pages.ui.session import get_session, memoize
 from pages.ui.shell import go_to, run_page
 from pages.ui.show import escape_markdown, show_findings
 from pages.ui.widgets import lazy_tabs
@@ -21,6 +21,10 @@ _RELATED = (
 def draw() -> None:
     """Draw the Explain page."""
     st.title("Explain", anchor=False)
+    if saved := get_session().opened:
+        from pages.ui.saved_results import draw_effects, show_saved
+
+        return show_saved(saved, draw_effects)
     analysis = require_analysis()
     if analysis is None:
         return
@@ -31,7 +35,9 @@ def draw() -> None:
     from pages.ui.report_menu import report_menu
 
     explanation = memoize("explanation", lambda _: Explanation(analysis), analysis.interpretation)
-    findings = [f for f in analysis.findings if f in analysis.diagnostics or f.code in _RELATED]
+    findings = [
+        f for f in analysis.findings if f in analysis.diagnostics or f.code in _RELATED or f.fix
+    ]
     st.container(key="verdict").markdown(escape_markdown(explanation.headline))
     st.caption("These are patterns in your data. They do not show what causes what.")
     show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)

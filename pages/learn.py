@@ -9,7 +9,7 @@ from logit_lab.tutorial.published import published_grid
 from pages.ui.learn.controls import experiment_settings, lesson_picker
 from pages.ui.learn.derivation import show_mathematics
 from pages.ui.learn.player import load_plotly, show_player
-from pages.ui.learn.running import drop_long_run, trial_of
+from pages.ui.learn.running import trial_of
 from pages.ui.learn.source import hill_of
 from pages.ui.learn.state import current_experiment, learn_state
 from pages.ui.session import memoize
@@ -31,7 +31,7 @@ def draw() -> None:
             with st.container():
                 trial = trial_of(hill_of(experiment), experiment)
         except InputError as error:
-            drop_long_run()
+            learn_state().drop_long_run()
             st.info(escape_markdown(error), icon=":material/info:")
             return
         shown = memoize("learn-animation", lambda *_: animation(trial), trial.runs, experiment)

@@ -6,14 +6,16 @@ import streamlit as st
 
 from logit_core import Status
 from logit_lab.findings import counted, quoted
-from logit_lab.modelling.model import Model
-from logit_lab.storage.model_file import load_model, save_model
+from logit_lab.reporting.saved import model_file
+from logit_lab.storage.project import Upload
 from pages.ui.guards import require_analysis
+from pages.ui.loading import open_model
 from pages.ui.predict.case_form import show_case_form
 from pages.ui.predict.file_scoring import score_file
-from pages.ui.session import Upload, get_session
+from pages.ui.saved_results import offer_other_model
+from pages.ui.session import get_session
 from pages.ui.shell import run_page
-from pages.ui.show import button, show_caption
+from pages.ui.show import show_caption
 from pages.ui.widgets import download, file_drop, lazy_tabs
 
 
@@ -21,8 +23,8 @@ def draw() -> None:
     """Draw the Predict page."""
     st.title("Classify new rows", anchor=False)
     session = get_session()
-    if session.opened_model is not None:
-        name, model = session.opened_model
+    if session.opened is not None:
+        name, model = session.opened.name, session.opened.model
     elif analysis := require_analysis():
         name, model = analysis.table.name, analysis.model
     else:
@@ -36,26 +38,30 @@ def draw() -> None:
     views = {
         "A file of rows": lambda: score_file(model),
         "One case": lambda: show_case_form(model),
-        "Save or open a model": lambda: _save_or_open(name, model),
+        "Save or open a model": lambda: _save_or_open(name),
     }
     lazy_tabs("predict-tab", views)
 
 
-def _save_or_open(name: str, model: Model) -> None:
-    session = get_session()
+def _save_or_open(name: str) -> None:
+    saved, analysis = get_session().opened, get_session().analysis
     st.write(
         "A saved model classifies rows later, with no training data. It holds the equation, the "
-        "settings, the cut-off, category names and each column's usual values, but no rows."
+        "settings, the cut-off, its scores and effects, category names and each column's usual "
+        "values, but no rows."
     )
+
+    def build() -> bytes:
+        return saved.file if saved else model_file(analysis)  # type: ignore[arg-type]
+
     file = f"{PurePath(name).stem.removesuffix('-model')}-model.json"
-    download("Save the model", file, "application/json", lambda: save_model(model), type="primary")
+    download("Save the model", file, "application/json", build, type="primary")
     file_drop("model", "Open a model that you saved (.json)", _open)
-    if session.opened_model is not None and session.current is not None:
-        button("Go back to the model trained here", lambda: setattr(session, "opened_model", None))
+    offer_other_model()
 
 
 def _open(upload: Upload) -> None:
-    get_session().opened_model = upload.name, load_model(upload.data, upload.name)
+    open_model(get_session(), upload)
     st.session_state.pop("predict-tab", None)
 
 

@@ -11,7 +11,8 @@ from pages.ui.guards import require_analysis
 from pages.ui.report_menu import report_menu
 from pages.ui.results.boundary import show_boundary
 from pages.ui.results.cutoff import choose_cutoff, offer_better_cutoff
-from pages.ui.session import memoize
+from pages.ui.saved_results import draw_scores, show_saved
+from pages.ui.session import get_session, memoize
 from pages.ui.shell import go_to, run_page
 from pages.ui.show import (
     escape_markdown,
@@ -28,6 +29,8 @@ from pages.ui.widgets import lazy_tabs
 def draw() -> None:
     """Draw the Results page."""
     st.title("Results", anchor=False)
+    if saved := get_session().opened:
+        return show_saved(saved, draw_scores)
     analysis = require_analysis()
     if analysis is None:
         return

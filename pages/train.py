@@ -5,8 +5,8 @@ import streamlit as st
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.plan import make_plan
 from logit_lab.reporting.figures.loss import loss_chart
+from logit_lab.reporting.saved import runs_grid
 from pages.ui.guards import follow_training, require_table
-from pages.ui.runs import runs_grid
 from pages.ui.session import get_session
 from pages.ui.shell import go_to, run_page
 from pages.ui.show import button, show_caption, show_chart, show_grid
@@ -56,9 +56,9 @@ def draw() -> None:
         if section.open:
             with section:
                 _SETTINGS[key](table, plan)
-    if len(session.runs) > 1 and session.analysis and session.analysis.table is table:
+    if len(session.runs) > 1:
         show_grid(runs_grid(session.runs))
-        curves = {f"Run {run.number}": run.curve for run in session.runs}
+        curves = {f"Run {run.number}": (run.epochs, run.losses) for run in session.runs}
         show_chart(loss_chart(curves), titled=False)
     with progress:
         follow_training()

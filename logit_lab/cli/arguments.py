@@ -145,7 +145,7 @@ def recipe_of(options: Namespace, base: Recipe) -> Recipe:
         base = replace(base, positive=None, classes=(), split_at=None, cutoff=cutoff_rules.Fixed())
     if getattr(options, "solver", None) == "auto":
         base = replace(base, ascent=Settings(seed=base.ascent.seed))
-    changes = given(Recipe, options) | {
+    changes: dict[str, Any] = given(Recipe, options) | {
         "cutoff": next(rules, base.cutoff),
         "ascent": replace(base.ascent, **given(Settings, options)),
         "reading": replace(base.reading, **given(ReadOptions, options)),

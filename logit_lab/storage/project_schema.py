@@ -5,7 +5,9 @@ model file, so a new one with a default needs nothing here. Renaming one needs a
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from logit_lab.storage.results_schema import Stored
 
@@ -50,7 +52,7 @@ class NewRows(Stored, frozen=True):
     column_map: dict[str, str | None]
     ranked: bool | None
     reasons: bool
-    room: int | None
+    room: Annotated[int, msgspec.Meta(ge=1)] | None
 
 
 class Run(Stored, frozen=True):

@@ -5,19 +5,36 @@ from __future__ import annotations
 from concurrent.futures import wait
 from typing import TYPE_CHECKING
 
+import pandas as pd
 import streamlit as st
 
 from logit_lab.findings import counted
 from logit_lab.reading import Table
+from logit_lab.storage.project import SavedModel
 from pages.ui.session import get_session, weak_callback
 from pages.ui.shell import go_to
-from pages.ui.show import button, show_chart
+from pages.ui.show import button
+from pages.ui.tab_key import keep_session
 from pages.ui.training import start_training
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
 
 _POLL_SECONDS = 0.25
+# Streamlit puts new data into a Vega chart in place, while it rebuilds a Plotly one, which blinks.
+_LIVE_CHART = {
+    "height": 280,
+    "mark": {"type": "line", "color": "#2B87C8"},
+    "encoding": {
+        "x": {"field": "epoch", "type": "quantitative", "title": "Steps through the data (epochs)"},
+        "y": {
+            "field": "loss",
+            "type": "quantitative",
+            "title": "Error on the training rows (log-loss)",
+            "scale": {"zero": False},
+        },
+    },
+}
 
 
 def require_table() -> Table | None:
@@ -49,27 +66,27 @@ def require_analysis() -> Analysis | None:
 
 def follow_training() -> None:
     """Show a running job until it ends, across any clicks; then the page starts again."""
-    job = get_session().job
-    if job is None:
+    session = get_session()
+    if (job := session.job) is None:
         return
+    prefix = "Restoring the charts. " * isinstance(session.job_for, SavedModel)
     with st.container(border=True):
-        bar = st.progress(0.0, "Starting")
+        bar = st.progress(0.0, f"{prefix}Starting")
         st.button("Stop", on_click=weak_callback("stop", job.stop), icon=":material/stop:")
         chart = st.empty()
+    session.drawn.set()
     drawn = 0
     while wait([job.result], _POLL_SECONDS).not_done:
-        step, losses = job.progress or (None, [])
+        keep_session()
+        step, curve = job.progress or (None, [])
         if step is None:
             ahead = job.slot.ahead
             waiting = f"Waiting for the server: {counted(ahead, 'job')} ahead of yours"
-            bar.progress(0.0, waiting if ahead else "Starting")
+            bar.progress(0.0, waiting if ahead else f"{prefix}Starting")
         else:
-            bar.progress(min(step.done, 1.0), step.stage)
-        if len(losses) > 1 and losses[-1][0] != drawn:
-            from logit_lab.reporting.figures.loss import loss_chart
-
-            drawn = losses[-1][0]
-            with chart.container():
-                epochs, values = zip(*losses, strict=True)
-                show_chart(loss_chart({"Loss": (epochs, values)}), False, f"live-{drawn}")
+            bar.progress(min(step.done, 1.0), prefix + step.stage)
+        if len(curve) > 1 and curve[-1][0] != drawn:
+            drawn = curve[-1][0]
+            points = dict(zip(("epoch", "loss"), zip(*curve, strict=True), strict=True))
+            chart.vega_lite_chart(pd.DataFrame(points), _LIVE_CHART, alt="The loss so far")
     st.rerun()

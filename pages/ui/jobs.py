@@ -1,20 +1,16 @@
-"""Long work in the background, so that a stray click loses nothing. It ends if its visitor goes."""
+"""Long work in the background, so that no click, refresh or lost connection loses it."""
 
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
 from pages.ui.errors import as_input_error
 from pages.ui.job_queue import LARGE_CELLS, QueueSlot
 
-# A visitor whose connection has been gone this long is not coming back for the result.
-ABANDONED_AFTER_SECONDS = 15.0
+# What training takes at its peak, for each cell of the table.
+_BYTES_PER_CELL = 50
 
 # Publishes its argument as the job's progress. True means that the task should stop.
 ProgressCallback = Callable[[Any], bool]
@@ -28,17 +24,16 @@ class Job:
     """
 
     slot: QueueSlot
-    session_id: str | None
     result: Future = field(default_factory=Future)
     progress: Any = None
     _stopping: bool = False
-    _last_seen: float = field(default_factory=time.monotonic)
 
     @classmethod
-    def start(cls, task: Callable[[ProgressCallback], Any], cells: int) -> "Job":
+    def start(
+        cls, task: Callable[[ProgressCallback], Any], cells: int, owner: object = None
+    ) -> "Job":
         """Queue a task. `cells`, the rows times the columns, decides whether it counts as large."""
-        context = get_script_run_ctx(suppress_warning=True)
-        job = cls(QueueSlot(large=cells > LARGE_CELLS), context.session_id if context else None)
+        job = cls(QueueSlot(cells > LARGE_CELLS, _BYTES_PER_CELL * cells, owner))
         threading.Thread(target=job._run, args=[task], daemon=True).start()
         return job
 
@@ -58,8 +53,4 @@ class Job:
         return self._should_stop()
 
     def _should_stop(self) -> bool:
-        if self.session_id and runtime.exists():
-            if runtime.get_instance().is_active_session(self.session_id):
-                self._last_seen = time.monotonic()
-            self._stopping |= time.monotonic() - self._last_seen > ABANDONED_AFTER_SECONDS
         return self._stopping

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from logit_lab.reading import Table
-from pages.ui.session import Upload
+from logit_lab.storage.project import Upload
 from pages.ui.widgets import bind, dropdown
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}

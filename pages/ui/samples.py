@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from logit_lab import folders
-from pages.ui.session import Upload, get_session
+from logit_lab.storage.project import Upload
+from pages.ui.loading import load_data
+from pages.ui.session import get_session
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,10 @@ class SampleData:
 
     def load(self) -> None:
         """Make this the session's data."""
-        get_session().load(sample_file(self.file))
-        get_session().test = sample_file(self.test).read() if self.test else None
+        session = get_session()
+        load_data(session, sample_file(self.file))
+        if self.test and session.test is None:
+            session.test = sample_file(self.test).read()
 
 
 SAMPLES = (

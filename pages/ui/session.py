@@ -1,89 +1,73 @@
-"""Each visitor's state. It lives in their Streamlit session alone, and ends with it."""
+"""Each visitor's state: their project, and what the pages keep beside it."""
 
 from __future__ import annotations
 
+import threading
 import weakref
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
 from logit_lab.findings import InputError
-from logit_lab.limits import MAX_UPLOAD_BYTES
-from logit_lab.modelling.plan import settle
 from logit_lab.modelling.recipe import Recipe
-from logit_lab.reading import ReadOptions, Table, read_table
+from logit_lab.reading import ReadOptions
+from logit_lab.storage.project import Inputs, Project, SavedModel
 from pages.ui.errors import as_input_error
-from pages.ui.job_queue import QueueSlot
 from pages.ui.jobs import Job
-from pages.ui.runs import RunSummary
 
 if TYPE_CHECKING:
-    from logit_lab.analysis import Analysis
     from logit_lab.modelling.model import Model
 
-# Larger files are queued, as reading takes several times their size in memory.
-_QUICK_BYTES = 5_000_000
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
-class Upload:
-    """A file's name and bytes."""
+@dataclass(eq=False)
+class Session(Project):
+    """One visitor's project, with its running job."""
 
-    name: str
-    data: bytes
-    options: ReadOptions = field(default_factory=ReadOptions)
-
-    def read(self, expected_columns: tuple[str, ...] = ()) -> Table:
-        """Parse the file; a large one waits for a slot in the queue."""
-        with QueueSlot(large=False).acquired() if len(self.data) > _QUICK_BYTES else nullcontext():
-            return read_table(
-                self.data, self.name, self.options, MAX_UPLOAD_BYTES, expected_columns
-            )
-
-
-@dataclass(frozen=True)
-class NewRows:
-    """Rows to classify; `column_map` gives their name for each model column that they lack.
-
-    They have no `upload` when they come from the training file.
-    """
-
-    table: Table
-    upload: Upload | None = None
-    column_map: dict[str, str] = field(default_factory=dict)
-
-
-@dataclass
-class Session:
-    """One visitor's data, recipe, running job and results."""
-
-    upload: Upload | None = None
-    table: Table | None = None
-    test: Table | None = None
-    recipe: Recipe = field(default_factory=Recipe)
     job: Job | None = None
-    analysis: Analysis | None = None
-    trained_on: Upload | None = None
-    runs: list[RunSummary] = field(default_factory=list)
-    # The amounts last given for each way of setting the cut-off.
-    rules: dict[type, Any] = field(default_factory=dict)
-    opened_model: tuple[str, Model] | None = None
-    new_rows: NewRows | None = None
+    # What the job trains on, or the saved model whose analysis it works out again.
+    job_for: Inputs | SavedModel | None = None
+    # The project that was open before a project file took its place.
+    replaced: Project | None = None
+    # The choices last made for each table, by its digest, and for each sheet of this file.
+    choices: dict[str, Recipe] = field(default_factory=dict)
+    layouts: dict[str | None, ReadOptions] = field(default_factory=dict)
+    # What was kept and what was dropped when the data last changed.
+    carried: tuple[str, str] | None = None
+    # The values last given for each way of setting the cut-off, and for the gradient solvers.
+    last_used: dict[type, Any] = field(default_factory=dict)
+    widgets: dict[Any, Any] = field(default_factory=dict)
+    learn: Any = None
     # Why the last action failed; the next page to be drawn shows it once.
     error: InputError | None = None
+    expired: bool = False
+    # Set once the page on the screen reflects every click so far.
+    drawn: threading.Event = field(default_factory=threading.Event)
     cache: dict[str, tuple[Any, Any]] = field(default_factory=dict)
 
     @property
-    def current(self) -> Analysis | None:
-        """The analysis, unless the data or the settings have changed since."""
-        analysis = self.analysis
-        if analysis is None or analysis.recipe != self.recipe:
-            return None
-        return analysis if (analysis.table, analysis.test) == (self.table, self.test) else None
+    def has_work(self) -> bool:
+        """Whether there is anything to lose."""
+        return self.data is not None or self.opened is not None
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a job is waiting or running."""
+        return self.job is not None and not self.job.result.done()
+
+    @property
+    def last_model(self) -> Model | None:
+        """The opened model, or else the last one trained."""
+        holder = self.opened or self.analysis
+        return holder.model if holder else None
+
+    @property
+    def project(self) -> Project:
+        """The project alone, as it is now."""
+        return Project(**{each.name: getattr(self, each.name) for each in fields(Project)})
 
     def change(self, **changes: Any) -> None:
         """Replace fields of the recipe."""
@@ -93,31 +77,42 @@ class Session:
         """Apply changes as a `Fix` gives them, which adds to the recipe's lists."""
         self.recipe = self.recipe.mended(changes)
 
-    def load(self, upload: Upload) -> None:
-        """Start on a new file. If it cannot be read, the work so far stays as it is."""
-        table = upload.read()
-        if self.table is not None and table.digest == self.table.digest:
-            return
-        if self.job is not None:
-            self.job.stop()
-        # The last model and its file stay within reach until another model is trained.
-        self.upload, self.table, self.recipe = upload, table, Recipe(reading=upload.options)
-        self.test = self.job = self.new_rows = self.opened_model = None
-        self.cache = {}
-
-    def reread(self, upload: Upload) -> None:
-        """The same file, read another way. The settings stay if they still fit its columns."""
-        recipe, test = self.recipe, self.test
-        self.load(upload)
-        with suppress(InputError):
-            settle(self.table, recipe)  # type: ignore[arg-type]
-            self.recipe, self.test = replace(recipe, reading=self.recipe.reading), test
-
     def restore(self) -> None:
         """Go back to the data and settings of the last model."""
-        if (analysis := self.analysis) is not None:
-            self.upload, self.table = self.trained_on, analysis.table
-            self.recipe, self.test = analysis.recipe, analysis.test
+        if self.analysis is not None and self.trained_on is not None:
+            self.remember_choices()
+            self.data, self.test = self.trained_on.data, self.trained_on.test
+            self.recipe, self.carried = self.analysis.recipe, None
+
+    def remember_choices(self) -> None:
+        """Keep the choices for this table, in case the visitor comes back to it."""
+        if self.table is not None:
+            self.choices[self.table.digest] = self.recipe
+            self.layouts[self.table.layout.sheet] = self.recipe.reading
+
+    def stop_job(self) -> None:
+        """Stop and forget the running job."""
+        if self.job is not None:
+            self.job.stop()
+        self.job = self.job_for = None
+
+    def reset(self, project: Project | None = None) -> None:
+        """Drop everything, and hold this project or none.
+
+        It is done in place, as Streamlit keeps the session alive through old callbacks.
+        """
+        self.stop_job()
+        if self.learn is not None:
+            self.learn.drop_long_run()
+        vars(self).update(vars(Session()) | vars(project or Project()))
+
+    def expire(self) -> None:
+        """Drop the work, so that the visitor is told of it."""
+        if self.has_work:
+            self.reset()
+            self.expired = True
+        elif self.learn is not None:
+            self.learn.drop_long_run()
 
 
 def get_session() -> Session:
@@ -138,6 +133,7 @@ def guarded(action: Callable[..., object]) -> Callable[..., None]:
     """A widget's callback, whose failure the page then shows."""
 
     def run(*arguments: Any) -> None:
+        get_session().drawn.clear()
         try:
             action(*arguments)
         except Exception as error:

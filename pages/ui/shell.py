@@ -1,16 +1,21 @@
 """The frame round every page. Each page starts it, as any of them may be the first one opened."""
 
+import sys
 from collections.abc import Callable
 from typing import Literal
 
 # Plotly uses pandas if it finds it loaded, even half loaded by another visitor's thread.
 import pandas  # noqa: F401
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
+from pages.ui import store
 from pages.ui.errors import as_input_error
+from pages.ui.project_menu import project_menu
 from pages.ui.session import get_session
 from pages.ui.show import show_error, show_last_error
+from pages.ui.tab_key import find_session, forget_widgets, remember_widgets
 from pages.ui.training import collect_training
 
 PAGES = {
@@ -30,32 +35,53 @@ _STYLE = """<style>
 .st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding: 0 1.5rem 0.5rem 0}
 .st-key-here a {box-shadow: inset 0 -3px 0 #2B87C8; border-radius: 0.3rem 0.3rem 0 0}
 button[kind="primary"]:not(:disabled) {background: #14669F; border-color: #14669F}
-.st-key-verdict p {font-size: 1.3rem; line-height: 1.45}
+div:has(> .st-key-unseen) {display: none}
+.st-key-verdict p, .st-key-saved-verdict p {font-size: 1.3rem; line-height: 1.45}
 </style>"""
 
 # Visitors' fits run side by side, where BLAS threads would only fight for the same cores.
 threadpool_limits(1)
+# Or an upload of over 1 MB would pass through a temporary file.
+MultiPartParser.spool_max_size = sys.maxsize
 
 
 def run_page(name: str, draw: Callable[[], None]) -> None:
     """Draw the navigation and a page, with any failure shown as a message."""
     st.set_page_config(f"{name} · Logit Lab", "📈", layout="wide")
-    if collect_training() and name == "Train" and get_session().current is not None:
-        st.switch_page(PAGES["Results"][0])
     st.html(_STYLE)
+    if not find_session():
+        return
+    session = get_session()
+    session.drawn.clear()
+    if st.session_state.pop("start-over", False) and name != "Data":
+        st.switch_page(PAGES["Data"][0])
+    if collect_training() and name == "Train" and session.current is not None:
+        st.switch_page(PAGES["Results"][0])
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
         st.markdown("**Logit Lab**&emsp;", width="content")
         for page, (path, icon) in PAGES.items():
             with st.container(width="content", key="here" if page == name else None):
                 st.page_link(path, label=page, icon=icon)
+        with st.container(horizontal=True, horizontal_alignment="right"):
+            project_menu()
     # Always there, so that a message does not shift, and so reset, what stands below it.
     messages = st.container()
+    session.expired &= not session.has_work
+    if session.expired:
+        forget_widgets()
+        messages.warning(
+            f"Your work has expired, and is erased. The app keeps it {store.lifetime()}, and not "
+            "past a restart. If you saved a project, drop it on the Data page.",
+            icon=":material/schedule:",
+        )
     try:
         draw()
     except Exception as error:
         show_error(as_input_error(error))
     with messages:
         show_last_error(retrain=name != "Data")
+    remember_widgets()
+    get_session().drawn.set()
 
 
 def go_to(page: str, label: str, primary: bool = True) -> None:

@@ -2,77 +2,133 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from logit_core import Progress
 from logit_lab.findings import InputError
 from logit_lab.modelling.cutoff_rules import Fixed
+from logit_lab.storage.project import Inputs, SavedModel
 from pages.ui.errors import as_input_error
 from pages.ui.jobs import Job, ProgressCallback
-from pages.ui.runs import MAX_RUNS, RunSummary
-from pages.ui.session import get_session
+from pages.ui.session import Session, get_session
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
 
-_MAX_LIVE_POINTS = 400
+Curve = list[tuple[int, float]]
+# Points stand this far apart in proportion, as a loss changes most in its first epochs.
+_SPACING = 1.04
 
 
 def start_training() -> None:
-    """Start `analyze` as a job, whose progress is its Stage and the (epoch, loss) pairs so far."""
+    """Train on the data and settings as they are now."""
     session = get_session()
-    # The cut-off rule is applied afterwards, so that one which cannot be met costs no model.
-    table, recipe, test = session.table, replace(session.recipe, cutoff=Fixed()), session.test
-    if table is None:
-        return
+    if (inputs := session.inputs) is not None:
+        # The cut-off rule is applied afterwards, so that one which cannot be met costs no model.
+        _start(session, replace(inputs, recipe=replace(inputs.recipe, cutoff=Fixed())))
+
+
+def start_restoring(session: Session) -> None:
+    """Work out the analysis of a project's model again, for the charts that need the rows."""
+    if session.opened is not None and session.opened.inputs is not None:
+        _start(session, session.opened.inputs, session.opened)
+
+
+def swap_models() -> None:
+    """Use the model that was put aside, or else go back from an opened one to the trained one."""
+    session = get_session()
+    if session.opened is not None and session.analysis is not None:
+        session.opened, session.spare = None, session.opened
+    else:
+        session.opened, session.spare = session.spare, session.opened
+        start_restoring(session)
+
+
+def extended(curve: Curve, progress: Progress) -> Curve:
+    """A live curve of (epoch, loss) with its latest point. Only the last point ever moves."""
+    if curve and progress.epoch < curve[-1][0]:  # another fit has begun
+        curve = []
+    if len(curve) > 1 and curve[-1][0] < _SPACING * curve[-2][0]:
+        curve = curve[:-1]
+    return [*curve, (progress.epoch, progress.log_loss)]
+
+
+def _start(session: Session, inputs: Inputs, saved: SavedModel | None = None) -> None:
+    """Start `analyze` as a job, whose progress is its Stage and the loss curve so far."""
 
     def task(report: ProgressCallback) -> Analysis | None:
         from logit_lab.analysis import Stage, Stopped, analyze
 
-        losses: list[tuple[int, float]] = []
+        curve: Curve = []
 
         def on_step(step: Stage) -> bool:
-            nonlocal losses
-            if step.ascent is not None:
-                kept = losses if len(losses) < _MAX_LIVE_POINTS else losses[::2]
-                losses = [*kept, (step.ascent.epoch, step.ascent.log_loss)]
-            return report((step, losses))
+            nonlocal curve
+            if step.ascent is not None and saved is None:
+                curve = extended(curve, step.ascent)
+            return report((step, curve))
 
         try:
-            return analyze(table, recipe, test, on_step)
+            analysis = analyze(*inputs.arguments, on_step)
         except Stopped:
             return None
+        return saved.adopted_by(analysis) if saved else analysis
 
-    if session.job is not None:
-        session.job.stop()
+    session.stop_job()
+    table = inputs.data.table
     stored = table.sparse.matrix.nnz if table.sparse is not None else 0
-    session.job = Job.start(task, table.n_rows * len(table.columns) + stored)
+    session.job = Job.start(task, table.n_rows * len(table.columns) + stored, session)
+    session.job_for = saved or inputs
 
 
 def collect_training() -> bool:
-    """Take over the result of a job that has ended. True if it gave a model."""
+    """Take over the result of a job that has ended. True if it gave a new model."""
     session = get_session()
     if session.job is None or not session.job.result.done():
         return False
-    result, session.job = session.job.result, None
-    if isinstance(error := result.exception(), Exception):
+    result, purpose = session.job.result, session.job_for
+    session.stop_job()
+    error = result.exception()
+    analysis = None if error else result.result()
+    if isinstance(purpose, SavedModel):
+        # Without it, the saved model and its saved results stay in use.
+        if analysis is not None and session.opened is purpose:
+            session.analysis, session.trained_on, session.opened = analysis, purpose.inputs, None
+    elif isinstance(error, Exception):
         session.error = as_input_error(error)
-    elif analysis := result.result():
-        last, before, now = session.analysis, session.trained_on, session.upload
-        if not (before and now and before.data is now.data):
-            session.runs = []
-        elif last is not None and last.model.outcome == analysis.model.outcome:
-            with suppress(InputError):
-                analysis = analysis.with_cutoff(last.recipe.cutoff)
-        session.change(cutoff=analysis.recipe.cutoff)
-        session.trained_on = now
-        session.analysis, session.opened_model, session.cache = analysis, None, {}
-        number = session.runs[-1].number + 1 if session.runs else 1
-        session.runs = [*session.runs, RunSummary.of(number, analysis)][-MAX_RUNS:]
+    elif analysis is not None and purpose is not None:
+        _take(session, analysis, purpose)
         return True
     else:
         st.toast("Training was stopped. Your data, settings and earlier runs are kept.")
     return False
+
+
+def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
+    from logit_lab.modelling.scoring import missing_columns
+    from logit_lab.reporting.saved import with_run
+
+    last, outcome = session.last_model, analysis.model.outcome
+    if last is None or (last.outcome.name, last.outcome.classes) == (outcome.name, outcome.classes):
+        try:
+            analysis = analysis.with_cutoff(session.recipe.cutoff)
+        except InputError as error:
+            session.error = InputError(f"The cut-off is back to the usual one. {error}")
+    elif session.recipe.cutoff != Fixed():
+        st.toast("The outcome has changed, so the cut-off is back to the usual one.")
+    rows, before = session.new_rows, session.trained_on
+    is_other_data = before is not None and before.data.table is not analysis.table
+    if (
+        is_other_data
+        and rows
+        and rows.source
+        and missing_columns(analysis.model, rows.source.table)
+    ):
+        session.new_rows = None
+    session.change(cutoff=analysis.recipe.cutoff)
+    session.analysis, session.trained_on = analysis, inputs
+    session.opened, session.spare = None, session.opened or session.spare
+    session.cache, session.carried, session.replaced = {}, None, None
+    session.runs = with_run(session.runs, analysis)

@@ -1,13 +1,20 @@
 """Widgets that show and change the session, which stays the one source of truth."""
 
+import time
+import weakref
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from logit_lab.storage.project import Upload
 from pages.ui.job_queue import QueueSlot
-from pages.ui.session import Upload, get_session, guarded, weak_callback
+from pages.ui.session import get_session, guarded, weak_callback
+
+# A number that was typed just before a click reaches the server with it.
+_TYPING_SECONDS = 0.3
+_DRAWING_SECONDS = 60
 
 
 def bind(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -64,9 +71,17 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object]) -> N
 def download(label: str, name: str, mime: str, build: Callable[[], bytes], **options: Any) -> None:
     """A file that is built only when it is asked for, in a slot of the server's queue."""
     build = weak_callback(f"download-{label}", build)
+    owner = weakref.ref(get_session())
 
     def build_queued() -> bytes:
-        with QueueSlot(large=False).acquired():
+        # Once the page is drawn again, `build` is that of the screen.
+        time.sleep(_TYPING_SECONDS)
+        n_bytes = 0
+        if (session := owner()) is not None:
+            session.drawn.wait(_DRAWING_SECONDS)
+            sources = session.data, session.new_rows.source if session.new_rows else None
+            n_bytes = 3 * max(len(source.upload.data) if source else 0 for source in sources)
+        with QueueSlot(False, n_bytes, session).acquired():
             return build()
 
     icon = ":material/download:"

@@ -36,6 +36,7 @@ def test_titanic_from_upload_to_predictions(page, app_url, corpus, tmp_path):
 
     page.get_by_role("tab", name="Save or open").click()
     (tmp_path / "model.json").write_bytes(download(page, "Save the model"))
+    page = page.context.new_page()
     page.goto(f"{app_url}/predict")
     upload(page, tmp_path / "model.json", "open a model")
     upload(page, corpus / "titanic_test.csv", "New rows")
@@ -114,7 +115,12 @@ def test_a_long_run_survives_clicks_and_can_be_stopped(page, app_url):
     fill(page, "learning rate", "0.00001")
     fill(page, "epochs", "10000000")
     page.get_by_role("button", name="Train the model").click()
-    expect(page.locator(".js-plotly-plot")).to_have_count(1)
+    chart = page.get_by_test_id("stVegaLiteChart")
+    drawing, before = chart.locator("svg.marks, canvas").element_handle(), chart.screenshot()
+    page.wait_for_timeout(2000)
+    assert drawing.evaluate("node => node.isConnected") and chart.screenshot() != before
+    page.reload()
+    expect(chart).to_be_visible()
     open_page(page, "Data")
     page.locator(".st-key-steps").get_by_role("link", name="Train").click()
     page.get_by_role("button", name="Stop").last.click()

@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from logit_lab.modelling.plan import make_plan
+from pages.ui.loading import load_data
 from pages.ui.samples import sample_file
 from pages.ui.session import Session
 
@@ -14,7 +15,7 @@ from pages.ui.session import Session
 class Editor:
     def __init__(self):
         self.session = Session()
-        self.session.load(sample_file("churn.csv"))
+        load_data(self.session, sample_file("churn.csv"))
         self.app = AppTest.from_file(
             Path(__file__).parents[2] / "streamlit_app.py", default_timeout=60
         )

@@ -5,18 +5,18 @@ from streamlit.testing.v1 import AppTest
 
 from logit_lab.analysis import analyze
 from logit_lab.modelling.recipe import Recipe
-from logit_lab.reading import read_table
+from logit_lab.storage.project import Upload
 from pages.ui.session import Session
 
 PAGE = Path(__file__).parents[2] / "streamlit_app.py"
 
 
 def opened(frame, goal):
-    table = read_table(frame.to_csv(index=False).encode(), "generated.csv")
+    data = Upload("generated.csv", frame.to_csv(index=False).encode()).read()
     recipe = Recipe(goal=goal, target="y")
     app = AppTest.from_file(PAGE, default_timeout=60)
     app.session_state["session"] = Session(
-        table=table, recipe=recipe, analysis=analyze(table, recipe)
+        data=data, recipe=recipe, analysis=analyze(data.table, recipe)
     )
     return app.switch_page("pages/explain.py").run()
 

@@ -1,9 +1,8 @@
 """The server's queue."""
 
 import threading
-from types import SimpleNamespace
 
-from pages.ui import job_queue, jobs
+from pages.ui import job_queue, store
 from pages.ui.job_queue import LARGE_CELLS
 from pages.ui.jobs import Job
 
@@ -31,21 +30,26 @@ def test_a_second_large_job_waits_while_small_ones_pass():
     assert second.result.result(10) == "stopped"
 
 
-def test_a_job_whose_visitor_has_gone_stops(monkeypatch):
-    server = SimpleNamespace(is_active_session=lambda session: False)
-    monkeypatch.setattr(
-        jobs, "runtime", SimpleNamespace(exists=lambda: True, get_instance=lambda: server)
-    )
-    monkeypatch.setattr(jobs, "get_script_run_ctx", lambda **_: SimpleNamespace(session_id="gone"))
-    monkeypatch.setattr(jobs, "ABANDONED_AFTER_SECONDS", 0.05)
-    assert Job.start(until_stopped(threading.Event()), 10).result.result(10) in ("stopped", None)
-
-
-def test_long_jobs_do_not_shut_others_out(monkeypatch):
-    monkeypatch.setattr(job_queue, "LONG_SECONDS", 0.05)
-    started = [threading.Event() for _ in range(3)]
-    running = [Job.start(until_stopped(event), 10) for event in started]
+def test_no_job_waits_past_the_limit_however_many_run(monkeypatch):
+    assert job_queue.MAX_WAIT_SECONDS < 10
+    monkeypatch.setattr(job_queue, "MAX_WAIT_SECONDS", 0.05)
+    started = [threading.Event() for _ in range(12)]
+    running = [Job.start(until_stopped(event), LARGE_CELLS + 1) for event in started[:2]]
+    running += [Job.start(until_stopped(event), 10) for event in started[2:]]
     all_started = all(event.wait(10) for event in started)
     for job in running:
         job.stop()
     assert all_started
+
+
+def test_a_job_waits_while_running_ones_need_the_memory(monkeypatch):
+    monkeypatch.setattr(job_queue, "MAX_WAIT_SECONDS", 0.0)
+    monkeypatch.setattr(store, "BUDGET_BYTES", 2**40)
+    started = [threading.Event() for _ in range(2)]
+    first = Job.start(until_stopped(started[0]), 2**33)
+    assert started[0].wait(10)
+    second = Job.start(until_stopped(started[1]), 2**33)
+    assert not started[1].wait(0.6)
+    first.stop()
+    assert started[1].wait(10)
+    second.stop()

@@ -6,6 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from logit_core import Status
+from pages.ui.loading import load_data
 from pages.ui.samples import sample_file
 from pages.ui.session import Session
 
@@ -44,7 +45,7 @@ def test_a_link_sets_the_controls_and_a_control_sets_the_link():
 
 def test_the_users_columns_and_classes_stay_out_of_the_link():
     session = Session()
-    session.load(sample_file("iris.csv"))
+    load_data(session, sample_file("iris.csv"))
     app = opened(session, data="upload")
     labelled(app.selectbox, "Up").set_value("petal_width").run()
     checked(labelled(app.selectbox, "Class").set_value("setosa").run())
@@ -63,9 +64,9 @@ def test_a_link_to_someone_elses_upload_says_what_to_do():
 @pytest.mark.parametrize("ending", ["stop", "change"])
 def test_a_long_run_needs_a_click_and_ends_with_stop_or_a_change(ending):
     app = opened(data="iris", rate="0.0001", epochs="5000000")
-    assert app.session_state.learn.long_run is None
+    assert app.session_state.session.learn.long_run is None
     checked(labelled(app.button, "Run all 5,000,000").click().run())
-    job = app.session_state.learn.long_run[2]
+    job = app.session_state.session.learn.long_run[2]
     if ending == "stop":
         labelled(app.button, "Stop").click().run()
     else:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from logit_lab.columns import Profile
 from logit_lab.reading import Table
+from pages.ui.loading import reread
 from pages.ui.reading_options import show_layout
 from pages.ui.session import get_session
 from pages.ui.widgets import bind, dropdown
@@ -19,8 +21,8 @@ _DATE_ORDERS = {"dmy": "Day first: 31/12/2026", "mdy": "Month first: 12/31/2026"
 def show_reading(table: Table, profiles: Mapping[str, Profile]) -> None:
     """Draw the controls for the file's layout and for one column's cell format."""
     session = get_session()
-    assert session.upload is not None
-    show_layout("data", session.upload, table, session.reread)
+    assert session.data is not None
+    show_layout("data", session.data.upload, table, partial(reread, session))
     st.markdown("**One column's cells**")
     with st.container(horizontal=True):
         format = profiles[st.selectbox("Column", list(profiles))].format

@@ -62,7 +62,11 @@ def experiment_settings(experiment: Experiment) -> None:
         update_experiment(solvers=tuple(s for s in SOLVERS if s in new) or experiment.solvers)
 
     def set_data(new: str) -> None:
-        update_experiment(data=new, curves=new == "ring")
+        if new == UPLOAD:
+            # A lesson's folded settings, such as no scaling, suit its own points alone.
+            set_experiment(Experiment(data=new, solvers=experiment.solvers))
+        else:
+            update_experiment(data=new, curves=new == "ring")
 
     data, solvers, rate, epochs = st.columns([1.1, 1.8, 1, 1])
     dropdown(data, "Data", _DATA, **bind("learn-data", experiment.data, set_data))

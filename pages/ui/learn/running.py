@@ -11,7 +11,7 @@ from logit_lab.tutorial.runs import INSTANT, LONGEST, Trial, affordable_epochs, 
 from logit_lab.tutorial.surface import LossSurface
 from pages.ui.jobs import Job, ProgressCallback
 from pages.ui.learn.state import learn_state
-from pages.ui.session import memoize
+from pages.ui.session import get_session, memoize
 
 _POLL_SECONDS = 0.5
 
@@ -23,7 +23,7 @@ def trial_of(hill: LossSurface, experiment: Experiment) -> Trial:
     state = learn_state()
     asked, state.wants_long_run = state.wants_long_run, False
     if state.long_run and (asked or state.long_run[:2] != (hill, settings)):
-        drop_long_run()
+        state.drop_long_run()
     trial = memoize("learn-trial", run_experiment, hill, settings)
 
     shown = affordable_epochs(hill, settings, INSTANT)
@@ -44,19 +44,11 @@ def trial_of(hill: LossSurface, experiment: Experiment) -> Trial:
     return replace(trial, experiment=experiment)
 
 
-def drop_long_run() -> None:
-    """Stop and forget the background run, if there is one."""
-    state = learn_state()
-    if state.long_run:
-        state.long_run[2].stop()
-    state.long_run = None
-
-
 def _start(hill: LossSurface, settings: Experiment) -> Job:
     def task(report: ProgressCallback) -> Trial:
         return run_experiment(hill, settings, LONGEST, lambda *progress: report(progress))
 
-    return Job.start(task, hill.terms.size)
+    return Job.start(task, hill.terms.size, get_session())
 
 
 def _offer(hill: LossSurface, settings: Experiment, why: str) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 from logit_lab.tutorial.experiment import Experiment
 from logit_lab.tutorial.surface import LossSurface
 from pages.ui.jobs import Job
+from pages.ui.session import get_session
 
 LESSON_KEY = "learn-lesson"
 
@@ -26,10 +27,18 @@ class LearnState:
     wants_long_run: bool = False
     long_run: tuple[LossSurface, Experiment, Job] | None = None
 
+    def drop_long_run(self) -> None:
+        """Stop and forget the background run, if there is one."""
+        if self.long_run:
+            self.long_run[2].stop()
+        self.long_run = None
+
 
 def learn_state() -> LearnState:
     """This visitor's state, made on first use."""
-    return st.session_state.setdefault("learn", LearnState())
+    session = get_session()
+    session.learn = session.learn or LearnState()
+    return session.learn
 
 
 def current_experiment() -> Experiment:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from operator import setitem
-from typing import Any
 
 import streamlit as st
 
@@ -13,10 +12,12 @@ from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import missing_columns, needed_columns, score, unlabelled_rows
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
+from logit_lab.storage.project import NewRows, Source, Upload
+from pages.ui.loading import read
 from pages.ui.predict.predictions import show_scored
 from pages.ui.reading_options import show_layout
 from pages.ui.samples import SAMPLES, sample_file
-from pages.ui.session import NewRows, Upload, get_session, memoize, weak_callback
+from pages.ui.session import get_session, memoize, weak_callback
 from pages.ui.show import button, escape_markdown
 from pages.ui.widgets import bind, file_drop
 
@@ -28,52 +29,68 @@ def score_file(model: Model) -> None:
     session = get_session()
 
     def load(upload: Upload) -> None:
-        session.new_rows = NewRows(upload.read(needed_columns(model)), upload)
+        session.new_rows = _new_rows(read(session, upload, needed_columns(model)))
 
     file_drop("new-rows", "New rows: a file with the same columns", load)
     with st.container(horizontal=True):
         _offer_known_rows(model, load)
-    if session.new_rows is None:
+    if (rows := session.new_rows) is None:
         return
-    table, upload = session.new_rows.table, session.new_rows.upload
-    if (column_map := _ask_for_column_map(model, session.new_rows)) is not None:
+    table = rows.source.table if rows.source else session.table
+    if table is None:
+        return
+    if rows.only_unlabelled:
+        table = memoize("unlabelled", _unlabelled, model, table)
+    if (column_map := _ask_for_column_map(model, table, rows)) is not None and table.n_rows:
         renaming = {own: name for name, own in column_map.items()}
         renamed = memoize("renamed", Table.renamed, table, renaming) if renaming else table
-        show_scored(memoize("scored", score, model, renamed), column_map)
-    if upload is not None:
+        show_scored(memoize("scored", score, model, renamed), rows, column_map)
+    if rows.source is not None:
         with st.expander("How the file was read"):
-            show_layout("new", upload, table, load)
+            show_layout("new", rows.source.upload, table, load)
+
+
+def _new_rows(source: Source | None, only_unlabelled: bool = False) -> NewRows:
+    """Other rows, listed as the last ones were."""
+    last = get_session().new_rows or NewRows()
+    return NewRows(source, only_unlabelled, ranked=last.ranked, reasons=last.reasons)
+
+
+def _unlabelled(model: Model, table: Table) -> Table:
+    has_outcome = table.find(model.outcome.name) is not None
+    return rows_of(table, unlabelled_rows(model, table)) if has_outcome else table
 
 
 def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
     session = get_session()
     table = session.table
-    if table is None or session.opened_model is not None:
+    if table is None or missing_columns(model, table):
         return
     for sample in SAMPLES:
         if sample.new_rows and sample.file == table.name:
             rows = sample_file(sample.new_rows)
-            button("Use the sample's new rows", load, args=[rows])
+            button("Use the sample's new rows", weak_callback("sample-rows", load), args=[rows])
+
+    def use(only_unlabelled: bool) -> None:
+        session.new_rows = _new_rows(None, only_unlabelled)
+
+    button(f"Use the rows of {table.name}", use, args=[False])
+    if table.find(model.outcome.name) is None:
+        return
     unknown = memoize("unknown", lambda *_: unlabelled_rows(model, table), model.encoder, table)
-
-    def use(rows: Any = None) -> None:
-        session.new_rows = NewRows(table if rows is None else rows_of(table, rows))
-
-    button(f"Use the rows of {table.name}", weak_callback("own-rows", use))
     if len(unknown):
         label = f"Use its {counted(len(unknown), 'row')} with no {quoted(model.outcome.name)}"
-        button(label, weak_callback("own-rows", use), args=[unknown])
+        button(label, use, args=[True])
 
 
-def _ask_for_column_map(model: Model, rows: NewRows) -> dict[str, str] | None:
+def _ask_for_column_map(model: Model, table: Table, rows: NewRows) -> dict[str, str] | None:
     """The file's column for each one that it lacks, or None while any is still missing."""
-    table = rows.table
     missing = missing_columns(model, table)
     if not missing or model.encoder.inputs[missing[0]].format == SPARSE_FEATURES:
         return {}
     taken = {table.find(name) for name in needed_columns(model)}
     spare = [name for name, column in table.columns.items() if column not in taken]
-    chosen = {name: rows.column_map[name] for name in missing if rows.column_map.get(name)}
+    chosen = {name: own for name in missing if (own := rows.column_map.get(name)) in spare and own}
     if unmet := [quoted(name) for name in missing if name not in chosen]:
         message = f"{quoted(table.name)} has no column {listed(unmet)}, which the model needs."
         st.error(escape_markdown(message))

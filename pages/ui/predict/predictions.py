@@ -21,6 +21,7 @@ from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.exports.rows_csv import predictions_csv
 from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
 from logit_lab.reporting.performance import classification_report, verdict
+from logit_lab.storage.project import NewRows
 from pages.ui.session import memoize
 from pages.ui.show import (
     show_caption,
@@ -31,28 +32,36 @@ from pages.ui.show import (
     show_scores,
     show_text,
 )
-from pages.ui.widgets import download
+from pages.ui.widgets import bind, download
 
 _PREVIEW_ROWS = 200
 _MAX_EXCEL_COLUMNS = 16_000
 
 
-def show_scored(scored: Scored, own_names: Mapping[str, str]) -> None:
+def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> None:
     """Draw the predictions. `own_names` gives the file's name for each mapped model column."""
     table = scored.table
     show_heading(f"{counted(table.n_rows, 'row')} of {table.name} classified")
     summary = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kept: dict[str, Any] = {"persist_state": "session"}
         # Someone who has set a cut-off is making a list to work down.
-        for_a_list = scored.model.cutoff != DEFAULT_CUTOFF
-        ranked = st.checkbox("Likeliest first (ranked)", for_a_list, f"ranked-{for_a_list}", **kept)
-        reasons = st.checkbox("Add each row's top three reasons", key="reasons", **kept)
-        room = None
+        ranked = scored.model.cutoff != DEFAULT_CUTOFF if rows.ranked is None else rows.ranked
+        reasons, room = rows.reasons, None
+
+        def choice(name: str, value: Any) -> dict[str, Any]:
+            return bind(name, value, partial(setattr, rows, name))
+
+        st.checkbox("Likeliest first (ranked)", **choice("ranked", ranked))
+        st.checkbox("Add each row's top three reasons", **choice("reasons", reasons))
         if scored.model.outcome.positive is not None:
-            label, key = "Flag only this many of the likeliest", f"room-{table.digest}"
-            room = st.number_input(
-                label, 1, value=None, key=key, placeholder="By the cut-off", width=260, **kept
+            room, label = rows.room, "Flag only this many of the likeliest"
+            st.number_input(
+                label,
+                1,
+                value=None,
+                placeholder="By the cut-off",
+                width=260,
+                **choice("room", room),
             )
     flagged = memoize("flagged", _limit_flagged, scored, room)
     with summary:

@@ -99,7 +99,7 @@ def _initial_rule(kind: type, analysis: Analysis) -> rules.CutoffRule:
         rules.Recall: (0.8,),
         rules.Precision: (max(int(decision.precision[1] * 20), 1) / 20,),
     }
-    last = get_session().rules.get(kind) if kind is not rules.Fixed else None
+    last = get_session().last_used.get(kind) if kind is not rules.Fixed else None
     return last or kind(*starts.get(kind, ()))
 
 
@@ -108,4 +108,4 @@ def _use(rule: rules.CutoffRule) -> None:
     if session.analysis is not None:
         session.analysis = session.analysis.with_cutoff(rule)
         session.change(cutoff=rule)
-        session.rules[type(rule)] = rule
+        session.last_used[type(rule)] = rule

@@ -23,6 +23,8 @@ _PENALTIES = {
 }
 _WEIGHT_KINDS = {"counts": "How many cases a row stands for", "sampling": "Sampling weights"}
 _MAX_PAIRED_COLUMNS = 100
+# A select box takes None for no choice, and no column has this for a name.
+_FOUND = 0
 
 
 def model_settings(table: Table, plan: Plan) -> None:
@@ -80,24 +82,37 @@ def _comparison_settings(table: Table, plan: Plan, formats: list[ColumnFormat]) 
 
 
 def testing_settings(table: Table, plan: Plan) -> None:
-    """Draw the controls for validation: group, seed and split by date."""
+    """Draw the controls for validation: group, seed and time."""
     test = get_session().test
     st.caption(
         "Scores come from rows that the model has not seen (cross-validation). The final model "
         "then learns from all rows."
         if test is None
-        else escape_markdown(f"Scores come from the test file, {test.name}.")
+        else escape_markdown(f"Scores come from the test file, {test.table.name}.")
     )
     names = [name for name in table.columns if name != plan.outcome.name]
     left, right = st.columns(2)
     label = "Rows that belong together, such as one person's, share this column (group)"
-    groups = {NO_GROUP: "None"} | {name: name for name in names}
-    dropdown(left, label, groups, **bind_recipe("group", plan.recipe.group))
+    groups = {_FOUND: "Decide for me", NO_GROUP: "None"} | {name: name for name in names}
+    dropdown(left, label, groups, plan.chosen.group, **_findable("group"))
     right.number_input("Random seed", 0, 2**31, **bind_recipe("seed"))
     dates = [name for name in names if plan.roles[name].format.kind == "date"]
     if dates and test is None:
         label = "Test on the latest fifth of the rows, by this date"
         left.selectbox(label, dates, None, placeholder="No", **bind_recipe("test_latest"))
+        times = {_FOUND: "Decide for me", "": "No: ignore time"} | {name: name for name in dates}
+        label = "Test forward in time, by this date"
+        dropdown(right, label, times, plan.chosen.time, **_findable("time"))
+
+
+def _findable(field: str) -> dict[str, Any]:
+    """A column in the recipe that is found from the data unless it is chosen or declined."""
+    value = getattr(get_session().recipe, field)
+
+    def change(new: Any) -> None:
+        get_session().change(**{field: None if new == _FOUND else new})
+
+    return bind(field, _FOUND if value is None else value, change)
 
 
 def _listed(field: str, options: list[Any]) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """The Train page's controls for gradient ascent."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from logit_core import Settings, Solver
 from logit_lab.modelling.plan import Plan
 from logit_lab.reading import Table
 from pages.ui.session import get_session
@@ -22,7 +24,7 @@ MAX_EPOCHS = 10_000_000
 def solver_settings(table: Table, plan: Plan) -> None:
     """Draw the choice of solver, and a gradient solver's settings."""
     solver = plan.recipe.ascent.solver
-    dropdown(st, "Solver", _SOLVERS, **_ascent("solver"))
+    dropdown(st, "Solver", _SOLVERS, **bind("ascent-solver", solver, _change_solver))
     if solver == "auto":
         st.caption("Auto needs no settings. The others climb to the same best fit, step by step.")
         return
@@ -41,6 +43,16 @@ def solver_settings(table: Table, plan: Plan) -> None:
         third.number_input("Rows in each step (batch size)", 1, **_ascent("batch_size"))
     if solver != "batch":
         st.checkbox("Shuffle the rows in each epoch", **_ascent("shuffle"))
+
+
+def _change_solver(solver: Solver) -> None:
+    """Auto shows no settings, so it takes none. They come back with the next gradient solver."""
+    session = get_session()
+    ascent = session.recipe.ascent
+    if ascent.solver != "auto":
+        session.last_used[Settings] = ascent
+    last = Settings() if solver == "auto" else session.last_used.get(Settings, ascent)
+    session.change(ascent=replace(last, solver=solver, seed=ascent.seed))
 
 
 def _ascent(name: str) -> dict[str, Any]:

@@ -1,0 +1,65 @@
+"""What the Data page says of an opened model or project, and of settings that carried over."""
+
+from functools import partial
+
+import streamlit as st
+
+from logit_lab.findings import quoted
+from logit_lab.modelling.scoring import missing_columns
+from logit_lab.storage.project import NewRows
+from pages.ui.loading import start_fresh, undo_opening
+from pages.ui.session import get_session
+from pages.ui.shell import PAGES, go_to
+from pages.ui.show import button, escape_markdown, show_text
+from pages.ui.training import start_training
+
+
+def show_changes() -> None:
+    """Draw what the last file brought with it, and the next step for each."""
+    session = get_session()
+    if session.replaced is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("This project took the place of your earlier work.")
+            button("Go back to that work", partial(undo_opening, session))
+    if session.opened is not None and session.opened.inputs is None:
+        with st.container(border=True):
+            outcome = quoted(session.opened.model.outcome.name)
+            show_text(f"The model {quoted(session.opened.name)} is open. It predicts {outcome}.")
+            with st.container(horizontal=True):
+                go_to("Predict", "Classify new rows", primary=session.table is None)
+                go_to("Results", "See its results", primary=False)
+    if session.carried is not None and not _offer_to_classify():
+        _show_carried(*session.carried)
+
+
+def _show_carried(kept: str, dropped: str) -> None:
+    if not kept:
+        st.caption(f":material/info: {escape_markdown(dropped)}")
+        return
+    with st.container(border=True):
+        show_text(kept)
+        if dropped:
+            st.warning(escape_markdown(dropped), icon=":material/warning:")
+        with st.container(horizontal=True):
+            if st.button("Train with these settings", type="primary"):
+                start_training()
+                st.switch_page(PAGES["Results"][0])
+            button("Start fresh", partial(start_fresh, get_session()))
+
+
+def _offer_to_classify() -> bool:
+    """A file with all of a model's columns but for its outcome is most likely rows to classify."""
+    session = get_session()
+    model, table = session.last_model, session.table
+    if model is None or table is None:
+        return False
+    if table.find(model.outcome.name) is not None or missing_columns(model, table):
+        return False
+    with st.container(border=True):
+        outcome = quoted(model.outcome.name)
+        show_text(f"This file has the model's columns but no {outcome}, so it starts fresh here.")
+        if st.button("Classify its rows with the model", type="primary"):
+            session.new_rows = NewRows(session.data)
+            session.restore()
+            st.switch_page(PAGES["Predict"][0])
+    return True
