@@ -13,6 +13,7 @@ _RELATED = (
     "incomplete-rows",
     "unfinished",
     "outcome-leak",
+    "near-perfect",
     "no-better-than-guessing",
     "coded-category",
 )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from logit_lab.analysis import Analysis
+from logit_lab.findings import Finding
 from logit_lab.reporting.description import testing_phrase, training_sentence
 from logit_lab.reporting.figures.loss import fit_chart
 from logit_lab.reporting.figures.performance import confusion_chart, ranking_charts
@@ -37,7 +38,7 @@ def draw() -> None:
     decision, outcome = analysis.decision, analysis.model.outcome
     st.container(key="verdict").markdown(escape_markdown(verdict(decision, outcome)))
     offer_better_cutoff(analysis)
-    show_findings((f for f in analysis.findings if f.severity == "warning" or f.fix), retrain=True)
+    show_findings(filter(_stands_open, analysis.findings), retrain=True)
     show_scores(decision)
     _next_steps(analysis)
     views = {
@@ -46,6 +47,10 @@ def draw() -> None:
         "How it was trained": lambda: _show_training(analysis),
     }
     lazy_tabs("results-tab", views)
+
+
+def _stands_open(finding: Finding) -> bool:
+    return finding.severity == "warning" or bool(finding.fix) or finding.code == "near-perfect"
 
 
 def _next_steps(analysis: Analysis) -> None:
@@ -78,7 +83,7 @@ def _show_ranking(analysis: Analysis) -> None:
 def _show_training(analysis: Analysis) -> None:
     show_text(training_sentence(analysis.model))
     show_text(f"Its scores come from {testing_phrase(analysis.decision.evaluation)}.")
-    show_findings(f for f in analysis.findings if f.severity == "info" and not f.fix)
+    show_findings(f for f in analysis.findings if not _stands_open(f))
 
 
 if __name__ == "__main__":

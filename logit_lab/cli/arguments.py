@@ -85,6 +85,7 @@ def _model_flags(command: ArgumentParser) -> None:
     flag("--ignore", **columns)
     flag("--categorical", **columns, help="read these as categories")
     flag("--missing", **_many(_pair("=")), metavar="COL=CODE", help="a code that means missing")
+    flag("--keep-codes", **columns, help="read values such as 999 in these as real numbers")
     flag("--decimal", **_many(_pair("=", (".", ","))), metavar="COL=MARK")
     flag("--date-order", **_many(_pair("=", ("dmy", "mdy", "ymd"))), metavar="COL=dmy|mdy")
 

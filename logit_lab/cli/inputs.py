@@ -104,6 +104,8 @@ def _formats(table: Table, options: Namespace, base: Recipe) -> tuple[ColumnForm
         change(name, kind="category")
     for name, code in getattr(options, "missing", ()):
         change(name, missing=(*format_of(name).missing, code))
+    for name in getattr(options, "keep_codes", ()):
+        change(name, sentinels=())
     for name, mark in getattr(options, "decimal", ()):
         change(name, kind="number", decimal=mark)
     for name, order in getattr(options, "date_order", ()):

@@ -25,7 +25,16 @@ if TYPE_CHECKING:
 MAX_RUNS = 5
 MOST_EFFECTS = 10
 # The warnings that bear on the scores and quote no row.
-_WARNINGS = ("outcome-leak", "no-better-than-guessing", "unfinished", "few-cases", "class-too-rare")
+_WARNINGS = (
+    "outcome-leak",
+    "near-perfect",
+    "test-rows-in-training",
+    "test-groups-in-training",
+    "no-better-than-guessing",
+    "unfinished",
+    "few-cases",
+    "class-too-rare",
+)
 
 
 def model_file(analysis: Analysis) -> bytes:
@@ -89,7 +98,7 @@ def with_run(runs: list[Run], analysis: Analysis) -> list[Run]:
 
 def _run(number: int, analysis: Analysis) -> Run:
     evaluation, fit = analysis.decision.evaluation, analysis.training.fit
-    changed = changed_settings(analysis.recipe)
+    changed = _changed(analysis.recipe)
     if analysis.test is not None:
         changed["test file"] = analysis.test.name
     rows = sha256(evaluation.table.digest.encode())
@@ -142,8 +151,14 @@ def carried_sentences(carried: Carried, source: str) -> tuple[str, str]:
 
 
 def _choices(recipe: Recipe) -> list[str]:
-    changed = changed_settings(replace(recipe, target=None))
+    changed = _changed(replace(recipe, target=None))
     named = [f"the outcome ({recipe.target})"] * bool(recipe.target)
     named += [f"{name} ({value})" for name, value in changed.items()]
     named += ["how the file is read"] * (recipe.reading != ReadOptions())
     return named + ["the cut-off rule"] * (recipe.cutoff != Fixed())
+
+
+def _changed(recipe: Recipe) -> dict[str, str]:
+    """The changed settings, with those where a column that would be found is declined."""
+    declined = {name: "none" for name, value in vars(recipe).items() if value == ""}
+    return declined | changed_settings(recipe)

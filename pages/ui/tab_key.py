@@ -58,7 +58,7 @@ def _receive() -> None:
         return
     key = str(greeting.get("key"))
     state["tab-key"] = key if re.fullmatch("[0-9a-f]{64}", key) else token_hex(32)
+    # This new session stays only if the store has none under the key.
+    get_session().expired = bool(greeting.get("had_work"))
     keep_session()
-    session = get_session()
-    session.expired = bool(greeting.get("had_work")) and not session.has_work
-    state.update(session.widgets)
+    state.update(get_session().widgets)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -13,6 +14,8 @@ from pytest import approx
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_score, recall_score
+
+from logit_lab.analysis import analyze
 
 # The quickest model, for flags that do not bear on its terms.
 PLAIN = "--goal explain "
@@ -288,3 +291,53 @@ def test_model_reports_and_json(run, fit):
     )
     text = " ".join(run("fit", "rows.csv", *PLAIN.split())[1].split())
     assert text.startswith(result["verdict"])
+
+
+def test_a_project_stands_in_for_the_data_and_for_the_model(fit, run, rows):
+    rows[:80].to_csv("test.csv", index=False)
+    first = fit("--ignore dose --recall 0.9 --test test.csv --project p.logitlab --model m.json")
+    assert fit(file="p.logitlab") == first
+    assert run("predict", "p.logitlab", "rows.csv") == run("predict", "m.json", "rows.csv")
+    changed = fit("--penalty lasso", file="p.logitlab")
+    assert (changed["method"], used(changed)) == ("lasso", ["age", "city"])
+
+
+def test_a_project_that_now_trains_differently_keeps_its_model_until_retrained(fit, monkeypatch):
+    first = fit("--project p.logitlab --model m.json")
+    monkeypatch.setattr(
+        "logit_lab.cli.commands.analyze",
+        lambda table, recipe, *rest: analyze(table, replace(recipe, ignore=("age",)), *rest),
+    )
+    kept = fit("--model again.json", file="p.logitlab")
+    assert kept["validation"]["auc"] == first["validation"]["auc"]
+    assert Path("again.json").read_bytes() == Path("m.json").read_bytes()
+    assert "age" not in used(fit("--retrain", file="p.logitlab"))
+
+
+@pytest.mark.parametrize("saved", ["m.json", "p.logitlab"])
+def test_like_repeats_the_settings_that_fit_and_names_the_rest(fit, run, generate, saved):
+    kept = PLAIN + "--positive 0 --recall 0.9 --units age=10 "
+    fit(kept + "--ignore dose --reference city=Rome --model m.json --project p.logitlab")
+    later = generate(300, seed=1).drop(columns="dose").replace("Rome", "Pisa")
+    assert fit(f"--like {saved}", later, "later.csv") == fit(kept, file="later.csv")
+    assert "dropped: ignore (dose) and reference" in run("fit", "later.csv", "--like", saved)[2]
+    assert fit(f"--like {saved} --cutoff 0.3", file="later.csv")["cutoff"] == 0.3
+
+
+def test_time_tests_forward_when_the_outcome_drifts_unless_declined(fit):
+    rng, n = np.random.default_rng(0), 3000
+    days, x = np.sort(rng.integers(0, 1095, n)), rng.normal(size=n).round(3)
+    frame = pd.DataFrame({"day": np.datetime64("2021-01-01") + days, "x": x})
+    frame["y"] = (rng.random(n) < expit((days - 547) / 300 + 0.5 * x)).astype(int)
+    forward = fit("--target y --time day", frame)["validation"]
+    mixed = fit("--target y --time ''")["validation"]
+    assert (forward["method"], mixed["method"]) == ("forward", "cross-validation")
+    assert forward["auc"] < mixed["auc"] - 0.05
+
+
+def test_keep_codes_reads_a_code_for_missing_as_a_number(fit):
+    def codes(flags):
+        file = Path(__file__).parents[1] / "columns/files/code_9999999.csv"
+        return {finding["code"] for finding in fit(PLAIN + flags, file=file)["findings"]}
+
+    assert "missing-code-blanked" in codes("") - codes("--keep-codes income")

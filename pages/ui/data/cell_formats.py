@@ -43,4 +43,4 @@ def show_reading(table: Table, profiles: Mapping[str, Profile]) -> None:
 
 
 def _codes(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.replace(", ", ";").split(";"))))
+    return tuple(filter(None, map(str.strip, text.split(";"))))

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from logit_lab.columns import Profile
-from logit_lab.modelling.plan import column_roles
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.roles import column_roles
 from logit_lab.reading import Table
 from pages.ui.session import get_session, guarded
 
@@ -17,6 +17,7 @@ KINDS: dict[Any, str] = {
     "category": "Category",
     "date": "Date",
     "text": "Free text",
+    "choices": "Ticked options",
     "id": "ID",
 }
 

@@ -23,6 +23,8 @@ _PENALTIES = {
 }
 _WEIGHT_KINDS = {"counts": "How many cases a row stands for", "sampling": "Sampling weights"}
 _MAX_PAIRED_COLUMNS = 100
+# Kinds whose cells hold several items, and so have no reference level and no interactions.
+_BAGS = ("text", "choices")
 # A select box takes None for no choice, and no column has this for a name.
 _FOUND = 0
 
@@ -31,7 +33,7 @@ def model_settings(table: Table, plan: Plan) -> None:
     """Draw the controls for terms, penalty, weights, reference levels and units."""
     formats = [format for format in plan.predictors if format.name in table.columns]
     numbers = [format.name for format in formats if format.kind in ("number", "date")]
-    names = [format.name for format in formats if format.kind != "text"]
+    names = [format.name for format in formats if format.kind not in _BAGS]
     left, right = st.columns(2)
     dropdown(left, "Shape", _SHAPES, **bind_recipe("shape"))
     dropdown(right, "Penalty", _PENALTIES, **bind_recipe("penalty"))
@@ -49,12 +51,18 @@ def model_settings(table: Table, plan: Plan) -> None:
     left, right = st.columns(2)
     weighable = [name for name, role in plan.roles.items() if role.format.kind == "number"]
     weighable = [name for name in weighable if name in table.columns and name != plan.outcome.name]
-    left.selectbox(
-        "Column of weights", weighable, None, placeholder="None", **bind_recipe("weights")
-    )
+    weights = {"": "None"} | {name: name for name in weighable}
+    chosen = plan.recipe.weights or ""
+    dropdown(left, "Column of weights", weights, chosen, **bind_recipe("weights", chosen))
     if plan.recipe.weights:
-        dropdown(right, "They are", _WEIGHT_KINDS, **bind_recipe("weight_kind"))
-    _comparison_settings(table, plan, [format for format in formats if format.kind != "text"])
+        # Weights that the file names become the visitor's own once their kind is chosen.
+        kind = bind(
+            "weight_kind",
+            plan.recipe.weight_kind,
+            lambda new: get_session().change(weights=chosen, weight_kind=new),
+        )
+        dropdown(right, "They are", _WEIGHT_KINDS, **kind)
+    _comparison_settings(table, plan, [format for format in formats if format.kind not in _BAGS])
 
 
 def _comparison_settings(table: Table, plan: Plan, formats: list[ColumnFormat]) -> None:
