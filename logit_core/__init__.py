@@ -7,6 +7,8 @@ from logit_core.families import family_for, log_probabilities, probabilities
 from logit_core.families.base import Family
 from logit_core.families.binary import Binary
 from logit_core.families.multinomial import Multinomial
+from logit_core.families.ordinal import Ordinal
+from logit_core.ordinal import fit_ordinal
 from logit_core.penalty import Penalty
 from logit_core.results import Fit, History, Progress, Status
 from logit_core.settings import Gradient, Scaling, Settings, Solver, Start
@@ -20,6 +22,7 @@ __all__ = [
     "Gradient",
     "History",
     "Multinomial",
+    "Ordinal",
     "Penalty",
     "Progress",
     "Scaling",
@@ -29,6 +32,7 @@ __all__ = [
     "Status",
     "family_for",
     "fit",
+    "fit_ordinal",
     "log_probabilities",
     "probabilities",
 ]

@@ -95,6 +95,21 @@ def _drive(
         step = following
 
 
+def checked_rows(
+    n: int, labels: np.ndarray, n_classes: int, weights: np.ndarray | None
+) -> np.ndarray | None:
+    """The weights as floats. Raises ValueError unless they and the labels suit `n` rows."""
+    if n == 0 or labels.shape != (n,):
+        raise ValueError("A fit needs at least one row, and one label for each row.")
+    if n_classes < 2 or not 0 <= labels.min() <= labels.max() < n_classes:
+        raise ValueError("A fit needs two or more classes, and labels from 0 to n_classes - 1.")
+    if weights is not None:
+        weights = np.asarray(weights, float)
+        if weights.shape != (n,) or not (weights.min() >= 0 and 0 < weights.max() < np.inf):
+            raise ValueError("Each row needs a finite weight of 0 or more, and not all zero.")
+    return weights
+
+
 def _objective(
     design: Design,
     labels: np.ndarray,
@@ -104,18 +119,11 @@ def _objective(
     pool: ThreadPool,
 ) -> tuple[Objective, np.ndarray]:
     n = design.n_rows
-    if n == 0 or labels.shape != (n,):
-        raise ValueError("A fit needs at least one row, and one label for each row.")
-    if n_classes < 2 or not 0 <= labels.min() <= labels.max() < n_classes:
-        raise ValueError("A fit needs two or more classes, and labels from 0 to n_classes - 1.")
+    weights = checked_rows(n, labels, n_classes, weights)
     probe = np.arange(0, n, -(-n // PROBE_ROWS))
-    if weights is not None:
-        weights = np.asarray(weights, float)
-        if weights.shape != (n,) or not (weights.min() >= 0 and 0 < weights.max() < np.inf):
-            raise ValueError("Each row needs a finite weight of 0 or more, and not all zero.")
-        if not weights[probe].all():
-            counted = np.flatnonzero(weights)
-            probe = counted[:: -(-len(counted) // PROBE_ROWS)]
+    if weights is not None and not weights[probe].all():
+        counted = np.flatnonzero(weights)
+        probe = counted[:: -(-len(counted) // PROBE_ROWS)]
     family, strengths = family_for(n_classes), ColumnPenalty.of(penalty, design.n_columns)
     centred, centre = design.centred_with_intercept(probe)
     targets = family.targets(labels)
