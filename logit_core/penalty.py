@@ -56,6 +56,12 @@ class ColumnPenalty:
     def take(self, columns: np.ndarray | slice) -> "ColumnPenalty":
         return ColumnPenalty(self.ridge[columns], self.lasso[columns])
 
+    def ridge_factors(self, rate: float, explicit: bool) -> tuple[np.ndarray, np.ndarray]:
+        """What a step multiplies the weights by, and their move. Each is (1, p + 1)."""
+        decay = rate * self.ridge[None]
+        damping = 1 / (np.maximum(decay, 1) if explicit else 1 + decay)
+        return 1 - decay * damping, damping
+
     def proximal_step(
         self, rate: float, explicit: bool, drift: np.ndarray | None = None
     ) -> ProximalStep:
@@ -67,9 +73,8 @@ class ColumnPenalty:
         """
         if self.is_zero and drift is None:
             return np.subtract
-        decay = rate * self.ridge[None]
-        damping = 1 / (np.maximum(decay, 1) if explicit else 1 + decay)
-        keep, threshold = 1 - decay * damping, rate * self.lasso * damping
+        keep, damping = self.ridge_factors(rate, explicit)
+        threshold = rate * self.lasso * damping
         offset, has_lasso = None if drift is None else rate * drift, self.has_lasso
 
         def step(weights: np.ndarray, move: np.ndarray) -> np.ndarray:

@@ -16,14 +16,14 @@ def jackknife_covariance(
     weights: np.ndarray,
     residuals: np.ndarray,
     groups: np.ndarray,
-    inverse_information: np.ndarray,
+    root: np.ndarray,
 ) -> np.ndarray | None:
     """CR3 (Mancl and DeRouen 2001), from one Newton step for each cluster that is left out.
 
     The step solves (H − H_g) δ = s_g, here for all clusters at once by its Neumann series. None
-    where it is needless or too large.
+    where it is needless or too large. `root @ root.T` is the inverse information.
     """
-    size, order = len(inverse_information), np.argsort(groups, kind="stable")
+    size, order = len(root), np.argsort(groups, kind="stable")
     is_first = np.r_[True, np.diff(groups[order]) != 0]
     starts, cluster = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     if len(starts) > _PLENTY * size or X.n_rows * size > _MOST_CELLS:
@@ -33,7 +33,7 @@ def jackknife_covariance(
 
     def solved(pulls: np.ndarray) -> np.ndarray:
         scores = (pulls[:, :, None] * dense[:, None]).reshape(X.n_rows, -1)
-        return np.add.reduceat(scores, starts) @ inverse_information
+        return np.add.reduceat(scores, starts) @ root @ root.T
 
     shift = step = solved(residuals[order])
     for _ in range(_MOST_ROUNDS):

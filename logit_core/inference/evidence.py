@@ -49,8 +49,20 @@ class Evidence:
         self._floor = _WEAKEST * self._gram[:, -1, -1].max()
 
     def _information(self, columns: np.ndarray) -> np.ndarray:
-        rooted = (columns * np.sqrt(weights) for weights in self.curvature)
-        return np.array([part @ part.T for part in rooted], dtype=float)
+        if len(self.curvature) < max(len(columns), 4):
+            rooted = (columns * np.sqrt(weights) for weights in self.curvature)
+            return np.array([part @ part.T for part in rooted], dtype=float)
+        # With many classes, each product of two columns is made once and serves them all.
+        out = np.empty((len(self.curvature), len(columns), len(columns)))
+        for i, column in enumerate(columns):
+            out[:, i, i:] = out[:, i:, i] = self.curvature @ (columns[i:] * column).T
+        return out
+
+    def _between(self, few: np.ndarray, many: np.ndarray) -> np.ndarray:
+        """Each class's information (k, few, many) between two sets of columns."""
+        if len(self.curvature) <= len(many):
+            return np.array([(few * w) @ many.T for w in self.curvature], dtype=float)
+        return np.stack([self.curvature @ (many * column).T for column in few], 1).astype(float)
 
     def _covariance(self, ridge: np.ndarray) -> np.ndarray:
         return np.linalg.inv(self._gram + np.diag(np.r_[np.maximum(ridge, self._floor), 1e-6]))
@@ -101,9 +113,11 @@ class Evidence:
         candidates = np.vstack(blocks)
         ends = np.cumsum([len(block) for block in blocks])
         waiting = {i: slice(end - len(blocks[i]), end) for i, end in enumerate(ends)}
-        shared = np.array([(candidates * w) @ self._columns.T for w in self.curvature], dtype=float)
-        information = self._information(candidates)
-        information -= shared @ self.covariance @ shared.mT
+        shared = self._between(self._columns, candidates).mT
+        information = -shared @ self.covariance @ shared.mT
+        # The information between two blocks is needed only once one of them is chosen.
+        for i, span in waiting.items():
+            information[:, span, span] += self._information(blocks[i])
         gradient = (self.residuals @ candidates.T).astype(float)
         while waiting:
             factors = {
@@ -116,6 +130,9 @@ class Evidence:
                 return
             yield best, ridge
             span = waiting.pop(best)
+            between = self._between(blocks[best], candidates)
+            between[:, :, span] = 0
+            information[:, span] += between
             own = information[:, span, span] + ridge * np.eye(len(blocks[best]))
             explained = np.linalg.solve(own, information[:, span]).mT
             gradient -= np.matvec(explained, gradient[:, span])

@@ -21,6 +21,7 @@ _MOST_SEARCH_WORK = 5e6
 _FEW_ROWS = 2_000
 _MOST_STEPS = 500
 _MEMORY = 12
+_FIRST_RADIUS = 5.0  # standard errors that a step may cover; it doubles while such steps succeed
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,38 @@ class ProfilePoint:
     converged: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class _CellPairs:
+    """The products of each row's cells that are not zero, which are few if most are categories."""
+
+    places: np.ndarray  # (n, pairs), in a flat Gram matrix
+    products: np.ndarray  # halved on the diagonal
+    width: int
+
+    @classmethod
+    def of(cls, cells: np.ndarray) -> "_CellPairs | None":
+        """The pairs, unless dense products would be as quick."""
+        most, width = np.count_nonzero(cells, axis=1).max(), cells.shape[1]
+        if 10 * most > width or len(cells) * most**2 > 2 * _DENSE_CELLS:
+            return None
+        columns = np.argsort(cells == 0, axis=1, kind="stable")[:, :most]
+        values, (a, b) = np.take_along_axis(cells, columns, axis=1), np.triu_indices(most)
+        places = np.ascontiguousarray(columns[:, a] * width + columns[:, b])
+        return cls(
+            places, np.ascontiguousarray(values[:, a] * values[:, b] / (1 + (a == b))), width
+        )
+
+    def gram(self, weights: np.ndarray) -> np.ndarray:
+        terms = self.products * weights[:, None]
+        half = np.bincount(self.places.ravel(), terms.ravel(), self.width**2).reshape(
+            self.width, -1
+        )
+        return half + half.T
+
+    def quadratic_forms(self, root: np.ndarray) -> np.ndarray:
+        return 2 * np.vecdot((root @ root.T).take(self.places), self.products)
+
+
 class ProfileLikelihood:
     """The binary log-likelihood, with or without Firth's penalty, and its constrained maxima."""
 
@@ -43,25 +76,30 @@ class ProfileLikelihood:
         small = X.n_rows * X.width <= _DENSE_CELLS
         self.X = replace(X, design=Design(np.asfortranarray(X.design.to_dense()))) if small else X
         self.signs, self.weights, self.firth = 2.0 * labels - 1, weights, firth
+        self._pairs = _CellPairs.of(self.X.design.blocks[0]) if small else None
 
     def at(self, theta: np.ndarray) -> ProfilePoint | None:
         """The likelihood at `theta`, or None so far out that rounding has lost the information."""
         X, margins = self.X, self.signs * self.X.design.times(theta)
-        signs, weights = self.signs, self.weights
+        signs, weights, pairs = self.signs, self.weights, self._pairs
         # Under complete separation most rows are so surely right that they add nothing.
         live = np.flatnonzero(margins < CERTAIN)
-        if len(margins) > max(2 * len(live), _FEW_ROWS):
+        if len(margins) > max(2 * len(live), _FEW_ROWS) and pairs is None:
             X, margins = X.take_rows(live), margins[live]
             signs, weights = signs[live], weights[live]
         value, errors, curvature = Binary.at_margins(margins, weights)
         try:
-            root = inverse_root(X.design.gram(curvature))
+            root = inverse_root((pairs or X.design).gram(curvature))
         except np.linalg.LinAlgError:
             return None
         adjusted = weights * errors
         if self.firth:
             value -= np.log(np.diag(root)).sum()
-            adjusted += curvature * quadratic_forms(X, root) * (errors - 0.5)
+            with np.errstate(all="ignore"):  # a trial step may overflow, and is then refused
+                forms = pairs.quadratic_forms(root) if pairs else quadratic_forms(X, root)
+                adjusted += curvature * forms * (errors - 0.5)
+        if not np.isfinite(adjusted).all():
+            return None
         gradient = X.design.transpose_times(signs * adjusted)
         return (
             ProfilePoint(theta, float(value), gradient, root)
@@ -82,13 +120,14 @@ class ProfileLikelihood:
         likelihood's. L-BFGS on top of it learns the difference.
         """
         pairs: list[CurvaturePair] = []
+        radius = _FIRST_RADIUS
         for _ in range(_MOST_STEPS):
             on_step()
             step = two_loop(point.gradient, pairs, partial(_scoring_step, point.root, constraints))
             decrement = float(step @ point.gradient)
             if decrement <= tolerance:
                 return replace(point, converged=True)
-            size = min(1.0, 5 / np.sqrt(decrement))
+            size = allowed = min(1.0, radius / np.sqrt(decrement))
             rounding = 1e-13 * (abs(point.value) + 100)
             while (new := self.at(point.theta + size * step)) is None or (
                 new.value < point.value + 0.1 * size * decrement - rounding
@@ -96,13 +135,18 @@ class ProfileLikelihood:
                 size /= 2
                 if size < 1e-9:
                     return replace(point, converged=decrement < 1e-6)
+            radius = 2 * radius if size == allowed < 1 else _FIRST_RADIUS
             s, y = new.theta - point.theta, point.gradient - new.gradient
             pairs = [*pairs[-_MEMORY:], (s, y, sy)] if (sy := s @ y) > 0 else []
             point = new
         return replace(point, converged=decrement < 1e-6)
 
     def global_maximum(
-        self, start: np.ndarray, separator: np.ndarray | None, on_step: Callable[[], object]
+        self,
+        start: np.ndarray,
+        separator: np.ndarray | None,
+        on_step: Callable[[], object],
+        tolerance: float = 1e-13,
     ) -> ProfilePoint:
         """The maximum. `separator` is where an ordinary fit ended under complete separation.
 
@@ -112,7 +156,7 @@ class ProfileLikelihood:
         if separator is not None and self.X.n_rows * self.X.width**2 <= _MOST_SEARCH_WORK:
             near_edge = np.quantile(np.abs(self.X.design.times(separator)), 0.1)
             starts += filter(None, (self.at(separator * size / near_edge) for size in (0.3, 1.0)))
-        maxima = (self.maximise(point, on_step=on_step) for point in starts)
+        maxima = (self.maximise(point, None, tolerance, on_step) for point in starts)
         return max(maxima, key=lambda point: (point.converged, point.value))
 
     def profile(

@@ -94,11 +94,17 @@ def information(X: CentredDesign, probabilities: np.ndarray, weights: np.ndarray
     """Fisher's information: block (a, b) is Σ w pₐ (δₐᵦ − pᵦ) x xᵀ."""
     m = probabilities.shape[1] - 1
     curvature = partial(family_for(m + 1).curvature, probabilities, weights)
-    out = np.empty((m, X.width, m, X.width))
+    out = np.zeros((m, X.width, m, X.width))
+    # One product gives the blocks between all classes; their own blocks would cancel in it.
+    for rows in X.chunks(m * X.width) if m > 2 else ():
+        cells = X.design.take_rows(rows).to_dense().T * np.sqrt(weights[rows])
+        by_class = np.multiply(probabilities.T[1:, None, rows], cells, order="C")
+        by_class = by_class.reshape(m * X.width, -1)
+        out -= (by_class @ by_class.T).reshape(out.shape)
     for a in range(m):
         out[a, :, a] = X.design.gram(curvature(a + 1, a + 1))
-        for b in range(a):  # a gram of positive weights takes half the work
-            out[a, :, b] = out[b, :, a] = -X.design.gram(-curvature(a + 1, b + 1))
+    if m == 2:  # a gram of positive weights takes half the work
+        out[0, :, 1] = out[1, :, 0] = -X.design.gram(-curvature(1, 2))
     return out.reshape(m * X.width, -1)
 
 
@@ -143,9 +149,15 @@ def quadratic_forms(X: CentredDesign, root: np.ndarray) -> np.ndarray:
 
 
 def score_variance(
-    X: CentredDesign, residuals: np.ndarray, groups: np.ndarray | None
+    X: CentredDesign,
+    residuals: np.ndarray,
+    groups: np.ndarray | None,
+    root: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The meat of the sandwich estimator: HC0 over G groups, or rows, times G / (G − 1)."""
+    """The meat of the sandwich estimator: HC0 over G groups, or rows, times G / (G − 1).
+
+    With a `root`, it is that of the scores times it, which keeps its digits with extreme rows.
+    """
     groups = np.arange(X.n_rows) if groups is None else groups
     order = np.argsort(groups, kind="stable")
     starts = np.diff(groups[order], prepend=groups.min() - 1) != 0
@@ -154,7 +166,8 @@ def score_variance(
     for chunk in X.chunks(size):
         rows = order[chunk]
         by_row = residuals[rows, :, None] * X.design.take_rows(rows).to_dense()[:, None]
-        scores = np.vstack([unfinished, by_row.reshape(len(rows), -1)])
+        by_row = by_row.reshape(len(rows), -1)
+        scores = np.vstack([unfinished, by_row if root is None else by_row @ root])
         sums = np.add.reduceat(scores, np.flatnonzero(np.r_[True, starts[chunk]]))
         out += sums[:-1].T @ sums[:-1]
         unfinished = sums[-1]

@@ -72,13 +72,18 @@ class ScaledObjective:
 
     def tile(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray | slice]:
         """The rows as a dense array in scaled units, and the columns that it covers."""
-        part = self.objective.design.take_rows(rows)
         used: np.ndarray | slice = slice(None)
-        if part.n_columns > NARROW:
+        if self.objective.design.n_columns > NARROW:
+            part = self.objective.design.take_rows(rows)
             filled = part.squared().transpose_times(np.ones(len(rows))) > 0
             used = np.flatnonzero(filled | (self.shift != 0))
-            part = part.take_columns(used)
-        return (part.to_dense() - self.shift[used]) / self.scale[used], used
+            tile = part.take_columns(used).to_dense()
+        else:
+            tile = self.objective.design.tile(rows, len(rows))
+        tile -= self.shift[used]
+        if (self.scale != 1).any():
+            tile /= self.scale[used]
+        return tile, used
 
     def has_converged(self, point: Iterate, tolerance: float) -> bool:
         """Whether a step would lower the mean value too little, judged alike for any scaling."""

@@ -13,10 +13,11 @@ import numpy as np
 
 from logit_core.settings import Settings
 from logit_core.solvers import Step, Steps
+from logit_core.solvers.row_blocks import BLOCK, block_steps
 from logit_core.solvers.scaling import NARROW, ScaledObjective
 
 # Rows are made dense a group at a time; in a wide design, over the group's own columns only.
-NARROW_GROUP = 2048
+NARROW_GROUP = 1024
 WIDE_GROUP = 32
 
 
@@ -90,15 +91,31 @@ def _epoch(
         before = np.zeros((len(phi), len(rows)))
         if snapshot is not None:
             before = family.loss_gradient(start[:, used] @ tile.T, targets)
-        scaled = tile * (per_row * weights)[:, None]
-        moved, errors = phi[:, used], np.empty(before.shape)
-        if size == 1 and len(phi) == 1:  # in Python floats, which is several times faster
-            each = zip(tile, scaled[:, None], targets.tolist(), before[0].tolist(), strict=True)
-            found = []
+        moved, errors, rates = phi[:, used].copy(), np.empty(before.shape), per_row * weights
+        single, done = size == 1 and len(phi) == 1, 0
+        keep, damping = penalty.take(used).ridge_factors(share, explicit)
+        # A lasso's steps are not linear, and a block divides by powers of `keep`.
+        if single and len(rows) >= 4 * BLOCK and not penalty.has_lasso and keep.min() > 0.5:
+            done = len(rows) - len(rows) % BLOCK
+            moves = tile[:done] * (rates[:done, None] / -4)
+            moved[0], found = block_steps(
+                moved[0],
+                tile[:done],
+                moves if damping.min() == 1 else moves * damping,
+                targets[:done] - 2 * before[0, :done],
+                None if penalty.is_zero else keep[0],
+                None if drift is None else (share * drift * damping)[0],
+            )
+            errors[0, :done] = (found + targets[:done]) / 2
+        scaled = tile[done:] * rates[done:, None]
+        if single:  # in Python floats, which is several times faster
+            signs, olds = targets[done:].tolist(), before[0, done:].tolist()
+            each = zip(tile[done:], scaled[:, None], signs, olds, strict=True)
+            left = []
             for row, scaled_row, target, old in each:
-                found.append(0.5 * (tanh(0.5 * moved.dot(row).item()) + target))
-                moved = step(moved, (found[-1] - old) * scaled_row)
-            errors[0] = found
+                left.append(0.5 * (tanh(0.5 * moved.dot(row).item()) + target))
+                moved = step(moved, (left[-1] - old) * scaled_row)
+            errors[0, done:] = left
         else:
             for first in range(0, len(tile), size):
                 batch = slice(first, first + size)

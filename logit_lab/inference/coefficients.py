@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_core import Design, family_for, fit
+from logit_core import Design, Settings, family_for, fit
 from logit_core.inference.clustered import jackknife_covariance, student_95
 from logit_core.inference.firth import ProfileLikelihood, ProfilePoint
 from logit_core.inference.information import (
     Z_95,
     CentredDesign,
-    information,
-    inverse_root,
+    information_root,
     score_variance,
     wald_statistic,
 )
@@ -122,23 +121,21 @@ class Inference:
         theta = X.centred(result.coefficients[self.unpenalised.estimated], intercepts)
         logs = X.log_probabilities(theta)
         probabilities = np.exp(logs)
-        curvature = information(X, probabilities, weights)
+        prior: np.ndarray | float = 0.0
         if self.unpenalised.separation and self.unpenalised.ridge_stabilised:
             # The ridge is on one coefficient for each class, and these are their differences.
             coding = np.eye(self.n_logits) - 1 / self.data.n_classes
-            curvature += np.kron(
-                coding, np.diag(np.r_[0, weak_ridge(X, self.unpenalised.separation)])
-            )
-        root = inverse_root(curvature)
-        covariance = sandwich = inverse = root @ root.T
+            prior = np.kron(coding, np.diag(np.r_[0, weak_ridge(X, self.unpenalised.separation)]))
+        root = information_root(X, probabilities, weights, prior)
+        covariance = sandwich = root @ root.T
         if self.robust:
             errors = family_for(self.data.n_classes).residuals(
                 self.data.labels, probabilities, weights
             )
             groups = self.data.groups
-            covariance = sandwich = inverse @ score_variance(X, errors, groups) @ inverse
+            covariance = sandwich = root @ score_variance(X, errors, groups, root) @ root.T
             if groups is not None:
-                left_out = jackknife_covariance(X, probabilities, weights, errors, groups, inverse)
+                left_out = jackknife_covariance(X, probabilities, weights, errors, groups, root)
                 covariance = sandwich if left_out is None else left_out
         value = float(weights @ logs[np.arange(X.n_rows), self.data.labels])
         return Optimum(theta, X.to_own, value, root, covariance, sandwich)
@@ -240,6 +237,7 @@ class Inference:
             data.labels,
             data.n_classes,
             weights=data.weights,
+            settings=Settings(tolerance=1e-10),
             warm_start=(coefficients[kept], intercepts),
         )
         return max(2 * (optimum.log_likelihood + reduced.log_loss * data.row_weights.sum()), 0.0)

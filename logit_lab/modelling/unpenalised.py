@@ -77,7 +77,9 @@ def fit_unpenalised(
     if not cut_short:
         theta = X.centred(found.fit.coefficients, found.fit.intercepts)
         if separation := find_separation(X, data.labels, theta):
-            result, shift = _fit_separated(columns, data, separation, theta, on_progress)
+            result, shift = _fit_separated(
+                columns, data, separation, theta, settings.tolerance, on_progress
+            )
             found = UnpenalisedFit(
                 result, estimated, redundant, separation, data.n_classes == 2, shift
             )
@@ -116,6 +118,7 @@ def _fit_separated(
     data: Dataset,
     separation: Separation,
     runaway: np.ndarray,
+    tolerance: float,
     on_progress: OnProgress,
 ) -> tuple[Fit, float]:
     """A weak ridge on the separating columns; for two classes, only as the start of Firth's fit."""
@@ -126,7 +129,7 @@ def _fit_separated(
         data.n_classes,
         weights=data.weights,
         penalty=Penalty(ridge=weak_ridge(X, separation)),
-        settings=Settings(tolerance=1e-8) if data.n_classes == 2 else Settings(),
+        settings=Settings(tolerance=max(tolerance, 1e-8) if data.n_classes == 2 else tolerance),
         on_progress=lambda _: on_progress(None),
     )
     theta, shift = X.centred(result.coefficients, result.intercepts), 0.0
@@ -135,6 +138,8 @@ def _fit_separated(
             theta[:, 0],
             runaway[:, 0] if separation.is_complete else None,
             lambda: on_progress(None),
+            # Beyond the default, the tolerance is for a mean over rows, as in the other fits.
+            1e-13 if tolerance <= Settings().tolerance else 2 * tolerance * weights.sum(),
         )
         shift = intercept_shift(X.design.times(best.theta), data.labels, weights)
         theta = best.theta[:, None].copy()

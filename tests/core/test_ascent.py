@@ -187,3 +187,22 @@ def test_more_words_than_rows_end_soon_with_no_penalty():
     result = fit(Design(words), np.arange(400) % 2, 2)
     assert (result.status, result.log_loss < 1e-12) == (Status.CONVERGED, True)
     assert result.epochs < 300
+
+
+@pytest.mark.parametrize("ridge", [0, 50])
+@pytest.mark.parametrize("rate", [None, 0.001, 0.3])
+def test_blocks_of_rows_take_the_steps_of_the_row_loop(monkeypatch, rate, ridge):
+    random = np.random.default_rng(0)
+    X, weights = random.normal(2, 3, (1500, 5)), random.random(1500)
+    y = (X[:, 0] + random.logistic(size=1500) > 2).astype(int)
+    settings = Settings("stochastic", rate, epochs=3)
+
+    def history():
+        penalty = Penalty(ridge)
+        return fit(Design(X), y, 2, weights=weights, penalty=penalty, settings=settings).history
+
+    in_blocks = history()
+    monkeypatch.setattr("logit_core.solvers.stochastic.BLOCK", len(X))
+    by_rows = history()
+    assert_allclose(in_blocks.coefficients, by_rows.coefficients, atol=1e-11)
+    assert_allclose(in_blocks.squared_error, by_rows.squared_error, rtol=1e-11)

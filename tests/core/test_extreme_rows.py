@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from logit_core import Design, Penalty, Settings, Status, fit
-from logit_core.inference.information import CentredDesign, information_root
+from logit_lab.inference.coefficients import Inference
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.unpenalised import fit_unpenalised
 from tests.core.hostile import excess_loss, hostile_table
@@ -58,15 +58,17 @@ def with_huge_rows(n, huge_rows, cell):
 def test_huge_rows_leave_every_column_its_estimate_and_standard_error(n, huge_rows, cell):
     X, y, plain = with_huge_rows(n, huge_rows, cell)
     oracle = sm.Logit(y, sm.add_constant(plain)).fit(disp=0, tol=1e-12)
-    found = fit_unpenalised(Design(X), Dataset({}, y, 2, np.arange(n)), np.arange(3), Settings())
+    data = Dataset({}, y, 2, np.arange(n))
+    found = fit_unpenalised(Design(X), data, np.arange(3), Settings())
     assert found.fit.status is Status.CONVERGED
     assert not found.redundant and found.separation is None
     assert found.fit.log_loss == pytest.approx(-oracle.llf / n, abs=1e-6)
     assert_allclose(found.fit.coefficients[:, 0], oracle.params[[1, 1, 2]] * [1, -1, 1], atol=1e-4)
-    centred = CentredDesign.of(Design(X))
-    logs = centred.log_probabilities(centred.centred(found.fit.coefficients, found.fit.intercepts))
-    root = information_root(centred, np.exp(logs), np.ones(n))
-    assert_allclose(np.linalg.norm(root, axis=1)[1:], oracle.bse[[1, 1, 2]], rtol=1e-3)
+    robust = oracle.model.fit(disp=0, cov_type="HC0").bse * np.sqrt(n / (n - 1))
+    for is_robust, expected in enumerate([oracle.bse, robust]):
+        inference = Inference(lambda: Design(X), data, found, bool(is_robust))
+        errors = [inference.coefficient(column).error for column in range(3)]
+        assert_allclose(errors, expected[[1, 1, 2]], rtol=1e-3)
 
 
 def test_a_column_that_repeats_another_is_still_redundant_beside_huge_rows():

@@ -19,6 +19,7 @@ FLAT = 1e-20
 DAMPING = 1e-12
 # A variance inflation above this leaves too few of float32's seven digits.
 FLOAT32_LIMIT = 3e4
+MANY_CLASSES = 6  # from here, on narrow designs, one large product beats one for each pair
 DRAWS = 2**16  # the range of the whole numbers that choose a sample
 
 
@@ -201,7 +202,24 @@ def _grams(
     # With intercepts alone every row curves alike, so one gram serves all the classes.
     alike = count > 1 and not point.theta[:, :-1].any()
 
+    def add_up_at_once(parts: list[slice]) -> np.ndarray:
+        """Every pair's gram from one product, of the rows times each class's probability."""
+        k, total = objective.k, 0
+        for part in parts:
+            these = part if rows is None else rows[part]
+            cells = design.tile(these, part.stop - part.start, dtype).T
+            if sampling_weights is not None:
+                cells *= np.sqrt(sampling_weights[part])
+            own = objective.targets[these] == np.arange(k)[:, None]
+            chances = np.maximum(point.loss_gradient[:, these] + own, np.float32(floor**0.5))
+            by_class = np.multiply(chances[:, None], cells, order="C").reshape(k * width, -1)
+            total += by_class @ by_class.T
+        first, second = np.triu_indices(k, 1)
+        return np.reshape(total, (k, width, k, width))[first, :, second].astype(float)
+
     def add_up(parts: list[slice]) -> np.ndarray:
+        if by_pairs and objective.k >= MANY_CLASSES > width / 8 and not (alike or sample.floor):
+            return add_up_at_once(parts)
         grams = np.zeros((1 if alike else count, width, width))
         for part in parts:
             these = part if rows is None else rows[part]
