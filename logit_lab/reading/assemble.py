@@ -106,10 +106,10 @@ def _name(
     wanted: list[str] = []
     for position, (column, title) in enumerate(zip(columns, titles, strict=True), 1):
         # With no header a column is known by its place, which an empty neighbour must not move.
-        name = tidy(title) or f"column_{len(kept) + 1 if header.row else position}"
-        unnamed = not tidy(title) and name not in request.expected
+        name = (given := tidy(title)) or f"column_{len(kept) + 1 if header.row else position}"
+        unnamed = not given and name not in request.expected
         if not (unnamed and not column.cell(0).strip() and _matching_rows([column], [""]).all()):
-            question = tidy("".join(header.labels[position - 1 : position]))
+            question = tidy(header.labels[position - 1]) if position <= len(header.labels) else ""
             kept.append(replace(column, label=question) if question not in ("", name) else column)
             wanted.append(name)
     names = unique_names(wanted)

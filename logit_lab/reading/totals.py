@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.reading.arrow import LONG_COLUMN, PLAIN_NUMBER, floats, matches
+from logit_lab.reading.arrow import PLAIN_NUMBER, floats, matches
 from logit_lab.reading.column import Column
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d.,' \u00a0\u202f]*(\W|[a-zA-Z]{1,3})?")
 _JUDGED_FIGURES = 12
 _RECENT = 50
+_SHORT_TABLE = 2000
 _MAX_SUBTOTALS = 2000
 
 
@@ -61,12 +62,21 @@ def _possible_sums(
     recent = above[-_RECENT:]
     gaps = (c for c in columns[:_JUDGED_FIGURES] if not c.cell(row).strip())
     # A row that leaves a usually filled column blank need not be so much larger, or larger at all.
-    gapped = any(matches(column.text(recent), r"\S").mean() > 0.6 for column in gaps)
-    factor = 2 if not gapped else 1 if len(above) > LONG_COLUMN else 0
+    gapped = any(np.mean([*map(bool, c.text(recent).to_pylist())]) > 0.6 for c in gaps)
+    factor = 2 if not gapped else 1 if len(above) > _SHORT_TABLE else 0
     for column in figures:
-        sizes = (np.nan_to_num(np.abs(v)) for v, _ in _readings(column, np.append(recent, row)))
-        if any(size[-1] > factor * size[:-1].max() for size in sizes):
-            yield column
+        *cells, last = column.text(np.append(recent, row)).to_pylist()
+        for mark in ".," if "," in last else ".":
+            size = _size(last, mark)
+            if all(size > factor * _size(cell, mark) for cell in cells):
+                yield column
+                break
+
+
+def _size(cell: str, mark: str) -> float:
+    """A figure's magnitude under this decimal mark, or 0 if it has no digits."""
+    whole, _, fraction = re.sub(rf"[^0-9{mark}]", "", cell).partition(mark)
+    return float(f"0{whole}.{fraction.partition(mark)[0]}")
 
 
 def _readings(column: Column, rows: np.ndarray) -> list[tuple[np.ndarray, float]]:

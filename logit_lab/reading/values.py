@@ -20,22 +20,27 @@ def column_from_values(cells: Sequence[Any]) -> Column:
         return column_from_numbers(np.array(cells, float))
     if bool in types:  # True and 1.0 are one key of a dict
         cells = list(map(cell_text, cells))
-    places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
+    distinct = dict.fromkeys(cells)
+    numbers = [cell for cell in distinct if isinstance(cell, float)]
+    others = [cell for cell in distinct if not isinstance(cell, float)]
+    places = dict(zip([*numbers, *others], range(len(distinct)), strict=True))
     codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
-    return recoded(strings(map(cell_text, places)), codes, float in types)
+    texts = [number_texts(from_numpy(np.array(numbers, float))), strings(map(cell_text, others))]
+    return recoded(pa.concat_arrays(texts), codes, float in types)
 
 
 def column_from_numbers(values: np.ndarray) -> Column:
     """An unnamed column of floats, in which NaN is blank."""
     encoded = from_numpy(values).dictionary_encode()
-    return recoded(number_texts(encoded.dictionary), to_numpy(encoded.indices), True)
+    return Column("", number_texts(encoded.dictionary), to_numpy(encoded.indices), native=True)
 
 
 def number_texts(numbers: pa.Array) -> pa.Array:
     """Each float64 as the shortest text that gives it back, and NaN as none."""
     values, texts = to_numpy(numbers), numbers.cast(pa.string())
-    # pyarrow would write a phone number with an exponent.
-    if (odd := ~(np.abs(values) < 1e9)).any():
+    # pyarrow would write a phone number with an exponent, and 1e-07 as 1e-7.
+    sizes = np.abs(values)
+    if (odd := ~((sizes < 1e9) & (sizes >= 1e-4))).any():
         written = strings(map(cell_text, values[odd].tolist()))
         return pc.replace_with_mask(texts, from_numpy(odd), written)
     return texts

@@ -25,6 +25,7 @@ from logit_lab.reading.workbooks.shown import DATE_ORDERS, as_duration, as_shown
 from logit_lab.reading.workbooks.swapped_dates import mend_swapped_dates
 
 _BATCH_CELLS = 2**17
+_LARGE_SHEET = 2**20
 
 
 def read_workbook(data: bytes, request: Request) -> Table:
@@ -63,7 +64,8 @@ def _sheet_score(book: Book, request: Request, name: str) -> tuple[int, int]:
 
 def _read_sheet(book: Book, name: str, request: Request) -> Table:
     outline = book.outline(name)
-    return_memory()
+    if outline.n_filled > _LARGE_SHEET:
+        return_memory()
     sheet = book.load(name)
     if sheet.start is None:
         raise request.error("is empty.")
@@ -82,7 +84,8 @@ def _read_sheet(book: Book, name: str, request: Request) -> Table:
         for part, cells in zip(parts, zip(*batch, strict=True), strict=False):
             part.append(column_from_values(cells))
     del sheet, rows
-    return_memory()
+    if outline.n_filled > _LARGE_SHEET:
+        return_memory()
 
     columns = [Column.coded("", pa.concat_arrays([c.text() for c in part])) for part in parts]
     if book.is_ods:

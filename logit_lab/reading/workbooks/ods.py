@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 
 from logit_lab.reading.request import Request
-from logit_lab.reading.workbooks.outline import MAX_INDEX, Outline
+from logit_lab.reading.workbooks.outline import MAX_INDEX, Outline, expand_runs
 from logit_lab.reading.workbooks.shown import DATE_ORDERS, TIME_OF_DAY, padding_of
 from logit_lab.reading.workbooks.tags import Tags, whole_rows
 
@@ -85,18 +85,12 @@ class _Sheet:
     def outline(self) -> Outline:
         """The outline of all the rows taken in."""
         rows, columns, heights, widths, styles, merged = np.hstack(self.runs)
-        runs, within = _expanded(heights * widths)
+        runs, within = expand_runs(heights * widths)
         down, across = np.divmod(within, widths[runs])
         formats = {style: pattern for pattern, style in self.styles.items() if pattern}
         outline = Outline.of(rows[runs] + down, columns[runs] + across, styles[runs], formats)
         firsts, sizes = np.hstack(self.hidden)
-        runs, within = _expanded(np.clip(outline.corner[0] + 1 - firsts, 0, sizes))
+        runs, within = expand_runs(np.clip(outline.corner[0] + 1 - firsts, 0, sizes))
         spans = np.array([rows, columns, merged]).T[merged > 1].tolist()
         merges = [((i, j), (i + height - 1, j)) for i, j, height in spans]
         return replace(outline, hidden_rows=firsts[runs] + within, merges=merges)
-
-
-def _expanded(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each member of runs of these sizes, its run and its place in that run."""
-    runs = np.repeat(np.arange(len(sizes)), sizes)
-    return runs, np.arange(len(runs)) - (sizes.cumsum() - sizes)[runs]

@@ -90,3 +90,9 @@ def address(cell: Cell) -> str:
         number, letter = divmod(number - 1, 26)
         letters = chr(ord("A") + letter) + letters
     return f"{letters}{cell[0] + 1}"
+
+
+def expand_runs(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each member of runs of these sizes, its run and its place in that run."""
+    runs = np.repeat(np.arange(len(sizes)), sizes)
+    return runs, np.arange(len(runs)) - (sizes.cumsum() - sizes)[runs]

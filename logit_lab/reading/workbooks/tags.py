@@ -50,11 +50,14 @@ class Tags:
 
     def values(self, tags: np.ndarray, attribute: bytes) -> np.ndarray:
         """Where each tag's value of the attribute starts: in the padding, if it has none."""
+        nowhere = len(self.text) - _PADDING
+        if attribute + b"=" not in self.xml:
+            return np.full(len(tags), nowhere)
         signs = self._equals[self._finals == attribute[-1]]
         for offset, byte in enumerate(attribute[-2::-1], 2):
             signs = signs[self.text[signs - offset] == byte]
         signs = signs[self.text[signs - len(attribute) - 1] <= ord(" ")]
-        places = np.full(len(self.starts) + 1, len(self.text) - _PADDING)
+        places = np.full(len(self.starts) + 1, nowhere)
         places[self.starts.searchsorted(signs) - 1] = signs + 2
         return places[tags]
 

@@ -1,17 +1,16 @@
 """The outlines of the sheets in an xls file: BIFF records in a compound file's stream."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from struct import unpack_from
+from struct import Struct, unpack_from
 
 import numpy as np
 
 from logit_lab.reading.request import Request
-from logit_lab.reading.workbooks.outline import Outline
+from logit_lab.reading.workbooks.outline import Outline, expand_runs
 from logit_lab.reading.workbooks.shown import style_formats
 
 _BOF, _EOF, _PASSWORD, _SHEET, _FORMAT, _STYLE, _ROW = 0x809, 0x0A, 0x2F, 0x85, 0x41E, 0xE0, 0x208
-_CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E}
+_CELLS = (0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E)
 _RUN_OF_NUMBERS = 0xBD
 _BIFF8 = 0x600
 _HIDDEN = 0x20
@@ -28,7 +27,8 @@ def xls_outlines(data: bytes, request: Request) -> dict[str, Outline]:
         return {}
     unicode = unpack_from("<H", book, 4)[0] == _BIFF8
     starts, codes, used = {}, {}, []
-    for kind, at, _ in _records(book, 0):
+    for at in _records(book, 0):
+        (kind,) = unpack_from("<H", book, at - 4)
         if kind == _PASSWORD:
             raise request.locked()
         if kind == _SHEET:
@@ -43,33 +43,35 @@ def xls_outlines(data: bytes, request: Request) -> dict[str, Outline]:
 
 
 def _outline(book: bytes, start: int, formats: dict[int, str]) -> Outline:
-    cells: list[int] = []
-    hidden: list[int] = []
-    for kind, at, size in _records(book, start):
-        if kind in _CELLS:
-            cells += unpack_from("<HHH", book, at)
-        elif kind == _RUN_OF_NUMBERS:
-            row, first = unpack_from("<HH", book, at)
-            run = unpack_from("<" + "H4x" * (size // 6 - 1), book, at + 4)
-            for column, style in enumerate(run):
-                cells += row, first + column, style
-        elif kind == _ROW and unpack_from("<H", book, at + 12)[0] & _HIDDEN:
-            hidden += unpack_from("<H", book, at)
-    rows, columns, styles = np.array(cells, int).reshape(-1, 3).T
-    return replace(Outline.of(rows, columns, styles, formats), hidden_rows=np.array(hidden, int))
+    places = np.array(_records(book, start), int)
+    # The 16-bit word that starts at each byte.
+    words = np.ndarray(len(book) + 16, "<u2", book + bytes(17), strides=1)
+    kinds, sizes = words[places - 4], words[places - 2].astype(int)
+    # A run of numbers has a row and a first column, then a style and a value for each cell.
+    counts = np.where(kinds == _RUN_OF_NUMBERS, sizes // 6 - 1, np.isin(kinds, _CELLS)).clip(0)
+    records, within = expand_runs(counts)
+    at = places[records]
+    styles = words.take(at + 4 + 6 * within, mode="clip")
+    outline = Outline.of(words[at].astype(int), words[at + 2] + within, styles, formats)
+    hidden = places[(kinds == _ROW) & (words[places + 12] & _HIDDEN > 0)]
+    return replace(outline, hidden_rows=words[hidden])
 
 
-def _records(book: bytes, at: int) -> Iterator[tuple[int, int, int]]:
-    """The kind, place and size of each record of one substream, and of the charts inside it."""
-    depth = 0
-    while at + 4 <= len(book):
-        kind, size = unpack_from("<HH", book, at)
-        depth += (kind == _BOF) - (kind == _EOF)
-        if depth <= 0:
-            return
-        if depth == 1:
-            yield kind, at + 4, size
-        at += 4 + size
+def _records(book: bytes, at: int) -> list[int]:
+    """Where each record's content starts, in one substream but not in the charts inside it."""
+    places, depth, end, read = [], 0, len(book) - 4, Struct("<HH").unpack_from
+    while at <= end:
+        kind, size = read(book, at)
+        at += 4
+        if kind == _BOF:
+            depth += 1
+        elif kind == _EOF:
+            if (depth := depth - 1) <= 0:
+                break
+        elif depth == 1:
+            places.append(at)
+        at += size
+    return places
 
 
 def _text(book: bytes, at: int, length: int, unicode: bool) -> str:
