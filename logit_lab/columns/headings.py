@@ -32,11 +32,15 @@ _PATTERNS = {
 }
 
 
+_COMPILED = {topic: re.compile(pattern) for topic, pattern in _PATTERNS.items()}
+_HUMP, _WORD = re.compile(r"(?<=[a-z])(?=[A-Z])"), re.compile(r"[^\W_]+|#")
+
+
 def heading_words(name: str) -> str:
     """A heading as lower-case words with single spaces: `PatientID` gives "patient id"."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()))
+    return " ".join(_WORD.findall(_HUMP.sub(" ", name).lower()))
 
 
 def suggests(name: str, topic: str) -> bool:
     """Whether a heading's words fit the pattern of a topic, such as "date" or "postcode"."""
-    return re.fullmatch(_PATTERNS[topic], heading_words(name)) is not None
+    return _COMPILED[topic].fullmatch(heading_words(name)) is not None

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from logit_lab.columns.choices import commonest_separator, find_separator
 from logit_lab.columns.formats import ColumnFormat, Kind
 from logit_lab.columns.headings import suggests
-from logit_lab.columns.labels import BLANK_KEYS, label_key, missing_codes
+from logit_lab.columns.labels import BLANK_KEYS, label_key
 from logit_lab.columns.parsing import levels, quantities
 from logit_lab.columns.quantities import Quantities, parse_candidates
 from logit_lab.reading import Column, Table
@@ -29,8 +29,9 @@ _SAMPLE = 60
 _LONG = 5 * MAX_CATEGORIES
 # What pandas and readr call the row numbers of a file that they read back.
 _SAVED_INDEX = re.compile(r"Unnamed: 0(\.\d)?|\.\.\.1|level_0")
-_DECIMAL = re.compile(r"-?\d+[.,]\d+")
-_PAIR = re.compile(r"\d\d?,\d\d?")
+_PLAIN = re.compile(r"-?\d+([.,]\d+)?")
+_CODES = re.compile(r"\d\d?(,\d\d?)?")
+_PADDED = re.compile(r"^0\d{2,}$", re.MULTILINE)
 _FIGURE = re.compile(r"^\D{0,5}\d[\d\W]*(e[+-]?\d+)?\D{0,9}$", re.IGNORECASE)
 _SUFFIXED = re.compile(r"\W{0,2}\d[\d.,]*\s?([^\W\d]\D{0,9})?")
 _DATED = re.compile(r"\d[-/.年 ]+\w+[-/.月, ]+\d|\d{4}[-/年]\d|\d/\d{4}|[^\W\d]{3}[-., ]*\d\d")
@@ -43,10 +44,10 @@ def decide_kind(table: Table, column: Column) -> Kind:
         return "number"
     # Most columns of a wide table open with a number, which saves taking a sample of each.
     first = column.cell(0) if len(column) else ""
-    opens_with_number = bool(_DECIMAL.fullmatch(first))
+    opens_with_number = bool(_PLAIN.fullmatch(first))
     if column.value_labels:
         return _kind_of_coded(column)
-    may_list = not opens_with_number or _PAIR.fullmatch(first)
+    may_list = not opens_with_number or _CODES.fullmatch(first)
     if may_list and find_separator(column, _sample(column)):
         return "choices"
     if opens_with_number or _may_hold(column, is_date=False):
@@ -94,7 +95,7 @@ def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
             known = levels(column, format)
             return len(known.keys), column.count(known.codes < 0)
         # With so many, it is not worth a Python call for each to merge the spellings.
-        blanks = [*BLANKS, *map(str.lower, missing_codes(format))]
+        blanks = [*BLANKS, *(code.strip().lower() for code in format.missing)]
         blank = is_among(column.spellings, blanks)
         n_blank_spellings = len(pc.unique(where(column.spellings, blank)))
         return len(distinct) - n_blank_spellings, column.count(blank)
@@ -122,8 +123,9 @@ def _sample(column: Column) -> list[str]:
 
 def _spaced_cells(cells: pa.Array) -> list[str]:
     for _ in range(2):
-        spaced = from_numpy(np.arange(0, len(cells), len(cells) // _SAMPLE + 1))
-        picked = map(str.strip, cells.take(spaced).to_pylist())
+        step = len(cells) // _SAMPLE + 1
+        spaced = cells.take(from_numpy(np.arange(0, len(cells), step))) if step > 1 else cells
+        picked = map(str.strip, spaced.to_pylist())
         if sample := [cell for cell in picked if cell.lower() not in BLANKS]:
             break
         cells = where(cells, ~is_among(cells, BLANKS))
@@ -173,6 +175,8 @@ def _kind_of_numbers(table: Table, column: Column, found: Quantities) -> Kind:
     if not found.n_seen or low % 1 or (found.values > np.floor(found.values)).any():
         return "number"
     n_distinct, n_filled = found.n_distinct, column.count(~found.blank)
+    if n_distinct <= 2 and _is_zero_padded(column) and _differ_in_zeros(_sample(column)):
+        return "category"
     if n_distinct == 1:
         return "category" if is_checkbox(n_filled, len(column)) else "number"
     if n_distinct > 2 and _is_row_id(table, column, found, n_distinct == n_filled):
@@ -194,7 +198,11 @@ def _kind_of_numbers(table: Table, column: Column, found: Quantities) -> Kind:
 
 
 def _is_zero_padded(column: Column) -> bool:
-    return any(len(cell) > 2 and cell[0] == "0" and cell.isdigit() for cell in _sample(column))
+    return _PADDED.search("\n".join(_sample(column))) is not None
+
+
+def _differ_in_zeros(sample: list[str]) -> bool:
+    return len({cell.lstrip("0") for cell in sample}) < len(set(sample))
 
 
 def is_checkbox(n_filled: int, n_rows: int) -> bool:

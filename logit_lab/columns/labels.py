@@ -12,6 +12,7 @@ import numpy as np
 from logit_lab.columns.formats import ColumnFormat, Labels
 from logit_lab.columns.order import natural_order
 from logit_lab.reading import Column, name_key
+from logit_lab.reading.arrow import is_among
 from logit_lab.reading.header import BLANKS
 from logit_lab.reading.names import tidy
 
@@ -51,21 +52,21 @@ class Levels(Labels):
     na_is_label: bool = False
 
 
-def missing_codes(format: ColumnFormat) -> list[str]:
-    """The format's codes for missing. `98,99` and `98; 99` are two, and also stand as typed."""
-    codes = [code.strip() for code in format.missing]
-    for typed in tuple(codes):
-        parts = re.split(r"\s*[;,]\s*|\s+", typed)
-        # In 9,999 and 99,9 the comma belongs to one number.
-        one = re.fullmatch(r"-?\d{1,2}(,\d{3})+|-?9+(,999)+|-?\d\d+,\d", typed)
-        if len(parts) > 1 and not one and all(map(_NUMERAL.fullmatch, parts)):
-            codes += parts
-    return codes
+def split_codes(column: Column, typed: Sequence[str]) -> tuple[str, ...]:
+    """Codes for missing, one by one: `98,99` is two, unless some cell holds it as one number."""
+    codes = []
+    for text in map(str.strip, typed):
+        parts, forms = re.split(r"\s*[;,]\s*|\s+", text), [text]
+        if re.fullmatch(r"-?\d{1,3}(,\d{3})+", text):
+            forms += ["".join(parts), "".join(parts) + ".0"]
+        is_list = len(parts) > 1 and all(map(_NUMERAL.fullmatch, parts))
+        codes += parts if is_list and not is_among(column.spellings, forms).any() else [text]
+    return tuple(codes)
 
 
 def missing_keys(format: ColumnFormat) -> set[str]:
     """The keys of the format's codes for missing, and of their labels."""
-    keys = {*map(label_key, missing_codes(format))}
+    keys = {*map(label_key, format.missing)}
     return keys | {label_key(text) for code, text in format.value_labels if label_key(code) in keys}
 
 
@@ -140,15 +141,16 @@ def match_labels(labels: Labels, known: Sequence[str]) -> list[int]:
     or no, unless the model's labels are numbers on some other scale.
     """
     place = {key: i for i, key in enumerate(known)}
+    synonyms = {}
     if not any(_NUMERAL.fullmatch(key) and key not in TRUTHS for key in known):
         for word, truth in TRUTHS.items():
             if len(alike := [key for key in known if TRUTHS.get(key) == truth]) == 1:
-                place.setdefault(word, place[alike[0]])
+                synonyms[word] = place[alike[0]]
     positions = []
     for i, (label, key) in enumerate(zip(labels.labels, labels.keys, strict=True)):
         forms = (label, key, label_key(label)) if _PADDED.fullmatch(label) else (key,)
-        codes = (code for code in labels.file_codes[i : i + 1] if code in known)
-        positions.append(next((place[form] for form in (*forms, *codes) if form in place), -1))
+        found = (place[form] for form in (*forms, *labels.file_codes[i : i + 1]) if form in place)
+        positions.append(next(found, synonyms.get(key, -1)))
     return positions
 
 

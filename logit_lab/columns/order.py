@@ -34,6 +34,7 @@ _STEPS = [
     {word: (step, 0) for step, words in enumerate(ladder.split(",")) for word in words.split("|")}
     for ladder in _LADDERS
 ]
+_STEP_WORDS = {word for steps in _STEPS for word in steps}
 _BAND = re.compile(
     r"(?P<below>(?:[<≤]=?|under|below|less than|fewer than|up to) ?)?"
     r"(?P<above>(?:[>≥]=?|over|above|more than|at least) ?)?[(\[]?[$€£]? ?"
@@ -49,6 +50,7 @@ _DEGREES = {
     **{"": 3, "not very": -1, "not so": -1, "not": -3, "not at all": -5},
 }
 _GRADED = re.compile(rf"(?:({'|'.join(sorted(filter(None, _DEGREES), key=len)[::-1])}) )?(\w+)")
+_QUALIFIED = re.compile(rf"(?:{'|'.join(filter(None, _DEGREES))}) |dis|un|in|im")
 _NEUTRAL = re.compile(r"neutral|neither .*|undecided")
 # Beside a scale there may be this many other answers, such as "don't know".
 _MOST_OFF_SCALE = 2
@@ -71,12 +73,12 @@ def _scales(keys: Sequence[str]) -> Iterator[Callable[[str], Rank | None]]:
     bands = filter(None, map(_BAND.fullmatch, keys))
     if any(_side(band) or _RANGE.match(band["rest"]) for band in bands):
         yield _band_rank
-    plain = {key: re.sub("[-_]", " ", key) for key in keys}
-    for steps in _STEPS:
-        if not steps.keys().isdisjoint(plain.values()):
-            yield {key: steps.get(words) for key, words in plain.items()}.get
-    graded = {key: found for key in keys if (found := _GRADED.fullmatch(plain[key]))}
-    if len(keys) > 2 and graded:
+    plain = {key: key.replace("-", " ").replace("_", " ") for key in keys}
+    for steps in _STEPS if not _STEP_WORDS.isdisjoint(plain.values()) else ():
+        yield {key: steps.get(words) for key, words in plain.items()}.get
+    if len(keys) < 3 or not any(map(_QUALIFIED.match, plain.values())):
+        return
+    if graded := {key: found for key in keys if (found := _GRADED.fullmatch(plain[key]))}:
         stems = [found[2] for found in graded.values()]
         stem = max(stems, key=lambda stem: sum(bool(_sign(word, stem)) for word in stems))
         ranks: dict[str, Rank] = {key: (0, 0) for key in keys if _NEUTRAL.fullmatch(plain[key])}

@@ -6,6 +6,7 @@ from typing import Literal
 from logit_lab.columns import kinds
 from logit_lab.columns.findings import mixed_numbers_finding, quantity_findings, sentinel_findings
 from logit_lab.columns.formats import ColumnFormat, Items
+from logit_lab.columns.labels import split_codes
 from logit_lab.columns.parsing import column_of, levels, parse, quantities
 from logit_lab.columns.quantities import Quantities
 from logit_lab.columns.sentinels import code_text, find_suspects
@@ -62,7 +63,9 @@ def _profile(table: Table, column: Column, asked: ColumnFormat | None) -> Profil
             format = replace(format, name=column.name)
         if column.value_labels and not format.value_labels:
             format = replace(format, value_labels=column.value_labels)
-        if column.user_missing and not format.missing:
+        if format.missing:
+            format = replace(format, missing=split_codes(column, format.missing))
+        elif column.user_missing:
             format = replace(format, missing=column.user_missing)
         if format.kind in ("number", "date"):
             profile = _profile_quantities(table, column, format)
@@ -103,7 +106,7 @@ def _profile_quantities(table: Table, column: Column, format: ColumnFormat) -> P
         if not format.notation and (notation := _notation(found)):
             format = replace(format, notation=notation)
             if not found.unreadable.any():
-                column.cache["quantities", format] = replace(found, format=format)
+                column.cache["quantities", format] = found  # no word is left to read
             found = quantities(table, column, format)
         if suspects.codes:
             findings += sentinel_findings(column, format, whole, suspects)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from logit_lab.columns.dates import parse_dates, parse_times
 from logit_lab.columns.formats import Candidates, ColumnFormat
 from logit_lab.columns.headings import suggests
-from logit_lab.columns.labels import TRUTHS, label_key, missing_codes
+from logit_lab.columns.labels import TRUTHS, label_key
 from logit_lab.columns.numbers import censored_cells, number_readings, plain_numbers, unit_of
 from logit_lab.findings import InputError, quoted
 from logit_lab.reading import Column, Table
@@ -18,6 +18,7 @@ from logit_lab.reading.arrow import characters, is_among, matches, strings, wher
 
 _SAMPLE_COLUMNS, _SAMPLE_CELLS = 200, 100
 _MANY = 1_000
+_ENDS = 6
 
 
 @dataclass(frozen=True)
@@ -38,20 +39,33 @@ class Quantities:
     example: str  # a cell that was read, if one has a unit or the like
     censored: np.ndarray | None  # cells such as `<3`, if there are any
 
-    @cached_property
+    @property
     def n_distinct(self) -> int:
         """The number of different values."""
-        return _count_distinct(self.values)
+        return self._summary[0]
+
+    @property
+    def ends(self) -> tuple[list[float], list[float]]:
+        """The few lowest and the few highest different values, each from the outside in."""
+        return self._summary[1:]
+
+    @cached_property
+    def _summary(self) -> tuple[int, list[float], list[float]]:
+        distinct = _distinct(self.values)
+        return len(distinct), distinct[:_ENDS].tolist(), distinct[: -_ENDS - 1 : -1].tolist()
 
     @cached_property
     def n_seen(self) -> int:
         """`n_distinct`, or some number past 1,000 if the first values alone show that many."""
-        n_first = _count_distinct(self.values[: 4 * _MANY]) if len(self.values) > 4 * _MANY else 0
+        n_first = len(_distinct(self.values[: 4 * _MANY])) if len(self.values) > 4 * _MANY else 0
         return n_first if n_first > _MANY else self.n_distinct
 
     @cached_property
     def extremes(self) -> tuple[float, float]:
         """The minimum and the maximum."""
+        if len(self.values) <= 4 * _MANY:
+            lowest, highest = self.ends
+            return (lowest[0], highest[0]) if lowest else (np.nan, np.nan)
         low, high = (f.reduce(self.values, initial=np.nan) for f in (np.fmin, np.fmax))
         return float(low), float(high)
 
@@ -90,7 +104,7 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
         coded = np.isin(values, [float(code) for code in format.sentinels])
         values, blank = np.where(coded, np.nan, values), blank | coded
     if format.missing:
-        codes = [code.lower() for code in missing_codes(format)]
+        codes = [code.strip().lower() for code in format.missing]
         by_way, _ = (parse_dates if is_date else number_readings)(strings(codes))
         code_values = by_way.get(way, next(iter(by_way.values())))
         coded = is_among(column.spellings, codes) | np.isin(values, code_values)
@@ -141,10 +155,12 @@ def _plain(table: Table, column: Column, mark: str, known: bool) -> np.ndarray |
     return plain_numbers(column.spellings, ",") if sure else None
 
 
-def _count_distinct(values: np.ndarray) -> int:
+def _distinct(values: np.ndarray) -> np.ndarray:
     ordered = np.sort(values)
     ordered = ordered[: ordered.searchsorted(np.nan)]
-    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
+    is_new = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    return ordered[is_new]
 
 
 def parse_candidates(column: Column, cells: pa.Array, is_date: bool) -> Candidates:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +27,9 @@ class Suspects:
     rest: tuple[float, float] = (np.nan, np.nan)
 
 
+_NONE = Suspects()
+
+
 def code_text(code: float) -> str:
     """A code as it would be typed."""
     return f"{code:.15g}"
@@ -34,8 +38,9 @@ def code_text(code: float) -> str:
 def find_suspects(column: Column, found: Quantities) -> Suspects:
     """The suspects at the two ends of a column of numbers."""
     low, high = found.extremes
-    if not (column.value_labels or high == 9 or _has_form(low) or _has_form(high)):
-        return Suspects()
+    at_an_end = high == 9 or _has_form(low) or _has_form(high)
+    if not (column.value_labels or (at_an_end and _has_gap(found))):
+        return _NONE
     values, places = np.unique(found.values[~found.blank], return_inverse=True)
     counts = np.bincount(places, column.counts[~found.blank])
     labelled = _labelled(column, values)
@@ -57,12 +62,21 @@ def find_suspects(column: Column, found: Quantities) -> Suspects:
             certain += ordered[-n:].tolist() * (verdict == 2)
             values, counts = values[~np.isin(values, codes)], counts[~np.isin(values, codes)]
     if not codes:
-        return Suspects()
+        return _NONE
     return Suspects(tuple(sorted(codes)), tuple(sorted(certain)), (values[0], values[-1]))
 
 
+def _has_gap(found: Quantities) -> bool:
+    """A quick look at both ends for the least that sets a code apart: a gap, or its sign."""
+    lowest, highest = found.ends
+    least = max(0.1 * (highest[-1] - lowest[-1]), 1)
+    gaps = (abs(b - a) for end in (lowest, highest) for a, b in pairwise(end))
+    return lowest[0] < 0 <= lowest[-1] or any(gap > least for gap in gaps)
+
+
 def _has_form(value: float) -> bool:
-    return _FORM.fullmatch(code_text(value)) is not None
+    is_round = value % 1 == 0 or abs(value) > 99
+    return is_round and _FORM.fullmatch(code_text(value)) is not None
 
 
 def _run(values: np.ndarray) -> int:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logit_lab.columns import ColumnFormat, find_label, parse, profile_columns
+from logit_lab.columns import ColumnFormat, Labels, find_label, match_labels, parse, profile_columns
 from logit_lab.columns.typed import as_typed, typed_table
 from logit_lab.reading import read_table
 
@@ -66,13 +66,27 @@ def test_a_top_coded_amount_is_kept(corpus, rows):
 @pytest.mark.parametrize("kind", ["number", "category"])
 def test_several_codes_typed_as_one(values, typed, kind):
     table = typed_table({"x": ["1", "98", "99", "9"]})
-    blank = [value is None for value in values(table, ColumnFormat("x", kind, missing=(typed,)))]
-    assert blank == [False, True, True, False]
+    format = profile_columns(table, (ColumnFormat("x", kind, missing=(typed,)),))["x"].format
+    assert [value is None for value in values(table, format)] == [False, True, True, False]
 
 
-def test_a_code_with_a_thousands_mark_is_one_code(values):
-    table = typed_table({"x": ["9", "999", "9,999", "1,000,000"]})
-    assert values(table, ColumnFormat("x", "number", missing=("9,999",))) == [9, 999, None, 1e6]
+@pytest.mark.parametrize(
+    ("typed", "cells", "codes"),
+    [
+        ("9,999", ["9", "999", "9,999"], ("9,999",)),
+        ("99,999", ["99", "99999"], ("99,999",)),
+        ("99,999", ["99", "999"], ("99", "999")),
+        ("9,9", ["9", "9,9"], ("9,9",)),
+    ],
+)
+def test_the_cells_say_whether_a_comma_parts_two_codes(typed, cells, codes):
+    asked = ColumnFormat("x", "number", missing=(typed,))
+    assert profile_columns(typed_table({"x": cells}), (asked,))["x"].format.missing == codes
+
+
+def test_a_code_outranks_a_word_for_yes():
+    labels = Labels(np.arange(2), ("Yes", "No"), ("yes", "no"), file_codes=("0", "1"))
+    assert match_labels(labels, ("0", "1")) == [0, 1]
 
 
 @pytest.mark.parametrize(

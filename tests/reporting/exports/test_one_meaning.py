@@ -76,6 +76,7 @@ def cases(libreoffice):
         rows = generated(name, N_TYPED, 1).drop(columns="y").to_dict("records")
         rows += [rows[5] | {column: x} for column, cells in ODD_CELLS.items() for x in cells]
         assert list(analysis.model.encoder.inputs) == list(ODD_CELLS)
+        assert analysis.model.encoder.inputs["code"].kind == "category"
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(calculator, "_MAX_ROWS", 100)
             book = openpyxl.load_workbook(io.BytesIO(REPORTS[".xlsx"].build(analysis)))

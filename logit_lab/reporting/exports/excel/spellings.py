@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from logit_lab.columns import label_key, match_labels
-from logit_lab.columns.labels import SHORT_FORMS, TRUTHS, missing_codes
+from logit_lab.columns.labels import SHORT_FORMS, TRUTHS
 from logit_lab.columns.parsed import as_labels, as_numbers
 from logit_lab.columns.quantities import number_words
 from logit_lab.columns.typed import typed_table
@@ -34,7 +34,7 @@ def spellings_of(input: CategoryEncoder) -> list[tuple[str | float, float]]:
         *sorted(BLANKS),
         *SHORT_FORMS,
         *TRUTHS,
-        *missing_codes(input.format),
+        *input.format.missing,
         *(text for pair in input.format.value_labels for text in pair),
     ]
     simple = [simplified(label) for label in named if label]
@@ -63,7 +63,7 @@ def missing_numbers(input: NumberEncoder) -> list[float]:
     """The numbers that stand for a blank."""
     if input.kind != "number":
         return []
-    codes = [*missing_codes(input.format), *(input.format.sentinels or ())]
+    codes = [*input.format.missing, *(input.format.sentinels or ())]
     plain = replace(input.format, missing=(), sentinels=None)
     values = [as_numbers(typed_table({input.name: [code]}), plain).values[0] for code in codes]
     return [value for value in values if value == value]
