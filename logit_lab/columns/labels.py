@@ -54,7 +54,7 @@ class Levels(Labels):
 
 def split_codes(column: Column, typed: Sequence[str]) -> tuple[str, ...]:
     """Codes for missing, one by one: `98,99` is two, unless some cell holds it as one number."""
-    codes = []
+    codes: list[str] = []
     for text in map(str.strip, typed):
         parts, forms = re.split(r"\s*[;,]\s*|\s+", text), [text]
         if re.fullmatch(r"-?\d{1,3}(,\d{3})+", text):
