@@ -15,6 +15,7 @@ from logit_core.threads import ThreadPool
 # still large enough for BLAS to share among threads, and for NumPy's overhead not to show.
 CHUNK_VALUES = 2**19
 CHUNK_ROWS = 2**15
+CHUNK_SCORES = 2**18
 TILE_VALUES = 2**17
 TILE_ROWS = 1024
 
@@ -107,15 +108,18 @@ class Design:
 
     def chunks(self) -> list[slice]:
         """The chunks of rows in which products are taken."""
-        return self.chunks_by_thread(1, fused=False)[0]
+        return self.chunks_by_thread(1)[0]
 
-    def chunks_by_thread(self, n_threads: int, fused: bool) -> list[list[slice]]:
-        """The chunks of rows for each thread. A fused pass splits its chunks further itself."""
+    def chunks_by_thread(self, n_threads: int, n_scores: int = 0) -> list[list[slice]]:
+        """The chunks of rows for each thread. A pass for one score splits them further itself."""
         if any(isinstance(block, Sparse) for block in self._blocks):
             return [[slice(0, self.n_rows)]]
         width = sum(block.shape[1] for block in self._blocks if isinstance(block, Dense))
         most = CHUNK_ROWS * min(n_threads, 2)
-        most = most if fused else min(most, CHUNK_VALUES // (width + 1) + 64)
+        most = most if n_scores == 1 else min(most, CHUNK_VALUES // (width + 1) + 64)
+        # Many classes' scores must stay in cache too. A single chunk is worth more: it keeps them.
+        if self.n_rows > most and n_scores > 1:
+            most = min(most, CHUNK_SCORES // n_scores + 64)
         edges = [self.n_rows * thread // n_threads for thread in range(n_threads + 1)]
         return [_split(stop, most, start) for start, stop in pairwise(edges)]
 

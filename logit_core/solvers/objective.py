@@ -97,7 +97,7 @@ class Objective:
         """The chunks of rows for each thread."""
         work = self.design.n_rows * (self.design.work() + ROW_WORK) * (self.k + 1) / 2
         n_threads = min(self.pool.threads_for(work), self.design.n_rows)
-        return self.design.chunks_by_thread(n_threads, fused=self.k == 1)
+        return self.design.chunks_by_thread(n_threads, self.k)
 
     @cached_property
     def sparse_leverage(self) -> np.ndarray | None:
