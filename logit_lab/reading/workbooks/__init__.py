@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from logit_lab.findings import Finding, counted, listed, quoted
 from logit_lab.memory import return_memory
@@ -18,13 +17,13 @@ from logit_lab.reading.header import HEAD_ROWS, count_expected, find_header
 from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import ReadOptions, Table
-from logit_lab.reading.values import cell_text, column_from_values, respelled
+from logit_lab.reading.values import cell_text, column_from_values, concatenated, respelled
 from logit_lab.reading.workbooks.book import Book
 from logit_lab.reading.workbooks.outline import Cell, Outline, address
 from logit_lab.reading.workbooks.shown import DATE_ORDERS, as_duration, as_shown
 from logit_lab.reading.workbooks.swapped_dates import mend_swapped_dates
 
-_BATCH_CELLS = 2**17
+_BATCH_CELLS = 2**15
 _LARGE_SHEET = 2**20
 
 
@@ -87,7 +86,7 @@ def _read_sheet(book: Book, name: str, request: Request) -> Table:
     if outline.n_filled > _LARGE_SHEET:
         return_memory()
 
-    columns = [Column.coded("", pa.concat_arrays([c.text() for c in part])) for part in parts]
+    columns = [*map(concatenated, parts)]
     if book.is_ods:
         columns = [*map(_with_durations, columns)]
     for j, pattern, at in sorted(outline.formatted, key=lambda group: len(group[2])):

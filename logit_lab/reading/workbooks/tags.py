@@ -43,19 +43,16 @@ class Tags:
 
     def holds(self, places: np.ndarray, word: bytes) -> np.ndarray:
         """Whether the `word` stands at each of these places in the text."""
-        found = np.ones(len(places), bool)
-        for offset, byte in enumerate(word):
-            found &= self.text[places + offset] == byte
-        return found
+        if not word:
+            return np.ones(len(places), bool)
+        runs = np.ndarray(len(self.xml) - len(word), f"S{len(word)}", self.xml, strides=1)
+        return runs[places] == word
 
     def values(self, tags: np.ndarray, attribute: bytes) -> np.ndarray:
         """Where each tag's value of the attribute starts: in the padding, if it has none."""
         nowhere = len(self.text) - _PADDING
-        if attribute + b"=" not in self.xml:
-            return np.full(len(tags), nowhere)
         signs = self._equals[self._finals == attribute[-1]]
-        for offset, byte in enumerate(attribute[-2::-1], 2):
-            signs = signs[self.text[signs - offset] == byte]
+        signs = signs[self.holds(signs - len(attribute), attribute[:-1])]
         signs = signs[self.text[signs - len(attribute) - 1] <= ord(" ")]
         places = np.full(len(self.starts) + 1, nowhere)
         places[self.starts.searchsorted(signs) - 1] = signs + 2
