@@ -4,22 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from logit_core import Progress
+from logit_core import Progress, Status
+from logit_lab.evaluation.bootstrap import Optimism, correct_for_optimism
 from logit_lab.evaluation.checks import check_model
 from logit_lab.evaluation.decision import Decision, decide
 from logit_lab.evaluation.dependence import dependence_findings
 from logit_lab.evaluation.file_checks import file_findings, label_findings
 from logit_lab.evaluation.splitters import CrossValidation, choose_splitter
-from logit_lab.evaluation.validation import validate, validate_on_file
-from logit_lab.features.sample import sample_rows
+from logit_lab.evaluation.validation import Watch, validate, validate_on_file
+from logit_lab.features.sample import SUMMARY_ROWS, sample_rows
 from logit_lab.findings import Finding, Fix, InputError, listed, quoted
 from logit_lab.inference.diagnostics import inference_findings
 from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.baseline import Baseline
 from logit_lab.modelling.cutoff_rules import CutoffRule, Fixed
-from logit_lab.modelling.dataset import training_set
+from logit_lab.modelling.dataset import Dataset, training_set
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
-from logit_lab.modelling.plan import make_plan
+from logit_lab.modelling.plan import Plan, make_plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import Scored, score
 from logit_lab.modelling.training import TrainingRun, train
@@ -52,6 +54,7 @@ class Analysis:
     interpretation: Interpretation
     findings: tuple[Finding, ...]
     diagnostics: tuple[Finding, ...]  # those of the findings that are about the coefficients
+    optimism: Optimism | None = None
 
     @cached_property
     def model(self) -> Model:
@@ -86,6 +89,45 @@ def evaluate_scored(scored: Scored) -> FileEvaluation | None:
     )
 
 
+def watcher(
+    on_step: Callable[[Stage], object], stage: str, start: float, share: float, final: bool = False
+) -> Watch:
+    """Progress callbacks for the runs of a stage that takes `share` of the work from `start`."""
+
+    def watch(run: int, runs: int) -> OnProgress:
+        name = f"{stage}, {run + 1} of {runs}" if runs > 1 else stage
+
+        def on_progress(progress: Progress | None) -> bool:
+            done = run + (progress.epoch / progress.max_epochs if progress else 0.0)
+            if (
+                on_step(Stage(name, start + share * done / runs, progress if final else None))
+                is True
+            ):
+                raise Stopped
+            return False
+
+        on_progress(None)
+        return on_progress
+
+    return watch
+
+
+def fitted(data: Dataset, plan: Plan, on_progress: OnProgress) -> TrainingRun:
+    """A final model, which also records what later files and models are set against."""
+    training = train(data, plan, on_progress)
+    model, encoded, found = training.model, training.encoded, training.unpenalised
+    is_ordinary = model.method == "maximum-likelihood" and model.status is Status.CONVERGED
+    is_ordinary &= (
+        data.weights is None and training.clusters is None and not plan.recipe.searches_terms
+    )
+    deviance = 2 * data.n * training.fit.log_loss if is_ordinary else None
+    df = len(found.estimated) * (data.n_classes - 1) if found else 0
+    chances = model.probabilities(encoded.sample(SUMMARY_ROWS))
+    baseline = Baseline.of(chances, data.labels, data.rows, deviance, df)
+    model = replace(model, fingerprint=Fingerprint.of(encoded, data.labels), baseline=baseline)
+    return replace(training, model=model)
+
+
 def analyze(
     table: Table,
     recipe: Recipe,
@@ -93,29 +135,14 @@ def analyze(
     on_step: Callable[[Stage], object] = lambda _: False,
 ) -> Analysis:
     """Train and test a model. Raises InputError, or Stopped once `on_step` returns True."""
-    final_share = 0.2 if test is None else 1.0
-
-    def watch(stage: str, start: float, share: float, final: bool) -> OnProgress:
-        def on_progress(progress: Progress | None) -> bool:
-            part = progress.epoch / progress.max_epochs if progress else 0.0
-            if on_step(Stage(stage, start + share * part, progress if final else None)) is True:
-                raise Stopped
-            return False
-
-        on_progress(None)
-        return on_progress
-
-    def watch_test(run: int, runs: int) -> OnProgress:
-        share = (1 - final_share) / runs
-        stage = f"Testing on held-out rows, {run + 1} of {runs}"
-        return watch(stage, final_share + run * share, share, final=False)
-
-    on_progress = watch("Fitting the model", 0.0, final_share, final=True)
+    # The progress bar is shared out by the number of fits.
+    fit_share = 1 / (1 + 4 * (test is None) + recipe.bootstrap)
+    tested_at = fit_share * (1 + 4 * (test is None))
+    on_progress = watcher(on_step, "Fitting the model", 0.0, fit_share, final=True)(0, 1)
+    watch_test = watcher(on_step, "Testing on held-out rows", fit_share, tested_at - fit_share)
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
-    training, about_test = train(data, plan, on_progress), []
-    fingerprint = Fingerprint.of(training.encoded, data.labels)
-    training = replace(training, model=replace(training.model, fingerprint=fingerprint))
+    training, about_test = fitted(data, plan, on_progress), []
     if test is None:
         evaluation = validate(training, table, choose_splitter(training, table), watch_test)
     elif tested := evaluate(training.model, test):
@@ -133,15 +160,29 @@ def analyze(
 
     def score_with(fix: Fix) -> float | None:
         return _quick_auc(
-            table, recipe.mended(fix.changes), watch("Testing another way", 1, 0, False)
+            table,
+            recipe.mended(fix.changes),
+            watcher(on_step, "Testing another way", tested_at, 0)(0, 1),
         )
 
     findings += dependence_findings(training, evaluation, score_with)
     findings += [*left_out, *plan.findings, *table.notes]
     findings.sort(key=lambda finding: finding.severity != "warning")
     decision = decide(evaluation, recipe.cutoff)
+    optimism = None
+    if recipe.bootstrap:
+        watch = watcher(on_step, "Resampling", tested_at, 1 - tested_at)
+        optimism = correct_for_optimism(training, recipe.bootstrap, watch)
     return Analysis(
-        table, test, recipe, training, decision, interpretation, tuple(findings), diagnostics
+        table,
+        test,
+        recipe,
+        training,
+        decision,
+        interpretation,
+        tuple(findings),
+        diagnostics,
+        optimism,
     )
 
 

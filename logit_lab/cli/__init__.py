@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from logit_lab import folders
 from logit_lab.findings import InputError
@@ -17,11 +18,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments[:1] == ["app"]:
         return _run_app(arguments[1:])
     from logit_lab.cli.arguments import parser
-    from logit_lab.cli.commands import fit, predict
 
     options = parser().parse_args(arguments)
     try:
-        (fit if options.command == "fit" else predict)(options)
+        module = "commands" if options.command in ("fit", "predict") else "validation"
+        getattr(import_module(f"logit_lab.cli.{module}"), options.command)(options)
     except InputError as error:
         return _refuse(str(error))
     except BrokenPipeError:

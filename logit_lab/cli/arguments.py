@@ -47,9 +47,7 @@ def parser() -> ArgumentParser:
     flag("--model", type=Path, default=None, metavar="FILE.json", help="save the model")
     project = "save the data, settings, model and runs"
     flag("--project", type=_file(SUFFIX), default=None, metavar=f"FILE{SUFFIX}", help=project)
-    reports: dict[str, Any] = {"type": _file(*REPORTS), "action": "append", "default": []}
-    flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")
-    flag("--json", action="store_true", default=False, help="print the results as JSON")
+    _report_flags(flag)
 
     predict = commands.add_parser("predict", help="classify rows", argument_default=SUPPRESS)
     flag = predict.add_argument
@@ -60,9 +58,36 @@ def parser() -> ArgumentParser:
     flag("--ranked", action="store_true", default=False, help="likeliest rows first")
     flag("--reasons", action="store_true", default=False, help="add each row's top three reasons")
     flag("--cutoff", type=float, metavar="P", help="in place of the model's cut-off")
-    flag("--rename", **_many(_pair("=")), metavar="OLD=NEW", help="give a column the model's name")
-    _reading_flags(predict)
+
+    about = "validate a saved model on a file, and measure drift"
+    evaluate = commands.add_parser("evaluate", help=about, argument_default=SUPPRESS)
+    flag = evaluate.add_argument
+    flag("model", type=Path, help="a model or project saved by fit or by the app")
+    flag("data", type=Path, help="rows, with their outcome if it is known")
+    flag("--by", **_many(str), default=[], metavar="COL", help="also score each value of these")
+    flag("--outcomes", type=Path, default=None, metavar="FILE", help="a file of ID and outcome")
+    flag("--id", default=None, metavar="COL", help="the column that joins it to the rows")
+    about = "save the model with its level set on these rows"
+    flag("--recalibrate", type=Path, default=None, metavar="FILE.json", help=about)
+    _report_flags(flag)
+
+    compare = commands.add_parser("compare", help="test two models", argument_default=SUPPRESS)
+    for name in ("first", "second"):
+        compare.add_argument(name, type=Path, help="a model or project")
+    compare.add_argument("data", type=Path, help="rows with their outcome")
+    _report_flags(compare.add_argument)
+
+    for command in (predict, evaluate, compare):
+        about = "give a column the model's name"
+        command.add_argument("--rename", **_many(_pair("=")), metavar="OLD=NEW", help=about)
+        _reading_flags(command)
     return main
+
+
+def _report_flags(flag: Callable[..., object]) -> None:
+    reports: dict[str, Any] = {"type": _file(*REPORTS), "action": "append", "default": []}
+    flag("--report", **reports, metavar="FILE", help="write a report: .html, .docx or .xlsx")
+    flag("--json", action="store_true", default=False, help="print the results as JSON")
 
 
 def _reading_flags(command: ArgumentParser) -> None:
@@ -107,6 +132,8 @@ def _model_flags(command: ArgumentParser) -> None:
     flag("--test-latest", metavar="COL", help="test on the latest fifth by this date")
     flag("--group", metavar="COL", help="keep rows that share it in one fold; '' for none")
     flag("--time", metavar="COL", help="test forward in time by this date; '' to ignore time")
+    flag("--by", **columns, help="also score each value of these")
+    flag("--bootstrap", type=_number(int, 1), metavar="N", help="correct for optimism")
     flag("--seed", type=_number(int, 0), metavar="N")
 
 

@@ -1,6 +1,5 @@
 """What `logit-lab fit` and `logit-lab predict` do."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -10,16 +9,20 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from logit_lab.analysis import Analysis, Stage, analyze
-from logit_lab.cli.arguments import given
-from logit_lab.cli.files import check_outputs, upload_of, write_all
-from logit_lab.cli.inputs import model_of, project_of
-from logit_lab.cli.printout import as_json, as_text, print_note, saved_json, saved_text
+from logit_lab.cli.files import check_outputs, write_all
+from logit_lab.cli.inputs import model_of, new_rows_of, project_of
+from logit_lab.cli.printout import (
+    as_json,
+    as_text,
+    print_note,
+    print_results,
+    saved_json,
+    saved_text,
+)
 from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.cutoff_rules import Fixed
-from logit_lab.modelling.plan import exact_name
-from logit_lab.modelling.scoring import needed_columns, score
-from logit_lab.reading import ReadOptions
+from logit_lab.modelling.scoring import score
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.saved import model_file, with_run
 from logit_lab.storage.project import Project, SavedModel
@@ -46,7 +49,7 @@ def fit(options: Namespace) -> None:
     files = {path: REPORTS[path.suffix.lower()].build(analysis) for path in options.report}
     saved = model_file(analysis) if options.model or options.project else b""
     _finish(project, saved, files, options)
-    _print(as_json(analysis) if options.json else as_text(analysis))
+    print_results(as_json(analysis) if options.json else as_text(analysis))
 
 
 def _analysis(project: Project) -> Analysis:
@@ -62,7 +65,7 @@ def _give_as_saved(project: Project, stored: SavedModel, options: Namespace) -> 
         raise InputError(f"{differs}, so a report needs a new model. Add --retrain.")
     _finish(project, stored.file, {}, options)
     print_note(f"{differs}. These are its saved model and results; --retrain gives new ones.")
-    _print(saved_json(stored) if options.json else saved_text(stored))
+    print_results(saved_json(stored) if options.json else saved_text(stored))
 
 
 def _finish(project: Project, model: bytes, files: dict, options: Namespace) -> None:
@@ -71,11 +74,6 @@ def _finish(project: Project, model: bytes, files: dict, options: Namespace) -> 
     if options.project:
         files[options.project] = save_project(project, lambda _: model)
     write_all(files)
-
-
-def _print(results: str | dict) -> None:
-    text = results if isinstance(results, str) else json.dumps(results, indent=1, allow_nan=False)
-    sys.stdout.buffer.write(f"{text}\n".encode())
 
 
 def predict(options: Namespace) -> None:
@@ -92,12 +90,7 @@ def predict(options: Namespace) -> None:
         if model.outcome.positive is None:
             raise InputError("A cut-off needs two classes, and this model has more.")
         model = replace(model, cutoff=Fixed(options.cutoff).cutoff)
-    upload = replace(upload_of(options.data), options=ReadOptions(**given(ReadOptions, options)))
-    table = upload.read(needed_columns(model)).table
-    del upload
-    if "rename" in options:
-        table = table.renamed({exact_name(table, old): new for old, new in options.rename})
-    scored = score(model, table)
+    scored = score(model, new_rows_of(options, model))
     rows = prediction_table(scored, options.ranked, options.reasons)
     if options.output is None:
         sys.stdout.buffer.write(predictions_csv(rows, for_excel=False))

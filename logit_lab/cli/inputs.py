@@ -14,6 +14,7 @@ from logit_lab.modelling.carry_over import Carried, carry_over
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import exact_name
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.scoring import needed_columns
 from logit_lab.reading import ReadOptions, Table
 from logit_lab.reporting.saved import carried_sentences
 from logit_lab.storage.model_file import load_model
@@ -111,3 +112,12 @@ def _formats(table: Table, options: Namespace, base: Recipe) -> tuple[ColumnForm
     for name, order in getattr(options, "date_order", ()):
         change(name, kind="date", date_order=order)
     return tuple(formats.values())
+
+
+def new_rows_of(options: Namespace, model: Model) -> Table:
+    """The file that a saved model is applied to, read and renamed as the flags say."""
+    upload = replace(upload_of(options.data), options=ReadOptions(**given(ReadOptions, options)))
+    table = upload.read(needed_columns(model)).table
+    if "rename" not in options:
+        return table
+    return table.renamed({exact_name(table, old): new for old, new in options.rename})

@@ -1,5 +1,6 @@
 """An analysis as text for a terminal, and as JSON for a program."""
 
+import json
 import re
 import sys
 import textwrap
@@ -11,10 +12,14 @@ from logit_lab.analysis import Analysis
 from logit_lab.findings import listed
 from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.reporting import performance
-from logit_lab.reporting.description import testing_phrase, training_sentence
+from logit_lab.reporting.description import training_sentence
 from logit_lab.reporting.explanation import Explanation
+from logit_lab.reporting.exports.contents import Report
 from logit_lab.reporting.grid import Grid
 from logit_lab.reporting.saved import as_grid, scores_grid
+from logit_lab.reporting.validation import records
+from logit_lab.reporting.validation.scores import optimism_grid, segments_grid, segments_sentence
+from logit_lab.reporting.validation.view import Validation
 from logit_lab.storage.project import SavedModel
 
 _MOST_ROWS = 40
@@ -40,7 +45,11 @@ def as_text(analysis: Analysis) -> str:
         performance.value_grid(decision),
         Explanation(analysis).odds_grid,
     ]
-    return _page(sentences, grids)
+    view = Validation.of(analysis)
+    if view.by:
+        sentences.append(segments_sentence(view.segments, outcome))
+        grids.append(segments_grid(view.segments))
+    return _page(sentences, [*grids, optimism_grid(view.optimism) if view.optimism else None])
 
 
 def saved_text(saved: SavedModel) -> str:
@@ -69,6 +78,18 @@ def saved_json(saved: SavedModel) -> dict[str, Any]:
             "intervals": {score.key: [score.low, score.high] for score in scores},
         },
     }
+
+
+def report_text(report: Report) -> str:
+    """A whole report, without its charts."""
+    pages = (_page([*section.prose, *section.points], section.grids) for section in report.sections)
+    return "\n\n".join(pages)
+
+
+def print_results(results: str | dict) -> None:
+    """Write text, or else JSON, to standard output."""
+    text = results if isinstance(results, str) else json.dumps(results, indent=1, allow_nan=False)
+    sys.stdout.buffer.write(f"{text}\n".encode())
 
 
 def print_note(text: str) -> None:
@@ -101,12 +122,6 @@ def _grid_text(grid: Grid) -> str:
 def as_json(analysis: Analysis) -> dict[str, Any]:
     """The results under the documented keys."""
     model, decision, fit = analysis.model, analysis.decision, analysis.training.fit
-    evaluation, confusion = decision.evaluation, decision.confusion
-    scores = {"accuracy": decision.accuracy, "auc": evaluation.auc, "log_loss": evaluation.log_loss}
-    per_class = zip(
-        decision.precision, decision.recall, decision.f1, evaluation.totals, strict=True
-    )
-    value = decision.net_values
     return {
         "target": model.outcome.name,
         "classes": model.outcome.classes,
@@ -123,28 +138,11 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
             for name, role in analysis.training.plan.roles.items()
         ],
         "terms": Explanation(analysis).term_records(),
-        "validation": {
-            "method": evaluation.splitter.name,
-            "description": testing_phrase(evaluation),
-            "rows": evaluation.n,
-            **{name: score and score.value for name, score in scores.items()},
-            "intervals": {
-                name: score and [score.low, score.high] for name, score in scores.items()
-            },
-            "confusion": (confusion if (confusion % 1).any() else confusion.astype(int)).tolist(),
-            "report": {
-                label: dict(zip(("precision", "recall", "f1", "support"), row, strict=True))
-                for label, row in zip(model.outcome.classes, per_class, strict=True)
-            },
-            "net_value": value and value[1][0],
-        },
+        "validation": records.validation_record(Validation.of(analysis)),
         "history": {
             "epoch": fit.history.epoch.tolist(),
             "log_loss": fit.history.log_loss.tolist(),
             "squared_error": fit.history.squared_error.tolist(),
         },
-        "findings": [
-            {"code": finding.code, "severity": finding.severity, "message": finding.message}
-            for finding in analysis.findings
-        ],
+        "findings": records.finding_records(analysis.findings),
     }

@@ -27,6 +27,10 @@ class Decision:
     # For a rule that is tuned on the outcomes: each row at a cut-off that was tuned without it.
     cross_fitted: "Decision | None" = None
 
+    def take(self, rows: np.ndarray) -> "Decision":
+        """The lines at these positions."""
+        return Decision(self.evaluation.take(rows), self.rule, self.cutoff, self.predicted[rows])
+
     @cached_property
     def rounded_cutoff(self) -> float:
         """To three digits, or as many more as it takes to flag the same rows."""

@@ -6,12 +6,11 @@ import numpy as np
 
 from logit_lab.columns import Labels, parse, profile_column
 from logit_lab.columns.parsed import tally
+from logit_lab.evaluation.drift import LARGE_SHIFT, column_shifts
 from logit_lab.features.encoders import NumberEncoder
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.scoring import Scored
 
-# The population stability index from which a shift is called large, by common convention.
-LARGE_SHIFT = 0.25
 _FEWEST_ROWS = 20
 
 
@@ -61,25 +60,14 @@ def label_findings(scored: Scored) -> list[Finding]:
 
 def drift_findings(scored: Scored) -> list[Finding]:
     """The columns whose population stability index is large, and more than chance."""
-    n, n_trained = scored.encoded.n, sum(scored.model.class_counts)
-    if n < _FEWEST_ROWS:
+    inputs, shifts = scored.model.encoder.inputs, []
+    if scored.encoded.n >= _FEWEST_ROWS:
+        shifts = [
+            shift.column or "" for shift in column_shifts(scored) if shift.exceeds(LARGE_SHIFT)
+        ]
+    # New rows are later, as a rule.
+    if not (names := listed([quoted(name) for name in shifts if inputs[name].kind != "date"], 8)):
         return []
-    shifts = {}
-    for name, input in scored.model.encoder.inputs.items():
-        if input.kind == "date":
-            continue  # new rows are later, as a rule
-        expected, bins = input.drift_bins(scored.columns[name], scored.encoded.values[name])
-        counts = np.bincount(bins, minlength=len(expected))
-        # Half a row more in each bin keeps an empty one finite.
-        old, new = expected + 0.5 / n_trained, (counts + 0.5) / n
-        old, new = old / old.sum(), new / new.sum()
-        filled = np.count_nonzero(expected)
-        by_chance = (filled + 4 * np.sqrt(2 * filled)) * (1 / n + 1 / n_trained)
-        if (index := (new - old) @ np.log(new / old)) > LARGE_SHIFT + by_chance:
-            shifts[name] = index
-    if not shifts:
-        return []
-    names = listed([quoted(name) for name in sorted(shifts, key=lambda name: -shifts[name])], 8)
     message = (
         f"{quoted(scored.table.name)} looks unlike the training data in {names}. Check that the "
         "units and codes are the same; if the rows really differ, trust the predictions less, or "

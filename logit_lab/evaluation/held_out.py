@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc, log_loss
+from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc, auc_influence, mean, row_losses
 from logit_lab.evaluation.splitters import ForwardInTime, LabelledFile, Splitter
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
@@ -49,8 +49,22 @@ class Evaluation:
         model: Model | None = None,
     ) -> "Evaluation":
         rows = data.rows, data.labels, data.row_weights, data.groups
-        mean = by_repeat[0] if len(by_repeat) == 1 else by_repeat.mean(axis=0)
-        return cls(splitter, table, *rows, encoded, folds, by_repeat, mean, model)
+        pooled = by_repeat[0] if len(by_repeat) == 1 else by_repeat.mean(axis=0)
+        return cls(splitter, table, *rows, encoded, folds, by_repeat, pooled, model)
+
+    def take(self, rows: np.ndarray) -> "Evaluation":
+        """The lines at these positions."""
+        return replace(
+            self,
+            rows=self.rows[rows],
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            encoded=self.encoded.take(rows),
+            folds=self.folds[:, rows],
+            by_repeat=self.by_repeat[:, rows],
+            probabilities=self.probabilities[rows],
+        )
 
     @property
     def n(self) -> int:
@@ -75,7 +89,7 @@ class Evaluation:
 
     @cached_property
     def threshold_tables(self) -> dict[int, ThresholdTable]:
-        """The positive class's sweep, or that of each of many; none where a side has no rows."""
+        """The positive class's table, or that of each of many; none where a side has no rows."""
         classes = range(len(self.totals)) if len(self.totals) > 2 else [1]
         return {
             label: ThresholdTable.of(
@@ -86,12 +100,13 @@ class Evaluation:
         }
 
     @cached_property
+    def auc_influence(self) -> tuple[float, np.ndarray, int]:
+        ranked = [(t.is_positive, self._placements(k)) for k, t in self.threshold_tables.items()]
+        return auc_influence(ranked, self.weights)
+
+    @cached_property
     def auc(self) -> Estimate | None:
-        ranked = [
-            (thresholds.is_positive, self._placements(label))
-            for label, thresholds in self.threshold_tables.items()
-        ]
-        return auc(ranked, self.uncertainty) if ranked else None
+        return auc(*self.auc_influence, self.uncertainty) if self.threshold_tables else None
 
     def _placements(self, label: int) -> np.ndarray:
         """Rows are ranked within their fold: each fold's model leans away from its own rows."""
@@ -128,4 +143,4 @@ class Evaluation:
 
     @cached_property
     def log_loss(self) -> Estimate:
-        return log_loss(self.labels, self.probabilities, self.uncertainty)
+        return mean(row_losses(self.labels, self.probabilities), self.uncertainty)

@@ -1,5 +1,6 @@
 """Headline scores with 95% intervals. Rows of one group count as one piece of evidence."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,13 @@ class Estimate:
     low: float
     high: float
 
+    @classmethod
+    def normal(
+        cls, value: float, variance: float, least: float = -math.inf, most: float = math.inf
+    ) -> "Estimate":
+        half = Z_95 * math.sqrt(max(variance, 0))
+        return cls(value, max(value - half, least), min(value + half, most))
+
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
@@ -32,6 +40,11 @@ class Uncertainty:
     groups: np.ndarray | None = None
     instability: float | None = None
     periods: np.ndarray | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the rows are an ordinary sample, for which a model's own variance holds."""
+        return self.groups is None and self.instability is None and not np.ptp(self.weights)
 
     def variance(self, influence: np.ndarray, sensitivity: float = 2) -> float:
         """Of a mean with these influence values, scaled so that a normal interval suits it.
@@ -55,7 +68,7 @@ def share(hit: np.ndarray, rows: Uncertainty) -> Estimate:
     value = float(shares @ hit)
     variance = rows.variance(shares * (hit - value))
     if 0 < value < 1 and variance:
-        return wilson(value, min(value * (1 - value) / variance, len(hit)))
+        return wilson(value, min(value * (1 - value) / variance, int(np.count_nonzero(shares))))
     return wilson(value, 1 / _clustered(shares, rows.groups))
 
 
@@ -66,34 +79,49 @@ def wilson(value: float, n: float) -> Estimate:
     return Estimate(value, float(centre - half) / (1 + pull), float(centre + half) / (1 + pull))
 
 
-def log_loss(labels: np.ndarray, probabilities: np.ndarray, rows: Uncertainty) -> Estimate:
-    """The weighted mean negative log-likelihood, with a normal interval."""
-    given = probabilities[np.arange(len(labels)), labels]
-    losses = -np.log(np.maximum(given, np.finfo(float).eps))
+def two_sided_p(value: float, variance: float) -> float:
+    """Of a normal estimate, against 0."""
+    return math.erfc(abs(value) / math.sqrt(2 * variance)) if variance > 0 else float(not value)
+
+
+def row_losses(labels: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Each row's negative log-likelihood."""
+    return -np.log(np.maximum(probabilities[np.arange(len(labels)), labels], np.finfo(float).eps))
+
+
+def mean(losses: np.ndarray, rows: Uncertainty) -> Estimate:
+    """The weighted mean of a loss, with a normal interval."""
     shares = rows.weights / rows.weights.sum()
     value = float(shares @ losses)
-    half = Z_95 * rows.variance(shares * (losses - value)) ** 0.5
-    return Estimate(value, max(value - half, 0.0), value + half)
+    return Estimate.normal(value, rows.variance(shares * (losses - value)), least=0.0)
 
 
-def auc(ranked: Sequence[tuple[np.ndarray, np.ndarray]], uncertainty: Uncertainty) -> Estimate:
-    """The mean area under the classes' ROC curves, with DeLong's interval.
+def auc_influence(
+    ranked: Sequence[tuple[np.ndarray, np.ndarray]], weights: np.ndarray
+) -> tuple[float, np.ndarray, int]:
+    """The mean area under the classes' ROC curves, DeLong's influence values, and the fewest rows.
 
-    `ranked` gives each class's rows and `Sweep.placements`, with NaN for a row that has none.
+    `ranked` gives each class's rows and their placements, with NaN for a row that has none.
     """
-    weights = uncertainty.weights
-    value, influence, fewest = 0.0, np.zeros(len(weights)), len(weights)
+    value, influence, fewest = 0.0, np.zeros(len(weights)), []
     for is_positive, placements in ranked:
         for side in (is_positive, ~is_positive):
             rows = np.flatnonzero(side & ~np.isnan(placements))
             shares, n = weights[rows] / weights[rows].sum(), len(rows)
             area = float(shares @ placements[rows])
-            value, fewest = value + area / 2 / len(ranked), min(fewest, n)
+            value += area / 2 / len(ranked)
+            fewest.append(n)
             unbiased = np.sqrt(n / max(n - 1, 1))
             influence[rows] += shares * (placements[rows] - area) * unbiased / len(ranked)
+    # One rare class among many moves their mean but little.
+    return value, influence, max(min(fewest), 2 * (len(ranked) > 1))
+
+
+def auc(value: float, influence: np.ndarray, fewest: int, uncertainty: Uncertainty) -> Estimate:
+    """An AUC with its interval, from what `auc_influence` gives."""
     half = Z_95 * uncertainty.variance(influence, sensitivity=1) ** 0.5
     # A flawless ranking has no variance, but proves only as much as its rarer class has rows.
-    if half < 1e-12 or (fewest < 2 and len(ranked) == 1):
+    if half < 1e-12 or fewest < 2:
         return wilson(min(value, 1.0), fewest)
     if uncertainty.instability is None:
         return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))

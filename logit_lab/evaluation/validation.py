@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from logit_lab.evaluation.held_out import Evaluation
-from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc
+from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc, auc_influence
 from logit_lab.evaluation.splitters import N_FOLDS, CrossValidation, LabelledFile, Split, Splitter
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
@@ -22,9 +22,15 @@ from logit_lab.reading import Table
 Watch = Callable[[int, int], OnProgress]
 
 
-def validate(training: TrainingRun, table: Table, splitter: Splitter, watch: Watch) -> Evaluation:
+def validate(
+    training: TrainingRun,
+    table: Table,
+    splitter: Splitter,
+    watch: Watch,
+    splits: list[Split] | None = None,
+) -> Evaluation:
     """Out-of-sample predictions, each from a model that was learned afresh on its split."""
-    data, splits = training.data, list(splitter.splits(training))
+    data, splits = training.data, splits or list(splitter.splits(training))
     shape = (splits[-1].repeat + 1, data.n)
     folds, probabilities = np.full(shape, -1), np.zeros((*shape, data.n_classes))
     for run, split in enumerate(splits):
@@ -36,14 +42,13 @@ def validate(training: TrainingRun, table: Table, splitter: Splitter, watch: Wat
         folds, probabilities = folds[:, rows], probabilities[:, rows]
     final = training.model if isinstance(splitter, CrossValidation) else None
     evaluation = Evaluation.of(splitter, table, data, encoded, folds, probabilities, final)
-    return replace(evaluation, instability=_instability(training, evaluation))
-
-
-def _instability(training: TrainingRun, evaluation: Evaluation) -> float:
-    """The share of the scores' variance that is the training rows' noise, by the jackknife."""
     rows = sample_rows(evaluation.n, 2_000)
-    final = training.model.probabilities(evaluation.encoded.take(rows))
-    held = evaluation.by_repeat[0, rows]
+    own = training.model.probabilities(encoded.take(rows))
+    return replace(evaluation, instability=noise_share(probabilities[0, rows], own))
+
+
+def noise_share(held: np.ndarray, final: np.ndarray) -> float:
+    """The share of held-out predictions' variance that is training noise, by the jackknife."""
     noise = (N_FOLDS - 1) * np.var(held - final, axis=0).sum()
     return float(min(noise / (np.var(held, axis=0).sum() + 1e-300), 1.0))
 
@@ -78,4 +83,7 @@ def training_auc(training: TrainingRun, probabilities: np.ndarray) -> Estimate |
     if data.n_classes > 2:
         return None
     placements = ThresholdTable.of(probabilities[:, 1], is_positive, data.row_weights).placements()
-    return auc([(is_positive, placements)], Uncertainty(data.row_weights, training.clusters))
+    return auc(
+        *auc_influence([(is_positive, placements)], data.row_weights),
+        Uncertainty(data.row_weights, training.clusters),
+    )

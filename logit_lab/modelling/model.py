@@ -12,6 +12,7 @@ from logit_lab.features.encoder import Encoder
 from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import Interaction, Linear, Spline, Term
+from logit_lab.modelling.baseline import Baseline, Recalibration
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.outcome import Outcome
@@ -40,6 +41,8 @@ class Model:
     sampling: Sampling
     cutoff: float = DEFAULT_CUTOFF
     fingerprint: Fingerprint | None = None
+    baseline: Baseline | None = None
+    recalibrations: tuple[Recalibration, ...] = ()
 
     @property
     def family(self) -> Family:

@@ -150,7 +150,7 @@ def _match_names(table: Table, recipe: Recipe) -> Recipe:
     for field in ("target", "weights", "group", "test_latest", "time", "trials"):
         changes[field] = getattr(recipe, field) and exact(getattr(recipe, field))
     shapes = ("curves", "no_curves", "rising", "falling", "no_interactions")
-    for field in ("use", "include", "ignore", *shapes):
+    for field in ("use", "include", "ignore", "by", *shapes):
         changes[field] = tuple(map(exact, getattr(recipe, field)))
     return replace(
         recipe,

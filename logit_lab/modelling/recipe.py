@@ -52,6 +52,8 @@ class Recipe:
     group: str | None = None  # NO_GROUP declines any groups or copies that are found
     test_latest: str | None = None  # a date column: test on its latest period
     time: str | None = None  # a date column to test forward in; "" declines any that is found
+    by: tuple[str, ...] = ()  # columns for whose values the scores are also given
+    bootstrap: int = 0  # resamples by which to correct the apparent scores for optimism
     seed: int = 0
     ascent: Settings = field(default_factory=Settings)
     cutoff: CutoffRule = field(default_factory=Fixed)

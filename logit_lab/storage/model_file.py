@@ -13,6 +13,7 @@ from logit_lab.features import encoders, factors, terms
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import Inputs
 from logit_lab.findings import InputError, quoted
+from logit_lab.modelling.baseline import Baseline, Recalibration
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.outcome import Outcome
@@ -27,6 +28,8 @@ _CLASSES: dict[Any, Any] = {
     schema.Outcome: Outcome,
     schema.Sampling: Sampling,
     schema.Fingerprint: Fingerprint,
+    schema.Baseline: Baseline,
+    schema.Recalibration: Recalibration,
     schema.Number: encoders.NumberEncoder,
     schema.Category: encoders.CategoryEncoder,
     schema.Sparse: encoders.SparseEncoder,
@@ -66,6 +69,8 @@ def save_model(model: Model, results: Any = None) -> bytes:
             for term, s in model.encoder.spans.items()
         ],
         fingerprint=_stored(model.fingerprint),
+        baseline=_stored(model.baseline),
+        recalibrations=list(map(_stored, model.recalibrations)),
         settings=settings_of(model.recipe),
         results=results,
     )
@@ -134,6 +139,8 @@ def _model(file: schema.ModelFile) -> Model:
         sampling=_loaded(file.sampling),
         cutoff=file.cutoff,
         fingerprint=_loaded(file.fingerprint),
+        baseline=_loaded(file.baseline),
+        recalibrations=tuple(map(_loaded, file.recalibrations)),
     )
 
 

@@ -66,6 +66,28 @@ class Fingerprint(Stored):
     checksum: int
 
 
+class Baseline(Stored):
+    """The training scores' distribution, and the deviance of an ordinary fit."""
+
+    edges: Annotated[tuple[float, ...], msgspec.Meta(min_length=1)]
+    shares: tuple[Share, ...]
+    deviance: float | None
+    df: Count
+    checksum: int
+
+    def __post_init__(self) -> None:
+        if len(self.shares) != len(self.edges) + 1:
+            raise ValueError("the bins do not fit their edges")
+
+
+class Recalibration(Stored):
+    """One correction to the intercepts since training."""
+
+    file: str
+    rows: Count
+    shifts: tuple[float, ...]
+
+
 class Number(Stored, tag="number"):
     """A number or date column."""
 
@@ -197,5 +219,7 @@ class ModelFile(Stored):
     columns: list[Number | Category | Sparse | Text | Choices]
     terms: list[Linear | Spline | Seasonal | MissingIndicator | Interaction | OneHot | SparseBlock]
     fingerprint: Fingerprint | None
+    baseline: Baseline | None
+    recalibrations: list[Recalibration]
     settings: Any = None
     results: Any = None

@@ -2,19 +2,25 @@
 
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from logit_lab import __version__
 from logit_lab.analysis import Analysis
+from logit_lab.evaluation.metrics import Estimate
 from logit_lab.findings import counted, quoted
+from logit_lab.modelling.model import Model
 from logit_lab.reporting import description, performance
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.sample import row_flow_grid, sample_size_sentence
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.validation.view import Validation
+
+if TYPE_CHECKING:
+    from logit_lab.reporting.figures.style import Chart
 
 # A document shows no more of a table than this; the workbook has all of it.
 MAX_DOCUMENT_ROWS = 200
@@ -41,11 +47,38 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """A report's text and tables, in order."""
+    """A report's text and tables, in order. `charts(for_paper)` draws each section's.
+
+    The Excel report of a `model` holds its calculator.
+    """
 
     title: str
     subtitle: str
     sections: list[Section]
+    charts: Callable[[bool], Mapping[str, list["Chart"]]]
+    scores: Sequence[tuple[str, Estimate, str, str]] = ()
+    model: Model | None = None
+
+
+def made_from(file: str) -> str:
+    """A report's subtitle."""
+    return f"From {quoted(file)}, made with Logit Lab on {date.today()}"
+
+
+def testing_section(validation: Validation, lead: bool = True) -> Section:
+    """The validation view, with the classification report at the cut-off."""
+    decision, outcome = validation.decision, validation.model.outcome
+    scores, *more = validation.grids
+    grids = [
+        scores,
+        performance.confusion_grid(decision, outcome),
+        performance.classification_report(decision, outcome),
+        performance.value_grid(decision),
+        *more,
+    ]
+    cutoff = [performance.cutoff_sentence(decision)] if outcome.positive is not None else []
+    paragraphs = validation.sentences * lead + cutoff
+    return Section("testing", "How well it predicts", paragraphs, grids=[*filter(None, grids)])
 
 
 def build_report(analysis: Analysis) -> Report:
@@ -58,14 +91,7 @@ def build_report(analysis: Analysis) -> Report:
         [performance.verdict(decision, outcome), explanation.headline],
         warnings=[f.message for f in findings if f.severity == "warning"],
     )
-    grids = [
-        performance.scores_grid(decision),
-        performance.confusion_grid(decision, outcome),
-        performance.classification_report(decision, outcome),
-        performance.value_grid(decision),
-    ]
-    cutoff = [performance.cutoff_sentence(decision)] if outcome.positive is not None else []
-    testing = Section("testing", "How well it predicts", cutoff, grids=[*filter(None, grids)])
+    testing = testing_section(Validation.of(analysis))
     effects = Section(
         "effects",
         "What drives the outcome",
@@ -84,10 +110,19 @@ def build_report(analysis: Analysis) -> Report:
     settings = _settings_grid(analysis)
     methods = Section("methods", "Methods and settings", [explanation.methods], grids=[settings])
     middle = [effects, testing] if model.recipe.goal == "explain" else [testing, effects]
+
+    def charts(for_paper: bool) -> dict[str, list["Chart"]]:
+        from logit_lab.reporting.exports.charts import analysis_charts
+
+        return analysis_charts(analysis, for_paper)
+
     return Report(
         f"Logistic regression of {quoted(outcome.name)}",
-        f"From {quoted(analysis.table.name)}, made with Logit Lab on {date.today()}",
+        made_from(analysis.table.name),
         [verdict, *middle, data, methods],
+        charts,
+        performance.headline_scores(decision),
+        model,
     )
 
 

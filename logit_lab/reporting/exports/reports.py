@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
+    from logit_lab.reporting.exports.contents import Report
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 
 
 @dataclass(frozen=True)
 class ReportFormat:
-    """A report's file format. `module` names the module whose `build` writes it."""
+    """A report's file format. `module` names the module whose `write` makes it."""
 
     label: str
     about: str
@@ -20,8 +21,12 @@ class ReportFormat:
     module: str
 
     def build(self, analysis: "Analysis") -> bytes:
-        """The report's bytes."""
-        return import_module(f"logit_lab.reporting.exports.{self.module}").build(analysis)
+        """The bytes of a trained model's report."""
+        return self.write(import_module(f"{__package__}.contents").build_report(analysis))
+
+    def write(self, report: "Report") -> bytes:
+        """The bytes of any report."""
+        return import_module(f"{__package__}.{self.module}").write(report)
 
 
 REPORTS = {

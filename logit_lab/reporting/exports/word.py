@@ -2,7 +2,6 @@
 
 import io
 import re
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
@@ -15,15 +14,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Cm, Pt, RGBColor
 
-from logit_lab.analysis import Analysis
-from logit_lab.reporting.description import testing_phrase
-from logit_lab.reporting.explanation import Explanation
-from logit_lab.reporting.exports.contents import PrintedTable, build_report
-from logit_lab.reporting.figures.effects import explanation_charts
+from logit_lab.reporting.exports.contents import PrintedTable, Report
 from logit_lab.reporting.figures.journal import chart_file, lacks_font
-from logit_lab.reporting.figures.performance import calibration_chart, roc_chart
 from logit_lab.reporting.figures.style import Chart
-from logit_lab.reporting.figures.value import value_charts
 
 _FONT = "Times New Roman"
 _TEXT_WIDTH = Cm(16.6)
@@ -37,9 +30,9 @@ _NO_FONT = (
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def build(analysis: Analysis) -> bytes:
+def write(report: Report) -> bytes:
     """The Word report's bytes."""
-    report, document = build_report(analysis), _blank_document()
+    document = _blank_document()
     document.core_properties.title = _writable(report.title)
 
     def add(text: str, style: str | None = None) -> Any:
@@ -47,7 +40,7 @@ def build(analysis: Analysis) -> bytes:
 
     add(report.title, "Title")
     add(report.subtitle, "Table Note")
-    number, figure_numbers, charts = 0, count(1), _charts(analysis)
+    number, figure_numbers, charts = 0, count(1), report.charts(True)
     for section in report.sections:
         _orient(document, landscape=False)
         add(section.title, "Heading 1")
@@ -72,18 +65,6 @@ def build(analysis: Analysis) -> bytes:
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
-
-
-def _charts(analysis: Analysis) -> dict[str, list[Chart]]:
-    """By section, the figures that a paper needs."""
-    evaluation, outcome = analysis.decision.evaluation, analysis.model.outcome
-    ranking = [roc_chart, calibration_chart] if evaluation.threshold_tables else []
-    testing = [*(chart(evaluation, outcome) for chart in ranking), *value_charts(analysis.decision)]
-    source = f"Tested by {testing_phrase(evaluation)}."
-    return {
-        "effects": explanation_charts(Explanation(analysis)),
-        "testing": [replace(chart, caption=f"{chart.caption} {source}") for chart in testing],
-    }
 
 
 def _add_figure(document: Any, chart: Chart, number: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from logit_lab.evaluation.calibration import calibration_bins
+from logit_lab.evaluation.calibration import calibration_bins, calibration_curve
 from logit_lab.evaluation.decision import Decision
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.thresholds import ThresholdTable
@@ -119,9 +119,18 @@ def _sweeps(
 
 
 def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
-    """The reliability diagram: observed against predicted probability, in bins."""
-    traces = []
-    for label, name, colour in _curves(evaluation, outcome):
+    """Observed against predicted probability: in bins, and as a smooth curve with its band."""
+    traces, curves = [], _curves(evaluation, outcome)
+    for label, name, colour in curves:
+        if smooth := calibration_curve(evaluation, label):
+            x, (low, rate, high) = smooth
+            shade = {
+                "fill": "toself",
+                "fillcolor": style.translucent(colour, 0.2 / len(curves) ** 0.5),
+            }
+            band = line(np.r_[x, x[::-1]], np.r_[low, high[::-1]], "95% band", hoverinfo="skip")
+            traces.append(band | shade | {"line": {"width": 0}, "showlegend": False})
+            traces.append(line(x, rate, name, colour))
         predicted, observed = calibration_bins(evaluation, label)
         bars = {
             "array": [share.high - share.value for share in observed],
@@ -130,12 +139,14 @@ def calibration_chart(evaluation: Evaluation, outcome: Outcome) -> Chart:
             "width": 0,
         }
         heights = [share.value for share in observed]
-        traces.append(line(predicted, heights, name, colour, mode="lines+markers", error_y=bars))
+        look = {"mode": "markers", "showlegend": not smooth, "marker": {"color": colour}}
+        traces.append(line(predicted, heights, name, colour, error_y=bars) | look)
     traces.append(guide([0, 1], [0, 1], "Perfect"))
     return Chart(
         "Can the probabilities be trusted? (calibration)",
         _square(traces, "Predicted probability", "How often it happened"),
-        "On the dotted line, rows given 30% come true 30% of the time; bars are 95% intervals.",
+        "On the dotted line, rows given 30% come true 30% of the time. Dots are equal groups of "
+        "rows; bars and shading are 95% intervals.",
         _FORMAL,
     )
 

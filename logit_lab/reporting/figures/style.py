@@ -34,6 +34,7 @@ class Chart:
     caption: str
     formal: Mapping[str, str] = field(default_factory=dict)
     statistic: str = ""
+    is_narrow: bool = False  # two fit side by side on a page
 
 
 def plain(text: object, most: int = 40) -> str:

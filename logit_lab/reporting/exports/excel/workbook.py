@@ -7,9 +7,8 @@ import textwrap
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from logit_lab.analysis import Analysis
 from logit_lab.reading.names import unique_names
-from logit_lab.reporting.exports.contents import Report, build_report, is_numeric
+from logit_lab.reporting.exports.contents import Report, is_numeric
 from logit_lab.reporting.exports.excel.calculator import unsupported_reason, write_calculator
 from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, write_cell
 from logit_lab.reporting.grid import P_VALUE, Grid, cell_text
@@ -18,18 +17,19 @@ _SUMMARY_WIDTH = 72
 _WIDEST_COLUMN = 60
 
 
-def build(analysis: Analysis) -> bytes:
+def write(report: Report) -> bytes:
     """The Excel report's bytes."""
-    report, file = build_report(analysis), io.BytesIO()
+    file = io.BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
-        styles, calculator = Styles(book), book.add_worksheet("Calculator")
+        styles, calculator = Styles(book), report.model and book.add_worksheet("Calculator")
         summary = book.add_worksheet("Summary")
         _write_summary(summary, styles, report)
         grids = [grid for section in report.sections for grid in section.grids]
         for grid, name in zip(grids, unique_names(list(map(_sheet_name, grids))), strict=True):
             _write_grid(book.add_worksheet(name), styles, grid)
-        write_calculator(book, calculator, styles, analysis.model)
-        if unsupported_reason(analysis.model):
+        if report.model:
+            write_calculator(book, calculator, styles, report.model)
+        if report.model and unsupported_reason(report.model):
             summary.activate()
     return file.getvalue()
 

@@ -1,0 +1,1 @@
+"""A model's proof in words, tables and JSON: validation, comparison and monitoring."""
