@@ -6,7 +6,7 @@ from logit_lab.analysis import Analysis
 from logit_lab.findings import Finding
 from logit_lab.reporting.description import testing_phrase, training_sentence
 from logit_lab.reporting.figures.loss import fit_chart
-from logit_lab.reporting.figures.performance import confusion_chart, ranking_charts
+from logit_lab.reporting.figures.performance import confusion_chart
 from logit_lab.reporting.performance import classification_report, verdict
 from pages.ui.guards import require_analysis
 from pages.ui.report_menu import report_menu
@@ -18,7 +18,6 @@ from pages.ui.shell import go_to, run_page
 from pages.ui.show import (
     escape_markdown,
     show_chart,
-    show_charts,
     show_findings,
     show_grid,
     show_scores,
@@ -43,7 +42,7 @@ def draw() -> None:
     _next_steps(analysis)
     views = {
         "Right and wrong": lambda: _show_classification(analysis),
-        "Ranking and probabilities": lambda: _show_ranking(analysis),
+        "Can it be trusted? (validation)": lambda: _show_validation(analysis),
         "How it was trained": lambda: _show_training(analysis),
     }
     lazy_tabs("results-tab", views)
@@ -75,9 +74,10 @@ def _show_classification(analysis: Analysis) -> None:
     show_chart(memoize("loss", lambda training: fit_chart(training.fit), analysis.training))
 
 
-def _show_ranking(analysis: Analysis) -> None:
-    evaluation, outcome = analysis.decision.evaluation, analysis.model.outcome
-    show_charts(memoize("ranking", ranking_charts, evaluation, outcome))
+def _show_validation(analysis: Analysis) -> None:
+    from pages.ui.validation.view import show_validation
+
+    show_validation(analysis)
 
 
 def _show_training(analysis: Analysis) -> None:

@@ -60,6 +60,10 @@ def draw() -> None:
         show_grid(runs_grid(session.runs))
         curves = {f"Run {run.number}": (run.epochs, run.losses) for run in session.runs}
         show_chart(loss_chart(curves), titled=False)
+        if session.job is None:
+            from pages.ui.validation.compare import compare_runs
+
+            compare_runs()
     with progress:
         follow_training()
 

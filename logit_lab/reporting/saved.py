@@ -6,6 +6,8 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from logit_lab.findings import listed
 from logit_lab.modelling.carry_over import Carried
 from logit_lab.modelling.cutoff_rules import Fixed
@@ -18,6 +20,7 @@ from logit_lab.storage import results_schema as schema
 from logit_lab.storage.model_file import save_model
 from logit_lab.storage.project import held_out_scores
 from logit_lab.storage.project_schema import Run
+from logit_lab.storage.settings import settings_of
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
@@ -116,6 +119,8 @@ def _run(number: int, analysis: Analysis) -> Run:
         rows=rows.hexdigest()[:16],
         epochs=fit.history.epoch.tolist(),
         losses=fit.history.log_loss.tolist(),
+        table=analysis.table.digest,
+        recipe=msgspec.json.decode(msgspec.json.encode(settings_of(analysis.recipe))),
     )
 
 

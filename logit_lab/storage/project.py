@@ -120,6 +120,9 @@ class NewRows:
     ranked: bool | None = None  # None: if the model has a cut-off of its own
     reasons: bool = False
     room: int | None = None  # flag at most this many
+    outcomes: Source | None = None  # a later file of ID and outcome
+    outcome_id: str | None = None
+    by: tuple[str, ...] = ()  # the columns that split their scores
 
 
 @dataclass

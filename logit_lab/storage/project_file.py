@@ -72,6 +72,7 @@ def save_project(project: Project, model_file: Callable[["Analysis"], bytes]) ->
         new_rows=schema.NewRows(
             file(rows.source) if rows.source else None,
             *(rows.only_unlabelled, rows.column_map, rows.ranked, rows.reasons, rows.room),
+            *(file(rows.outcomes) if rows.outcomes else None, rows.outcome_id, rows.by),
         )
         if rows
         else None,
@@ -147,6 +148,7 @@ class ProjectFile:
             project.new_rows = NewRows(
                 source(rows.file, needed) if rows.file else None,
                 *(rows.only_unlabelled, rows.column_map, rows.ranked, rows.reasons, rows.room),
+                *(source(rows.outcomes) if rows.outcomes else None, rows.outcome_id, rows.by),
             )
         return project
 
@@ -174,7 +176,8 @@ class ProjectFile:
         models = [model for model in (manifest.model, manifest.spare_model) if model]
         inputs = [manifest.inputs, *(model.inputs for model in models if model.inputs)]
         files = [file for each in inputs for file in (each.data, each.test) if file]
-        files += [manifest.new_rows.file] if manifest.new_rows and manifest.new_rows.file else []
+        if rows := manifest.new_rows:
+            files += filter(None, [rows.file, rows.outcomes])
         for each in inputs:
             recipe_from(each.settings, strict=True)
         for file in files:

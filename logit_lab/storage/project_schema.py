@@ -53,6 +53,9 @@ class NewRows(Stored, frozen=True):
     ranked: bool | None
     reasons: bool
     room: Annotated[int, msgspec.Meta(ge=1)] | None
+    outcomes: File | None
+    outcome_id: str | None
+    by: tuple[str, ...]
 
 
 class Run(Stored, frozen=True):
@@ -69,6 +72,8 @@ class Run(Stored, frozen=True):
     rows: str
     epochs: list[float]
     losses: list[float | None]
+    table: str  # the digest of its training table
+    recipe: dict[str, Any]
 
 
 class Manifest(Stored, frozen=True):

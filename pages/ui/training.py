@@ -28,7 +28,9 @@ def start_training() -> None:
     session = get_session()
     if (inputs := session.inputs) is not None:
         # The cut-off rule is applied afterwards, so that one which cannot be met costs no model.
-        _start(session, replace(inputs, recipe=replace(inputs.recipe, cutoff=Fixed())))
+        # The bootstrap is asked for anew, as it would make every run 200 times as long.
+        recipe = replace(inputs.recipe, cutoff=Fixed(), bootstrap=0)
+        _start(session, replace(inputs, recipe=recipe))
 
 
 def start_restoring(session: Session) -> None:
@@ -127,7 +129,7 @@ def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
         and missing_columns(analysis.model, rows.source.table)
     ):
         session.new_rows = None
-    session.change(cutoff=analysis.recipe.cutoff)
+    session.change(cutoff=analysis.recipe.cutoff, bootstrap=0)
     session.analysis, session.trained_on = analysis, inputs
     session.opened, session.spare = None, session.opened or session.spare
     session.cache, session.carried, session.replaced = {}, None, None

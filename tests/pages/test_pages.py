@@ -30,7 +30,7 @@ def test_each_sample_goes_through_every_page_and_tab(sample):
         assert "It holds" in visitor.text
     visitor.train()
     assert "for always guessing" in visitor.text
-    visitor.open("results", results_tab="Ranking and probabilities")
+    visitor.open("results", results_tab="Can it be trusted? (validation)")
     assert len(visitor.app.get("plotly_chart")) == 4
     visitor.open("results", results_tab="How it was trained")
     assert "The model learned from" in visitor.text

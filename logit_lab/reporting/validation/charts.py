@@ -50,7 +50,7 @@ def comparison_charts(comparison: Comparison, names: Sequence[str]) -> list[Char
             f"The curve nearer the top left corner ranks rows better.{about}",
         ),
         Chart(
-            "Can the probabilities be trusted? (calibration)",
+            "Whose probabilities are truer? (calibration)",
             square(levels, "Perfect", "Predicted probability", "How often it happened"),
             f"The line nearer the dotted one has the truer probabilities.{about}",
         ),

@@ -46,13 +46,14 @@ class Validation:
         return list(filter(None, found))
 
     @cached_property
+    def overall_grids(self) -> list[Grid]:
+        """The tables of all the rows together."""
+        scores, outcome = self.scores, self.model.outcome
+        more = phrases.classes_grid(scores, outcome), phrases.deciles_grid(scores, outcome)
+        return [phrases.measures_grid(scores), *filter(None, more)]
+
+    @property
     def grids(self) -> list[Grid]:
-        outcome = self.model.outcome
-        found = [
-            phrases.measures_grid(self.scores),
-            phrases.classes_grid(self.scores, outcome),
-            phrases.deciles_grid(self.scores, outcome),
-            phrases.segments_grid(self.segments) if self.by else None,
-            phrases.optimism_grid(self.optimism) if self.optimism else None,
-        ]
-        return list(filter(None, found))
+        segments = [phrases.segments_grid(self.segments)] if self.by else []
+        optimism = [phrases.optimism_grid(self.optimism)] if self.optimism else []
+        return [*self.overall_grids, *segments, *optimism]

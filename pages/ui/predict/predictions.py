@@ -9,29 +9,25 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from logit_lab.analysis import evaluate_scored
 from logit_lab.evaluation.decision import tuned_cutoff
 from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.evaluation.thresholds import ThresholdTable
-from logit_lab.findings import InputError, counted, listed, quoted
+from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF, Capacity
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reporting.exports.predictions import prediction_table
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.exports.rows_csv import predictions_csv
 from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
-from logit_lab.reporting.performance import classification_report, verdict
 from logit_lab.storage.project import NewRows
 from pages.ui.session import memoize
 from pages.ui.show import (
-    show_caption,
     show_findings,
-    show_grid,
     show_heading,
     show_rows,
-    show_scores,
     show_text,
 )
+from pages.ui.validation.monitor import show_proof
 from pages.ui.widgets import bind, download
 
 _PREVIEW_ROWS = 200
@@ -70,10 +66,7 @@ def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> 
     _downloads(flagged, ranked, reasons, own_names)
     preview = memoize("preview", _preview, flagged, ranked, reasons)
     show_rows(preview.rename(columns=own_names), table.n_rows, hide_index=True)
-    try:
-        _show_performance(scored)
-    except InputError as doubt:
-        show_caption(doubt)
+    show_proof(scored, rows)
 
 
 def _limit_flagged(scored: Scored, room: int | None) -> Scored:
@@ -119,19 +112,3 @@ def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
     first, names = list(frame).index("predicted"), list(frame)
     lead = 3 if ranked else 1
     return frame[[*names[:lead], *names[first:], *names[lead:first]]].round(3)
-
-
-def _show_performance(scored: Scored) -> None:
-    """How the model did, if the file gives the outcome and is not what it learned from."""
-    model = scored.model
-    if not (tested := memoize("tested", evaluate_scored, scored)):
-        return
-    decision = tested.decision
-    if decision.evaluation.share_seen > 0.9:
-        st.caption("The model learned from these rows, so they cannot test it.")
-        return
-    show_findings(tested.findings)
-    show_heading("How the model did on this file")
-    show_text(verdict(decision, model.outcome))
-    show_scores(decision)
-    show_grid(classification_report(decision, model.outcome), titled=False)

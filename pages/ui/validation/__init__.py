@@ -1,0 +1,1 @@
+"""The parts of pages that prove a model: validation, monitoring and comparison."""
