@@ -55,6 +55,20 @@ class Clip:
 
 
 @dataclass(frozen=True)
+class InBand:
+    """1 where a number is at least `low` and under `high`. None leaves that end open."""
+
+    column: str
+    low: float | None
+    high: float | None
+
+    def formula(self, inputs: Inputs) -> str:
+        low = "" if self.low is None else f"{self.low:.15g} ≤ "
+        high = "" if self.high is None else f" < {self.high:.15g}"
+        return f"[{low}{self.column}{high}]"
+
+
+@dataclass(frozen=True)
 class IsBlank:
     """1 where a number was blank."""
 
@@ -88,4 +102,4 @@ class ItemValue:
         return f"weight of {name} in {self.column}" if is_text else name
 
 
-Factor = Indicator | Clip | IsBlank | InCycle | ItemValue
+Factor = Indicator | Clip | InBand | IsBlank | InCycle | ItemValue

@@ -7,7 +7,7 @@ import numpy as np
 
 from logit_lab.columns import ColumnFormat, Numbers
 from logit_lab.features.encoders.base import MIN_LEVEL_ROWS, ColumnEncoder, Notes
-from logit_lab.features.factors import Clip, Indicator
+from logit_lab.features.factors import Clip, InBand, Indicator
 from logit_lab.features.sample import sampled
 from logit_lab.features.terms import Linear, MissingIndicator, Spline, Term
 from logit_lab.findings import date_text
@@ -105,6 +105,8 @@ class NumberEncoder(ColumnEncoder):
         span = f"the training range ({self.show(self.low)} to {self.show(self.high)})"
         if is_held(terms):
             yield far, f"outside {span}, where its effect is held level: scored as the nearer end"
+        elif any(isinstance(term.factors(0)[0], InBand) for term in terms):
+            yield far, f"far outside {span}, scored by its band"
         elif terms:
             yield far, f"far outside {span}, scored by extending the trend"
 
