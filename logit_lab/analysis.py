@@ -22,6 +22,7 @@ from logit_lab.modelling.dataset import Dataset, training_set
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import Plan, make_plan
+from logit_lab.modelling.preparation import prepare
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import Scored, score
 from logit_lab.modelling.training import TrainingRun, train
@@ -59,6 +60,11 @@ class Analysis:
     @cached_property
     def model(self) -> Model:
         return replace(self.training.model, recipe=self.recipe, cutoff=self.decision.cutoff)
+
+    @cached_property
+    def prepared(self) -> Table:
+        """The table after the recipe's steps. The training rows are positions in it."""
+        return prepare(self.table, self.recipe)
 
     def with_cutoff(self, rule: CutoffRule) -> "Analysis":
         """The same model at another cut-off, with no training."""
@@ -125,7 +131,7 @@ def fitted(data: Dataset, plan: Plan, on_progress: OnProgress) -> TrainingRun:
     chances = model.probabilities(encoded.sample(SUMMARY_ROWS))
     baseline = Baseline.of(chances, data.labels, data.rows, deviance, df)
     model = replace(model, fingerprint=Fingerprint.of(encoded, data.labels), baseline=baseline)
-    return replace(training, model=model)
+    return replace(training, model=replace(model, preparation=plan.preparation))
 
 
 def analyze(
@@ -140,6 +146,7 @@ def analyze(
     tested_at = fit_share * (1 + 4 * (test is None))
     on_progress = watcher(on_step, "Fitting the model", 0.0, fit_share, final=True)(0, 1)
     watch_test = watcher(on_step, "Testing on held-out rows", fit_share, tested_at - fit_share)
+    given, table = table, prepare(table, recipe)
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
     training, about_test = fitted(data, plan, on_progress), []
@@ -174,7 +181,7 @@ def analyze(
         watch = watcher(on_step, "Resampling", tested_at, 1 - tested_at)
         optimism = correct_for_optimism(training, recipe.bootstrap, watch)
     return Analysis(
-        table,
+        given,
         test,
         recipe,
         training,

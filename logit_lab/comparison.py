@@ -17,6 +17,7 @@ from logit_lab.inference.coefficients import Test
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import make_plan
+from logit_lab.modelling.preparation import prepare
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score
 from logit_lab.reading import Table
@@ -105,10 +106,13 @@ def compare_recipes(
     on_step: Callable[[Stage], object] = lambda _: False,
 ) -> Comparison:
     """Train both on the rows that both can use, and test them on the same splits."""
-    plans = [make_plan(table, recipe) for recipe in (first, second)]
+    tables = [prepare(table, recipe) for recipe in (first, second)]
+    if not np.array_equal(tables[0].row_numbers, tables[1].row_numbers):
+        raise InputError("These two runs keep different rows, so they cannot be compared.")
+    plans = [make_plan(*pair) for pair in zip(tables, (first, second), strict=True)]
     if plans[0].sampling.weights != plans[1].sampling.weights:
         raise InputError("These two runs weight the rows differently, so they cannot be compared.")
-    every = [training_set(table, plan)[0] for plan in plans]
+    every = [training_set(*pair)[0] for pair in zip(tables, plans, strict=True)]
     shared = np.intersect1d(every[0].rows, every[1].rows)
     sets = [data.take(np.flatnonzero(np.isin(data.rows, shared))) for data in every]
     if len(np.unique(sets[0].labels)) < sets[0].n_classes:
@@ -123,11 +127,11 @@ def compare_recipes(
         return replace(compare_models(*models, test), n_dropped=dropped)
     # The more cautious run lends its splits: forward in time, or with the fewest groups.
     lead = min(runs, key=lambda run: (run.data.days is None, run.data.n_groups))
-    splitter = choose_splitter(lead, table)
+    splitter = choose_splitter(lead, tables[runs[1] is lead])
     splits, found = list(splitter.splits(lead)), []
     for i, run in enumerate(runs):
         watch = watcher(on_step, "Testing both on the same rows", 0.2 + 0.4 * i, 0.4)
-        evaluation = validate(run, table, splitter, watch, splits)
+        evaluation = validate(run, tables[i], splitter, watch, splits)
         tested = np.unique(np.concatenate([split.test for split in splits]))
         groups = None if lead.data.groups is None else lead.data.groups[tested]
         found.append(replace(evaluation, groups=groups))

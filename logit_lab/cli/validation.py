@@ -26,7 +26,7 @@ def evaluate(options: Namespace) -> None:
     outputs = [(options.recalibrate, "model"), *((path, "report") for path in options.report)]
     check_outputs(outputs, [options.model, options.data, options.outcomes])
     model = model_of(options.model)
-    table, name = new_rows_of(options, model), model.outcome.name
+    table, name = new_rows_of(options, model), model.preparation.roots(model.outcome.name)[-1]
     findings: list[Finding] = []
     if options.outcomes:
         outcomes = upload_of(options.outcomes).read((name,)).table

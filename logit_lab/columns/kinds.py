@@ -40,6 +40,8 @@ _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 def decide_kind(table: Table, column: Column) -> Kind:
     """The kind of column that the cells, and then the heading, suggest."""
+    if column.order:
+        return "category"
     if table.sparse is not None and column.name != "label":
         return "number"
     # Most columns of a wide table open with a number, which saves taking a sample of each.

@@ -72,7 +72,7 @@ def missing_keys(format: ColumnFormat) -> set[str]:
 
 def read_levels(column: Column, format: ColumnFormat) -> Levels:
     """A column's levels in order, each under its commonest spelling."""
-    pairs = format.value_labels or column.value_labels
+    pairs = () if column.order else format.value_labels or column.value_labels
     spellings = _with_labels(column, pairs)
     key_of = {spelling: label_key(spelling) for spelling in dict.fromkeys(spellings)}
     tally = dict.fromkeys(key_of, 0)
@@ -91,7 +91,10 @@ def read_levels(column: Column, format: ColumnFormat) -> Levels:
     keys = sorted(commonest.keys() - blank - missing_keys(format), key=sort_key)
     scale = natural_order(keys)
     code_of = {label_key(label): label_key(code) for code, label in pairs}
-    if pairs:
+    if column.order:
+        place = {key_of.get(label): i for i, label in reversed(list(enumerate(column.order)))}
+        keys.sort(key=lambda key: place.get(key, np.inf))
+    elif pairs:
         # Numbers put an unlabelled code in its place; other codes come in the file's order.
         place = {key: i for i, key in enumerate(code_of)}
         keys.sort(key=lambda key: (sort_key(code_of.get(key) or key)[0], place.get(key, np.inf)))
@@ -152,6 +155,14 @@ def match_labels(labels: Labels, known: Sequence[str]) -> list[int]:
         found = (place[form] for form in (*forms, *labels.file_codes[i : i + 1]) if form in place)
         positions.append(next(found, synonyms.get(key, -1)))
     return positions
+
+
+def positions_among(labels: Labels, named: Sequence[str]) -> list[int]:
+    """Each label's position among those that a user `named`, in this file or another, or −1."""
+    keys = {text: label_key(text) for text in named}
+    keys |= _told_apart_by_zeros(keys)
+    keys |= {text: key for text in named if (key := _padded_key(text)) in labels.keys}
+    return match_labels(labels, [keys[text] for text in named])
 
 
 def find_label(labels: Labels, typed: str) -> int | None:

@@ -51,6 +51,12 @@ def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> d
     return dict(zip(table.columns, profiles, strict=True))
 
 
+def profile_of(table: Table, column: Column, overrides: tuple[ColumnFormat, ...]) -> Profile:
+    """One column's entry in `profile_columns`."""
+    own = [format for format in overrides if name_key(format.name) == name_key(column.name)]
+    return _profile(table, column, replace(own[-1], inferred=False) if own else None)
+
+
 def profile_column(table: Table, format: ColumnFormat) -> Profile:
     """One column under a saved format. Its findings say what that format left in doubt."""
     return _profile(table, column_of(table, format.name), format)

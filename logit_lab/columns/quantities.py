@@ -198,6 +198,12 @@ def _table_convention(table: Table, is_date: bool) -> str | None:
     return table.cache[key]
 
 
+def share_conventions(source: Table, derived: Table) -> None:
+    """Let a table that was made from another read its doubtful cells as that one does."""
+    for is_date in (False, True):
+        derived.cache["way", is_date] = _table_convention(source, is_date)
+
+
 def forget_conventions(table: Table) -> None:
     """Let no column of the table settle how another is read."""
     table.cache.update({("way", False): None, ("way", True): None})

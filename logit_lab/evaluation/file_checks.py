@@ -9,6 +9,7 @@ from logit_lab.columns.parsed import tally
 from logit_lab.evaluation.drift import LARGE_SHIFT, column_shifts
 from logit_lab.features.encoders import NumberEncoder
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
+from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
 
 _FEWEST_ROWS = 20
@@ -18,15 +19,16 @@ def file_findings(scored: Scored) -> list[Finding]:
     """Drift, doubts about how the file was read, and the number of rows with notes."""
     table = scored.table
     findings = [*drift_findings(scored), *table.notes]
-    for input in scored.model.encoder.inputs.values():
+    for input in entry_fields(scored.model).values():
         if isinstance(input, NumberEncoder):
             # Their fixes would change the training recipe, not how this file is read.
-            doubts = profile_column(table, input.format).findings
+            doubts = profile_column(scored.given, input.format).findings
             findings += [replace(doubt, fix=None) for doubt in doubts if "ambiguous" in doubt.code]
     if noted := int(np.count_nonzero(scored.notes)):
+        outside = ", or would not have been kept for training" * bool(scored.outside)
         message = (
-            f"{counted(noted, 'row')} had a blank, unknown or extreme cell. Each is classified all "
-            "the same, and its “notes” say how."
+            f"{counted(noted, 'row')} had a blank, unknown or extreme cell{outside}. Each is "
+            "classified all the same, and its “notes” say how."
         )
         findings.append(Finding("rows-with-notes", "info", message))
     return findings

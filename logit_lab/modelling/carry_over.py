@@ -8,7 +8,9 @@ from typing import Any
 from logit_lab.findings import InputError
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.plan import make_plan
+from logit_lab.modelling.preparation import prepare
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.steps import Step
 from logit_lab.reading import Table
 
 # These depend on each other, so they are tried together; the last is the first to be given up.
@@ -35,22 +37,24 @@ def carry_over(old: Recipe, table: Table) -> Carried | None:
     """
     if _fits(old, table):
         return Carried(old, Recipe())
+    start = _with_steps(old, table)
     for n_kept in range(len(_OUTCOME), 0, -1):
-        recipe = Recipe(**{name: getattr(old, name) for name in _OUTCOME[:n_kept]})
+        recipe = replace(start, **{name: getattr(old, name) for name in _OUTCOME[:n_kept]})
         if _fits(recipe, table):
             break
     else:
         return None
     dropped: dict[str, Any] = {name: getattr(old, name) for name in _OUTCOME[n_kept:]}
+    dropped["steps"] = tuple(step for step in old.steps if step not in start.steps)
     # Reference levels come last, as they depend on how their columns are read.
     for name in sorted((field.name for field in fields(old)), key="reference".__eq__):
         value = getattr(old, name)
-        if name in _OUTCOME or value == getattr(recipe, name):
+        if name in (*_OUTCOME, "steps") or value == getattr(recipe, name):
             continue
         if _fits(whole := replace(recipe, **{name: value}), table):
             recipe = whole
         elif isinstance(value, tuple):
-            for entry in value:
+            for entry in (entry for entry in value if entry not in getattr(recipe, name)):
                 longer: Any = (*getattr(recipe, name), entry)
                 if _fits(trial := replace(recipe, **{name: longer}), table):
                     recipe = trial
@@ -61,10 +65,22 @@ def carry_over(old: Recipe, table: Table) -> Carried | None:
     return Carried(recipe, Recipe(**dropped))
 
 
+def _with_steps(old: Recipe, table: Table) -> Recipe:
+    """A recipe of those steps that can be done, with the formats of their sources."""
+    read = {name for step in old.steps for name in step.sources if table.find(name) is not None}
+    recipe = Recipe(formats=tuple(format for format in old.formats if format.name in read))
+    steps: tuple[Step, ...] = ()
+    for step in old.steps:
+        with suppress(InputError):
+            prepare(table, replace(recipe, steps=(*steps, step)))
+            steps += (step,)
+    return replace(recipe, steps=steps)
+
+
 def _fits(recipe: Recipe, table: Table) -> bool:
     with suppress(InputError):
         plan = make_plan(table, recipe)
         if recipe.reference:
-            training_set(table, plan)
+            training_set(prepare(table, recipe), plan)
         return True
     return False

@@ -1,7 +1,7 @@
 """A trained logistic equation: all that it takes to classify new rows, and no training row."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -17,6 +17,7 @@ from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Sampling
+from logit_lab.modelling.preparation import Preparation
 from logit_lab.modelling.recipe import Recipe
 
 Method = Literal["maximum-likelihood", "firth", "ridge", "lasso", "elastic-net"]
@@ -43,6 +44,9 @@ class Model:
     fingerprint: Fingerprint | None = None
     baseline: Baseline | None = None
     recalibrations: tuple[Recalibration, ...] = ()
+    preparation: Preparation = field(
+        default_factory=Preparation
+    )  # what `score` does to a table first
 
     @property
     def family(self) -> Family:

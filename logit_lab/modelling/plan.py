@@ -1,6 +1,6 @@
 """A recipe resolved for one table. Quick enough to redo at every click."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
 
@@ -10,6 +10,7 @@ from logit_lab.findings import Finding, InputError, listed, quoted
 from logit_lab.modelling.clusters import Cluster
 from logit_lab.modelling.dependence import Dependence
 from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
+from logit_lab.modelling.preparation import Preparation, preparation_of, prepare
 from logit_lab.modelling.recipe import NO_GROUP, Recipe, WeightKind
 from logit_lab.modelling.roles import Role, check_named_columns, column_roles
 from logit_lab.reading import Table
@@ -40,6 +41,7 @@ class Plan:
     clustered: bool = True
     identifiers: tuple[str, ...] = ()  # columns that name a unit, and measure nothing
     clocks: tuple[str, ...] = ()  # dates whose trend must prove itself on later rows
+    preparation: Preparation = field(default_factory=Preparation)
 
     @property
     def sampling(self) -> Sampling:
@@ -65,8 +67,9 @@ class Plan:
 
 def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
     """The recipe with its names matched to the table, and its outcome, group and time proposed."""
+    table = prepare(table, recipe)
     recipe = _match_names(table, recipe)
-    profiles = profile_columns(table, recipe.formats)
+    profiles = profile_columns(table, (*preparation_of(table).formats, *recipe.formats))
     target = recipe.target or ("label" if table.sparse is not None else propose_target(profiles))
     recipe = replace(recipe, target=target)
     if recipe.weights is None and table.weights not in (None, target):
@@ -100,12 +103,14 @@ def _with_group(recipe: Recipe, clusters: list[Cluster]) -> Recipe:
 
 def make_plan(table: Table, chosen: Recipe) -> Plan:
     """Resolve a recipe. Raises InputError if it leaves no outcome or no predictor."""
-    recipe, profiles = settle(table, chosen)
+    table = prepare(table, chosen)
+    (recipe, profiles), preparation = settle(table, chosen), preparation_of(table)
     assert recipe.target is not None
     outcome, findings = define_outcome(table, profiles[recipe.target].format, recipe)
     roles = dict(column_roles(table, recipe, profiles))
+    sources = {name for bound in preparation.steps for name in bound.step.sources}
     for name, profile in profiles.items():
-        if roles[name].used:
+        if roles[name].used or name in sources:
             findings += profile.findings
     check_named_columns(recipe, roles)
     dependence = Dependence(table, recipe, profiles)
@@ -121,6 +126,7 @@ def make_plan(table: Table, chosen: Recipe) -> Plan:
         clustered=bool(chosen.group) or not is_unproven,
         identifiers=tuple(c.column for c in clusters if c.identifier),
         clocks=tuple(dict.fromkeys(filter(None, [recipe.time, *clocks]))),
+        preparation=preparation,
     )
     if not plan.predictors:
         aside = plan.set_aside
@@ -147,11 +153,11 @@ def exact_name(table: Table, name: str) -> str:
 def _match_names(table: Table, recipe: Recipe) -> Recipe:
     exact = partial(exact_name, table)
     changes: dict = {}
-    for field in ("target", "weights", "group", "test_latest", "time", "trials"):
-        changes[field] = getattr(recipe, field) and exact(getattr(recipe, field))
+    for setting in ("target", "weights", "group", "test_latest", "time", "trials"):
+        changes[setting] = getattr(recipe, setting) and exact(getattr(recipe, setting))
     shapes = ("curves", "no_curves", "rising", "falling", "no_interactions")
-    for field in ("use", "include", "ignore", "by", *shapes):
-        changes[field] = tuple(map(exact, getattr(recipe, field)))
+    for setting in ("use", "include", "ignore", "by", *shapes):
+        changes[setting] = tuple(map(exact, getattr(recipe, setting)))
     return replace(
         recipe,
         formats=tuple(replace(format, name=exact(format.name)) for format in recipe.formats),

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from logit_core import Settings
 from logit_lab.columns import ColumnFormat
 from logit_lab.modelling.cutoff_rules import CutoffRule, Fixed
+from logit_lab.modelling.steps import Step
 from logit_lab.reading import ReadOptions
 
 Goal = Literal["predict", "explain"]
@@ -30,6 +31,7 @@ class Recipe:
     trials: str | None = None  # the outcome counts the events among this column's trials
     goal: Goal = "predict"
 
+    steps: tuple[Step, ...] = ()  # preparation, whose columns the other fields may name
     use: tuple[str, ...] = ()  # only these columns
     include: tuple[str, ...] = ()  # these too, though they would be set aside
     ignore: tuple[str, ...] = ()

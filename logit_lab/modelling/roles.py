@@ -7,6 +7,7 @@ from logit_lab.columns import ColumnFormat, Profile
 from logit_lab.columns.parsed import SPARSE_FEATURES, as_numbers, blanks, is_wide, parse_columns
 from logit_lab.findings import Fix, InputError, counted, quoted
 from logit_lab.modelling.dependence import Dependence
+from logit_lab.modelling.preparation import Preparation, preparation_of
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import Table
 
@@ -27,7 +28,8 @@ class Role:
 def column_roles(
     table: Table, recipe: Recipe, profiles: dict[str, Profile]
 ) -> Iterator[tuple[str, Role]]:
-    """Each column's role under a settled recipe."""
+    """Each column's role under a settled recipe, in the prepared table."""
+    superseded = _superseded(preparation_of(table), recipe.target or "")
     dependence, asked = Dependence(table, recipe, profiles), {*recipe.use, *recipe.include}
     aliases = dependence.aliases() - asked
     codes = {c.column for c in dependence.clusters() if c.identifier} if recipe.group else set()
@@ -47,6 +49,8 @@ def column_roles(
                 profile = replace(profile, used=False, reason="blank wherever the outcome is known")
         used, reason = _use_of(name, profile, recipe, n_rows)
         format = profile.format
+        if used and name in superseded and name not in asked:
+            used, reason = False, superseded[name]
         if used and name in aliases:
             used, reason = False, f"another ID for {quoted(recipe.group)}"
         if used and name == recipe.group and name in codes:
@@ -57,6 +61,17 @@ def column_roles(
     if table.sparse is not None and is_wide(table):
         reason = counted(len(table.sparse.indices), "sparse feature")
         yield SPARSE_FEATURES.name, Role(SPARSE_FEATURES, True, reason)
+
+
+def _superseded(preparation: Preparation, target: str) -> dict[str, str]:
+    """The sources of added columns, and added columns that would give the outcome away."""
+    reasons: dict[str, str] = {}
+    behind_target = set(preparation.roots(target))
+    for step in preparation.derived:
+        reasons |= dict.fromkeys(step.sources, f"used for {quoted(step.name)}")
+        if behind_target <= set(preparation.roots(step.name)):
+            reasons[step.name] = "made from the outcome"
+    return reasons
 
 
 def check_named_columns(recipe: Recipe, roles: dict[str, Role]) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from logit_lab.columns import ColumnFormat
 from logit_lab.columns.parsed import (
     SPARSE_FEATURES,
     ParsedColumn,
@@ -16,19 +17,27 @@ from logit_lab.columns.parsed import (
 from logit_lab.features.rows import EncodedRows
 from logit_lab.findings import InputError, listed, quoted
 from logit_lab.modelling.model import Model
+from logit_lab.modelling.preparation import condition_text, with_column
+from logit_lab.modelling.steps import Filter, blanked
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """A model's probabilities for each of the table's rows, in order."""
+    """A model's probabilities for each of the table's rows, in order.
+
+    `given` is the table as it came, and `table` the same rows after the model's preparation.
+    `outside` marks the rows that fail each filter that the training rows passed.
+    """
 
     model: Model
     table: Table
     columns: Mapping[str, ParsedColumn]
     encoded: EncodedRows
     probabilities: np.ndarray
+    given: Table
+    outside: tuple[tuple[Filter, np.ndarray], ...]
 
     @property
     def predicted(self) -> np.ndarray:
@@ -37,7 +46,9 @@ class Scored:
     def take(self, rows: np.ndarray) -> "Scored":
         columns = {name: take(values, rows) for name, values in self.columns.items()}
         table, encoded = rows_of(self.table, rows), self.encoded.take(rows)
-        return Scored(self.model, table, columns, encoded, self.probabilities[rows])
+        given = table if self.given is self.table else rows_of(self.given, rows)
+        outside = tuple((step, fails[rows]) for step, fails in self.outside)
+        return Scored(self.model, table, columns, encoded, self.probabilities[rows], given, outside)
 
     @cached_property
     def ranking(self) -> np.ndarray:
@@ -54,25 +65,35 @@ class Scored:
             own = self.model.active_terms[name]
             for rows, rule in input.notes(self.columns[name], self.encoded.values[name], own):
                 notes[rows] += np.where(notes[rows] == "", f"{name}: ", f"; {name}: ") + rule
+        for step, fails in self.outside:
+            rule = f"the model learned only from rows where {condition_text(step)}"
+            notes[fails] += np.where(notes[fails] == "", rule, f"; {rule}")
         return notes
 
 
 def needed_columns(model: Model) -> tuple[str, ...]:
-    """The names of the columns that a model reads."""
-    return tuple(model.encoder.inputs)
+    """The names of the columns that a model reads from a file."""
+    roots = (root for name in model.encoder.inputs for root in model.preparation.roots(name))
+    return tuple(dict.fromkeys(roots))
 
 
 def missing_columns(model: Model, table: Table) -> list[str]:
     """Those of the model's columns that a table lacks."""
     inputs = model.encoder.inputs
-    return [name for name, input in inputs.items() if not is_readable(table, input.format)]
+    return [
+        name
+        for name in needed_columns(model)
+        if not is_readable(
+            table, inputs[name].format if name in inputs else ColumnFormat(name, "id")
+        )
+    ]
 
 
 def score(model: Model, table: Table) -> Scored:
     """Apply a model to every row of a table. Raises InputError if a column is missing."""
     inputs = model.encoder.inputs
     if missing := missing_columns(model, table):
-        if inputs[missing[0]].format == SPARSE_FEATURES:
+        if any(input.format == SPARSE_FEATURES for input in inputs.values()):
             raise InputError(
                 f"The model needs an svmlight file, and {quoted(table.name)} is not one."
             )
@@ -85,18 +106,45 @@ def score(model: Model, table: Table) -> Scored:
                 else f"Its columns are {listed([quoted(n) for n in table.columns], 8)}."
             )
         )
-    columns = parse_columns(table, (input.format for input in inputs.values()))
+    prepared, outside = _prepared(model, table)
+    columns = parse_columns(prepared, (input.format for input in inputs.values()))
     encoded = EncodedRows.of(inputs, columns, table.n_rows)
-    return Scored(model, table, columns, encoded, model.probabilities(encoded))
+    if outside and (outcome := prepared.find(model.outcome.name)) is not None:
+        # Rows of a kind that the model is not for do not test it.
+        prepared = with_column(prepared, blanked(outcome, np.any([f for _, f in outside], axis=0)))
+    chances = model.probabilities(encoded)
+    return Scored(model, prepared, columns, encoded, chances, table, _on_predictors(model, outside))
+
+
+def _prepared(model: Model, table: Table) -> tuple[Table, list[tuple[Filter, np.ndarray]]]:
+    prepared, failed = model.preparation.apply(table)
+    return prepared, [(step, fails) for step, fails in failed if fails.any()]
+
+
+def _on_predictors(
+    model: Model, outside: list[tuple[Filter, np.ndarray]]
+) -> tuple[tuple[Filter, np.ndarray], ...]:
+    """A filter on the outcome says nothing against a row whose outcome is not yet known."""
+    own = {model.outcome.name, *model.preparation.roots(model.outcome.name)}
+    return tuple((step, fails) for step, fails in outside if step.column not in own)
 
 
 def known_outcomes(model: Model, table: Table) -> np.ndarray:
-    """Each row's true class, or -1 where the table does not give one of the model's classes."""
+    """Each row's true class, or -1 where a prepared table gives none of the model's."""
     if table.find(model.outcome.name) is None:
         return np.full(table.n_rows, -1)
     return model.outcome.codes(table)
 
 
 def unlabelled_rows(model: Model, table: Table) -> np.ndarray:
-    """The positions of the training file's rows whose outcome is blank."""
-    return np.flatnonzero(model.outcome.unlabelled(table))
+    """The positions of the rows that the model is for, but whose outcome is not yet known."""
+    prepared, outside = _prepared(model, table)
+    if prepared.find(model.outcome.name) is None:
+        return np.arange(table.n_rows)
+    passes = [~fails for _, fails in _on_predictors(model, outside)]
+    return np.flatnonzero(np.all([model.outcome.unlabelled(prepared), *passes], axis=0))
+
+
+def has_outcome(model: Model, table: Table) -> bool:
+    """Whether a table has the outcome's column, or those that it is made from."""
+    return all(table.find(name) is not None for name in model.preparation.roots(model.outcome.name))

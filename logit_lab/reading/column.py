@@ -23,6 +23,7 @@ class Column:
     `value_labels`: (code, label) pairs in code order. A cell then holds its code's label, or the
     code itself if that has none. Cells whose codes are `user_missing` are already blank.
     Stored dates are written year first; `date_order` is "dmy" or "mdy" if the file shows them so.
+    A column that was recoded or binned is a category, whose levels come in `order`.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Column:
     measure: Measure | None = None
     label: str = ""
     date_order: str | None = None
+    order: tuple[str, ...] = ()
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod

@@ -15,7 +15,9 @@ from logit_lab.findings import counted, date_text, listed, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.steps import Step
 from logit_lab.reporting.grid import Columns, Grid
+from logit_lab.reporting.preparation import step_sentence
 
 # These are stated on their own.
 _UNLISTED = ("ascent", "cutoff", "reading", "test_reading")
@@ -101,6 +103,8 @@ def changed_settings(recipe: Recipe) -> dict[str, str]:
 
 
 def _setting_text(value: object, separator: str = ", ") -> str:
+    if isinstance(value, Step):
+        return step_sentence(value).removesuffix(".")
     if isinstance(value, tuple):
         return separator.join(_setting_text(part, ": ") for part in value)
     if isinstance(value, ColumnFormat):

@@ -18,6 +18,7 @@ from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Sampling
+from logit_lab.modelling.preparation import BoundStep, Preparation
 from logit_lab.storage import model_schema as schema
 from logit_lab.storage.migrations import MODEL_MIGRATIONS
 from logit_lab.storage.model_schema import FORMAT, VERSION
@@ -71,6 +72,9 @@ def save_model(model: Model, results: Any = None) -> bytes:
         fingerprint=_stored(model.fingerprint),
         baseline=_stored(model.baseline),
         recalibrations=list(map(_stored, model.recalibrations)),
+        preparation=msgspec.convert(
+            msgspec.to_builtins(model.preparation.steps), list[schema.BoundStep]
+        ),
         settings=settings_of(model.recipe),
         results=results,
     )
@@ -90,7 +94,7 @@ def load_model(data: bytes, name: str) -> Model:
             for version in range(file["version"], VERSION):
                 MODEL_MIGRATIONS[version](file)
             return _model(msgspec.convert(file, schema.ModelFile))
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, InputError):
         pass
     raise InputError(f"{quoted(name)} {problem}")
 
@@ -141,6 +145,9 @@ def _model(file: schema.ModelFile) -> Model:
         fingerprint=_loaded(file.fingerprint),
         baseline=_loaded(file.baseline),
         recalibrations=tuple(map(_loaded, file.recalibrations)),
+        preparation=Preparation(
+            msgspec.convert(msgspec.to_builtins(file.preparation), tuple[BoundStep, ...])
+        ),
     )
 
 

@@ -203,6 +203,66 @@ class SparseBlock(Term, tag="bag"):
     size: Count = msgspec.field(name="width")
 
 
+class KeepLevels(Stored, tag="keep-levels"):
+    """A filter on a category."""
+
+    column: str
+    levels: tuple[str, ...]
+    exclude: bool
+
+
+class KeepRange(Stored, tag="keep-range"):
+    """A filter on a number, or on a date in days since 1970."""
+
+    column: str
+    low: float | None
+    high: float | None
+    is_date: bool
+
+
+class Recode(Stored, tag="recode"):
+    """Old and new labels, in order."""
+
+    column: str
+    levels: tuple[tuple[str, str], ...]
+
+
+class NotYetKnown(Stored, tag="not-yet-known"):
+    """Labels that become blank."""
+
+    column: str
+    levels: tuple[str, ...]
+
+
+class Bands(Stored, tag="bands"):
+    """A number, binned into a new column."""
+
+    column: str
+    name: str
+    edges: tuple[float, ...]
+
+
+class Interval(Stored, tag="interval"):
+    """The time between two dates, as a new column."""
+
+    column: str
+    end: str
+    name: str
+    unit: Literal["hours", "days", "weeks", "months", "years"]
+
+
+class BoundStep(Stored):
+    """A step of the preparation, and the format of each column that it reads."""
+
+    step: KeepLevels | KeepRange | Recode | NotYetKnown | Bands | Interval
+    formats: tuple[Format, ...]
+
+    def __post_init__(self) -> None:
+        sources = [self.step.column, *([self.step.end] if isinstance(self.step, Interval) else [])]
+        if [format.name for format in self.formats] != sources:
+            raise ValueError("the formats are not those of the step's columns")
+
+
 class ModelFile(Stored):
     """Scoring needs none of the `settings` and `results`, so they are read apart, and leniently."""
 
@@ -221,5 +281,6 @@ class ModelFile(Stored):
     fingerprint: Fingerprint | None
     baseline: Baseline | None
     recalibrations: list[Recalibration]
+    preparation: list[BoundStep]
     settings: Any = None
     results: Any = None

@@ -27,7 +27,8 @@ class UnknownSetting(ValueError):
 def settings_of(recipe: Recipe) -> dict[str, Any]:
     """The recipe as plain values."""
     rule = next(name for name, kind in _RULES.items() if isinstance(recipe.cutoff, kind))
-    return asdict(recipe) | {"cutoff": {"rule": rule, **asdict(recipe.cutoff)}}
+    cutoff = {"rule": rule, **asdict(recipe.cutoff)}
+    return asdict(recipe) | {"cutoff": cutoff, "steps": msgspec.to_builtins(recipe.steps)}
 
 
 def recipe_from(settings: Any, strict: bool = False) -> Recipe:

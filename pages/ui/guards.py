@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from logit_lab.findings import counted
+from logit_lab.modelling.preparation import prepare
 from logit_lab.reading import Table
 from logit_lab.storage.project import SavedModel
 from pages.ui.session import get_session, weak_callback
@@ -38,11 +39,12 @@ _LIVE_CHART = {
 
 
 def require_table() -> Table | None:
-    """The session's table; without one, draws the way to the Data page."""
-    if get_session().table is None:
+    """The session's table as prepared; without one, draws the way to the Data page."""
+    if (table := get_session().table) is None:
         st.info("Start with some data: upload a file or pick a sample.")
         go_to("Data", "Choose data")
-    return get_session().table
+        return None
+    return prepare(table, get_session().recipe)
 
 
 def require_analysis() -> Analysis | None:

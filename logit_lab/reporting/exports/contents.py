@@ -146,7 +146,7 @@ def _columns_grid(analysis: Analysis) -> Grid:
     """With the variable labels that other tables use in place of names, if there are any."""
     grid = description.columns_grid(analysis.training.plan)
     labels = [
-        column and column.label for column in map(analysis.table.find, grid.columns["Column"])
+        column and column.label for column in map(analysis.prepared.find, grid.columns["Column"])
     ]
     return replace(grid, columns={**grid.columns, "Label": labels}) if any(labels) else grid
 

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from logit_lab.columns.parsing import quantities
+from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, strings
 from logit_lab.reporting.exports.rows_csv import predictions_csv
@@ -29,12 +30,12 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
         results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
     results["notes"] = strings(scored.notes.tolist())
 
-    numbered = scored.table.sparse is not None  # an svmlight line has no ID to be known by
+    numbered = scored.given.sparse is not None  # an svmlight line has no ID to be known by
     ours = {*results, *(("rank", "row") if ranked else ("row",) * numbered)}
     typed, fields, about = [], [], _metadata(scored)
-    for name, cells in scored.table.columns.items():
+    for name, cells in scored.given.columns.items():
         title = name
-        while title in ours or (title != name and title in scored.table.columns):
+        while title in ours or (title != name and title in scored.given.columns):
             title += " (input)"
         typed.append(cells.text())
         fields.append(pa.field(title, pa.string(), metadata=about[name]))
@@ -42,31 +43,31 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
     table = pa.Table.from_arrays([*typed, *results.values()], schema=pa.schema(fields))
     if not ranked:
         return (
-            table.add_column(0, "row", from_numpy(scored.table.row_numbers)) if numbered else table
+            table.add_column(0, "row", from_numpy(scored.given.row_numbers)) if numbered else table
         )
     order = scored.ranking
     table = table.take(from_numpy(order))
-    table = table.add_column(0, "row", from_numpy(scored.table.row_numbers[order]))
+    table = table.add_column(0, "row", from_numpy(scored.given.row_numbers[order]))
     return table.add_column(0, "rank", from_numpy(np.arange(len(order)) + 1))
 
 
 def _metadata(scored: Scored) -> dict[str, dict[bytes, str]]:
     """For each of the table's columns, what the Excel file needs to know of how it was read."""
     about = {name: {DECIMAL_MARK: mark} for name, mark in _decimal_marks(scored).items()}
-    for name, input in scored.model.encoder.inputs.items():
-        if (column := scored.table.find(name)) is not None and column.name in about:
+    for name, input in entry_fields(scored.model).items():
+        if (column := scored.given.find(name)) is not None and column.name in about:
             about[column.name][KIND] = input.kind
             if input.kind == "date":
                 about[column.name][DATE_ORDER] = (
-                    quantities(scored.table, column, input.format).way or "dmy"
+                    quantities(scored.given, column, input.format).way or "dmy"
                 )
     return about
 
 
 def _decimal_marks(scored: Scored) -> dict[str, str]:
     """Each column's mark as the model read it. The columns that it did not read follow those."""
-    table, read = scored.table, {}
-    for name, input in scored.model.encoder.inputs.items():
+    table, read = scored.given, {}
+    for name, input in entry_fields(scored.model).items():
         if input.kind == "number" and (column := table.find(name)) is not None:
             read[column.name] = quantities(table, column, input.format).way
     commas = "," in read.values() if any(read.values()) else table.layout.separator == ";"

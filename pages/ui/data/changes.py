@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from logit_lab.findings import quoted
-from logit_lab.modelling.scoring import missing_columns
+from logit_lab.modelling.scoring import has_outcome, missing_columns
 from logit_lab.storage.project import NewRows
 from pages.ui.loading import start_fresh, undo_opening
 from pages.ui.session import get_session
@@ -53,7 +53,7 @@ def _offer_to_classify() -> bool:
     model, table = session.last_model, session.table
     if model is None or table is None:
         return False
-    if table.find(model.outcome.name) is not None or missing_columns(model, table):
+    if has_outcome(model, table) or missing_columns(model, table):
         return False
     with st.container(border=True):
         outcome = quoted(model.outcome.name)

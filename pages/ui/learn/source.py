@@ -6,6 +6,7 @@ import streamlit as st
 
 from logit_lab.findings import InputError
 from logit_lab.modelling.plan import make_plan
+from logit_lab.modelling.preparation import prepare
 from logit_lab.tutorial.experiment import Experiment
 from logit_lab.tutorial.points import BUILT_IN, UPLOAD, Points
 from logit_lab.tutorial.surface import LossSurface
@@ -29,6 +30,7 @@ def _own_points() -> Points:
             "You have no file open yet. Upload one on the Data page and come back, or pick other "
             "data below. A link carries settings only, never a file."
         )
+    table = prepare(table, recipe)
     plan = memoize("learn-plan", make_plan, table, recipe)
     numbers, classes = numeric_columns(plan), list(plan.outcome.classes)
     with st.container(horizontal=True):

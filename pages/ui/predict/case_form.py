@@ -17,6 +17,7 @@ from logit_lab.features.encoders import (
     NumberEncoder,
 )
 from logit_lab.findings import InputError, percent, quoted
+from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
 from logit_lab.reporting.figures.waterfall import waterfall_chart
@@ -27,7 +28,7 @@ MAX_FIELDS = 60
 
 def show_case_form(model: Model) -> None:
     """Draw a field for each column, and the prediction for what is typed."""
-    inputs = model.encoder.inputs
+    inputs = entry_fields(model)
     if len(inputs) > MAX_FIELDS or any(i.format == SPARSE_FEATURES for i in inputs.values()):
         st.info("This model has too many columns for a form. Put the case in a file instead.")
         return
@@ -73,7 +74,7 @@ def _field(input: ColumnEncoder, key: str) -> str:
     start, hint = "", "Type some text"
     if isinstance(input, NumberEncoder):
         start = as_typed(input.typical, input.format)
-        hint = " to ".join(as_typed(end, input.format) for end in (input.low, input.high))
+        hint = " to ".join(as_typed(end, input.format) for end in sorted({input.low, input.high}))
     cell = st.text_input(
         label, start, placeholder=hint, live=True, key=key, persist_state="session"
     )

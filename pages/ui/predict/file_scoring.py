@@ -9,7 +9,13 @@ import streamlit as st
 from logit_lab.columns.parsed import SPARSE_FEATURES
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.model import Model
-from logit_lab.modelling.scoring import missing_columns, needed_columns, score, unlabelled_rows
+from logit_lab.modelling.scoring import (
+    has_outcome,
+    missing_columns,
+    needed_columns,
+    score,
+    unlabelled_rows,
+)
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
 from logit_lab.storage.project import NewRows, Source, Upload
@@ -57,8 +63,7 @@ def _new_rows(source: Source | None, only_unlabelled: bool = False) -> NewRows:
 
 
 def _unlabelled(model: Model, table: Table) -> Table:
-    has_outcome = table.find(model.outcome.name) is not None
-    return rows_of(table, unlabelled_rows(model, table)) if has_outcome else table
+    return rows_of(table, unlabelled_rows(model, table))
 
 
 def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
@@ -75,7 +80,7 @@ def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
         session.new_rows = _new_rows(None, only_unlabelled)
 
     button(f"Use the rows of {table.name}", use, args=[False])
-    if table.find(model.outcome.name) is None:
+    if not has_outcome(model, table):
         return
     unknown = memoize("unknown", lambda *_: unlabelled_rows(model, table), model.encoder, table)
     if len(unknown):
@@ -86,7 +91,7 @@ def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
 def _ask_for_column_map(model: Model, table: Table, rows: NewRows) -> dict[str, str] | None:
     """The file's column for each one that it lacks, or None while any is still missing."""
     missing = missing_columns(model, table)
-    if not missing or model.encoder.inputs[missing[0]].format == SPARSE_FEATURES:
+    if not missing or any(i.format == SPARSE_FEATURES for i in model.encoder.inputs.values()):
         return {}
     taken = {table.find(name) for name in needed_columns(model)}
     spare = [name for name, column in table.columns.items() if column not in taken]

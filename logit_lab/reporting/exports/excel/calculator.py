@@ -17,6 +17,7 @@ from logit_lab.features.encoders import (
 )
 from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model
+from logit_lab.modelling.steps import Filter
 from logit_lab.reporting.exports.excel import formulas
 from logit_lab.reporting.exports.excel.cells import SERIAL_OF_1970, example_text
 from logit_lab.reporting.exports.excel.formulas import (
@@ -26,6 +27,7 @@ from logit_lab.reporting.exports.excel.formulas import (
     Workings,
 )
 from logit_lab.reporting.exports.excel.styles import Styles, fit_to_page, write_cell
+from logit_lab.reporting.preparation import step_sentence
 
 # With more, a score's formula could pass Excel's limit of 8,192 characters.
 MAX_INPUTS = 150
@@ -72,6 +74,8 @@ def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Mo
     _write_instructions(sheet, styles, model, n_rows)
     _write_inputs(sheet, styles, model, rows)
     _write_results(sheet, styles, workings, rows)
+    if model.preparation.steps:
+        _write_preparation(book.add_worksheet("Preparation"), styles, model)
     _write_equation(book.add_worksheet("Equation"), styles, model)
     _write_workings(book.add_worksheet("Workings"), styles, workings, rows)
     spellings = book.add_worksheet("Spellings")
@@ -79,6 +83,25 @@ def write_calculator(book: Workbook, sheet: Worksheet, styles: Styles, model: Mo
         write_cell(spellings, row, 0, spelling)
         write_cell(spellings, row, 1, level)
     spellings.hide()
+
+
+def _prepared_inputs(model: Model) -> set[str]:
+    steps = (bound.step for bound in model.preparation.steps)
+    return {step.name for step in steps if not isinstance(step, Filter)} & {*model.encoder.inputs}
+
+
+def _write_preparation(sheet: Worksheet, styles: Styles, model: Model) -> None:
+    fit_to_page(sheet)
+    sheet.set_column(0, 0, 110)
+    write_cell(sheet, 0, 0, "What to enter", styles("title"))
+    lead = (
+        "The data were prepared as below, and the calculator does not repeat these steps. Enter "
+        "the prepared value: the new name of a category, the band, or the time between the dates."
+    )
+    lines = [lead, *(step_sentence(bound.step) for bound in model.preparation.steps)]
+    for row, line in enumerate(lines, 1):
+        write_cell(sheet, row, 0, line, styles("paragraph"))
+        sheet.set_row(row, 15 * (len(line) // 100 + 1) + 6)
 
 
 def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: int) -> None:
@@ -90,6 +113,8 @@ def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: 
         "A blank, or a category that the model does not know, is scored as in Logit Lab and named "
         "under Notes. The Summary sheet says how well the model did."
     )
+    if _prepared_inputs(model):
+        how += " Columns marked * need preparing first: the Preparation sheet says how."
     write_cell(sheet, 1, 0, how)
     write_cell(sheet, 2, 0, rules, styles("note"))
     row, column = formulas.CUTOFF_CELL
@@ -111,6 +136,7 @@ def _write_instructions(sheet: Worksheet, styles: Styles, model: Model, n_rows: 
 
 def _write_inputs(sheet: Worksheet, styles: Styles, model: Model, rows: range) -> None:
     def write(column: int, name: str, hint: str, example: Any, spec: str, width: int) -> None:
+        hint = "* " * (name in _prepared_inputs(model)) + hint
         sheet.set_column(column, column, min(max(width, len(hint), len(name) + 1) + 2, 32))
         write_cell(sheet, HEADER_ROW - 1, column, hint, styles("note"))
         write_cell(sheet, HEADER_ROW, column, name, styles("header"))
