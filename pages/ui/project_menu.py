@@ -24,7 +24,7 @@ def project_menu() -> None:
 
         return save_project(session.project, model_file)
 
-    with st.popover("Project", icon=":material/save:", type="tertiary"):
+    with st.popover("Project", icon=":material/save:", type="tertiary", key="project-menu"):
         if session.table is not None:
             name = PurePath(session.table.name).stem + SUFFIX
             download("Save project", name, "application/octet-stream", build, type="primary")

@@ -35,6 +35,7 @@ _STYLE = """<style>
 .st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding: 0 1.5rem 0.5rem 0}
 .st-key-here a {box-shadow: inset 0 -3px 0 #2B87C8; border-radius: 0.3rem 0.3rem 0 0}
 button[kind="primary"]:not(:disabled) {background: #14669F; border-color: #14669F}
+div:has(> .st-key-project-menu) {margin-left: auto}
 div:has(> .st-key-unseen) {display: none}
 .st-key-verdict p, .st-key-saved-verdict p {font-size: 1.3rem; line-height: 1.45}
 </style>"""
@@ -62,8 +63,7 @@ def run_page(name: str, draw: Callable[[], None]) -> None:
         for page, (path, icon) in PAGES.items():
             with st.container(width="content", key="here" if page == name else None):
                 st.page_link(path, label=page, icon=icon)
-        with st.container(horizontal=True, horizontal_alignment="right"):
-            project_menu()
+        project_menu()
     # Always there, so that a message does not shift, and so reset, what stands below it.
     messages = st.container()
     session.expired &= not session.has_work
