@@ -6,6 +6,7 @@ import platform
 import pyarrow as pa
 
 _IS_GLIBC = platform.libc_ver()[0] == "glibc"
+_M_ARENA_MAX = -8
 
 
 def return_memory() -> None:
@@ -13,3 +14,13 @@ def return_memory() -> None:
     pa.default_memory_pool().release_unused()
     if _IS_GLIBC:
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def share_one_heap() -> None:
+    """Have a server's threads allocate from one heap, which `return_memory` can then trim.
+
+    Otherwise each thread that has come and gone leaves freed memory in a heap of its own.
+    """
+    if _IS_GLIBC:
+        pa.set_memory_pool(pa.system_memory_pool())
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -10,6 +10,7 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
+from logit_lab.memory import share_one_heap
 from pages.ui import store
 from pages.ui.errors import as_input_error
 from pages.ui.project_menu import project_menu
@@ -42,6 +43,7 @@ div:has(> .st-key-unseen) {display: none}
 
 # Visitors' fits run side by side, where BLAS threads would only fight for the same cores.
 threadpool_limits(1)
+share_one_heap()
 # Or an upload of over 1 MB would pass through a temporary file.
 MultiPartParser.spool_max_size = sys.maxsize
 
