@@ -18,6 +18,8 @@ TERM_PRIOR = 12.0
 # Single-precision curvature is good to 1e-6 of its size; a weaker ridge would be lost in that.
 _WEAKEST = 1e-5
 _VARIANCES = np.geomspace(1e-3, 10, 13)
+# A candidate whose log Bayes factor is this far short is not looked at again.
+_HOPELESS = 3.0
 
 
 class Evidence:
@@ -44,7 +46,7 @@ class Evidence:
         ]
         self.curvature = (np.array(curvature) + 1e-12).astype(np.float32)
         # K columns of scores carry only K - 1 columns of information.
-        self._rank_share = (family.n_classes - 1) / family.n_scores
+        self.rank_share = (family.n_classes - 1) / family.n_scores
         self._gram = self._information(self._columns)
         self._floor = _WEAKEST * self._gram[:, -1, -1].max()
 
@@ -71,8 +73,13 @@ class Evidence:
     def covariance(self) -> np.ndarray:
         return self._covariance(self.ridge)
 
-    def better_ridge(self, terms: np.ndarray, groups: np.ndarray, rounds: int = 4) -> np.ndarray:
-        """Each term's strength by MacKay's rule, given each column's term and term's group."""
+    def better_ridge(
+        self, terms: np.ndarray, groups: np.ndarray, beliefs: np.ndarray, rounds: int = 4
+    ) -> np.ndarray:
+        """Each term's strength by MacKay's rule, given each column's term and term's group.
+
+        `beliefs` are the coefficients' worth of pull on each term's variance toward its group's.
+        """
         ridge, covariance = self.ridge, self.covariance
         for round in range(rounds):
             covariance = self._covariance(ridge) if round else covariance
@@ -81,11 +88,11 @@ class Evidence:
                 slopes, (ridge - self.ridge) * self.coefficients
             )
             determined = np.maximum(1 - ridge * slopes.diagonal(axis1=1, axis2=2), 0)
-            count = np.bincount(terms, determined.sum(axis=0)) * self._rank_share
+            count = np.bincount(terms, determined.sum(axis=0)) * self.rank_share
             size = np.bincount(terms, (updated**2).sum(axis=0))
             counts, sizes = np.bincount(groups, count) + 1e-9, np.bincount(groups, size) + 1e-9
             variance = (sizes / counts) ** (counts / (counts + GROUP_PRIOR))
-            strengths = (count + TERM_PRIOR) / (size + TERM_PRIOR * variance[groups])
+            strengths = (count + beliefs) / (size + beliefs * variance[groups])
             ridge = np.maximum(strengths, self._floor)[terms]
         return np.maximum(strengths, self._floor)
 
@@ -95,7 +102,7 @@ class Evidence:
         columns, covariances = self._columns, self.covariance.astype(np.float32)
         variance = np.array([np.einsum("pn,pn->n", c @ columns, columns) for c in covariances])
         leverage = variance * self.curvature
-        shift = self._rank_share * variance * self.residuals / np.maximum(1 - leverage, 0.01)
+        shift = self.rank_share * variance * self.residuals / np.maximum(1 - leverage, 0.01)
         log_fitted = self._family.log_probabilities(self._scores - shift.T)
         return -self._weights * log_fitted[np.arange(len(self._labels)), self._labels]
 
@@ -130,6 +137,9 @@ class Evidence:
                 return
             yield best, ridge
             span = waiting.pop(best)
+            waiting = {
+                i: s for i, s in waiting.items() if factors[i][0] > thresholds[i] - _HOPELESS
+            }
             between = self._between(blocks[best], candidates)
             between[:, :, span] = 0
             information[:, span] += between
@@ -144,5 +154,5 @@ class Evidence:
         variances = _VARIANCES[:, None, None]
         growth = 1 + variances * np.maximum(sizes, self._floor)
         gains = np.vecmat(gradient, directions) ** 2 * variances / growth - np.log(growth)
-        factors = 0.5 * self._rank_share * gains.sum(axis=(1, 2))
+        factors = 0.5 * self.rank_share * gains.sum(axis=(1, 2))
         return float(factors.max()), float(1 / _VARIANCES[factors.argmax()])

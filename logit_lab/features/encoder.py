@@ -27,7 +27,8 @@ class Encoder:
         self.spans = {t: slice(end - t.width, end) for t, end in zip(self.terms, ends, strict=True)}
         self.width = ends[-1] if ends else 0
 
-    def design(self, rows: EncodedRows) -> Design:
+    def design(self, rows: EncodedRows, cache: dict[Term, np.ndarray] | None = None) -> Design:
+        """The design matrix. `cache` keeps dense terms' columns between calls for the same rows."""
         dense = [term for term in self.terms if term.is_dense]
         width = sum(term.width for term in dense)
         if rows.n * width > MAX_DESIGN_CELLS:
@@ -37,7 +38,13 @@ class Encoder:
             )
         array = np.empty((rows.n, width), order="F")
         for term in dense:
-            term.fill(rows, array[:, self.spans[term]])
+            own = array[:, self.spans[term]]
+            if cache and term in cache:
+                own[:] = cache[term]
+            else:
+                term.fill(rows, own)
+            if cache is not None:
+                cache[term] = own
         return Design(array, *(term.block(rows) for term in self.terms[len(dense) :]))
 
     def terms_of(self, kind: type[T], column: str | None = None) -> list[T]:

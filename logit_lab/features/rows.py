@@ -1,6 +1,6 @@
 """Rows made ready for an equation: blanks filled, labels coded, words weighted."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -38,6 +38,12 @@ class EncodedRows:
     def take(self, rows: np.ndarray) -> "EncodedRows":
         values = {name: values[rows] for name, values in self.values.items()}
         return EncodedRows(len(rows), values, {k: v[rows] for k, v in self.blanks.items()})
+
+    def chunks(self, names: Collection[str], size: int) -> Iterator[tuple[slice, "EncodedRows"]]:
+        """Runs of `size` rows of some numbers and categories, as views."""
+        for start in range(0, self.n, size):
+            rows = slice(start, min(start + size, self.n))
+            yield rows, EncodedRows(rows.stop - start, {x: self.values[x][rows] for x in names})
 
     def sample(self, most: int) -> "EncodedRows":
         return self if self.n <= most else self.take(sample_rows(self.n, most))

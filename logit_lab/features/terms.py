@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,11 @@ class Term(ABC):
     def sources(self) -> tuple[str, ...]:
         """The table columns that the term reads."""
         return (self.column,)
+
+    @property
+    def prior_group(self) -> str:
+        """The name of the terms whose ridge strengths are pulled together."""
+        return type(self).__name__
 
     @abstractmethod
     def factors(self, index: int) -> tuple[Factor, ...]:
@@ -130,6 +135,10 @@ class MissingIndicator(Term):
 
     column: str
 
+    @property
+    def prior_group(self) -> str:
+        return OneHot.__name__
+
     def factors(self, index: int) -> tuple[Factor, ...]:
         return (IsBlank(self.column),)
 
@@ -191,6 +200,58 @@ class Interaction(Term):
     def prior_scale(self, rows: EncodedRows) -> np.ndarray:
         numbers = (side for side in self.factors() if isinstance(side, Clip))
         return np.prod([spread(side.values(rows)) for side in numbers], keepdims=True)
+
+
+Side = tuple[Indicator | Clip, ...]
+
+
+@dataclass(frozen=True)
+class Surface(Term):
+    """A tensor product: each of one column's ramps or levels, times each of another's.
+
+    Two numbers give a surface. A number and a category give a curve for each level.
+    """
+
+    left: Side
+    right: Side
+
+    @property
+    def width(self) -> int:
+        return len(self.left) * len(self.right)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.left[0].column, self.right[0].column
+
+    def factors(self, index: int) -> tuple[Indicator | Clip, ...]:
+        row, place = divmod(index, len(self.right))
+        return self.left[row], self.right[place]
+
+    def describe(self, inputs: Inputs) -> list[DesignColumn]:
+        def part(factor: Indicator | Clip) -> str:
+            show = inputs[factor.column].show
+            if isinstance(factor, Indicator):
+                return show(factor.level)
+            return " to ".join(map(show, factor.bounds or ()))
+
+        column = " × ".join(self.sources)
+        levels = map(" × ".join, product(map(part, self.left), map(part, self.right)))
+        return [DesignColumn(self, column, level, f"{column}: {level}") for level in levels]
+
+    def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
+        right = side_values(self.right, rows)
+        for row, left in enumerate(side_values(self.left, rows)):
+            np.multiply(left, right, out=out.T[row * len(right) : (row + 1) * len(right)])
+
+    def bilinear(self, left: np.ndarray, right: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        """The term's part of the scores (n, k), from its sides' values, without its columns."""
+        grid = coefficients.T.reshape(-1, len(self.left), len(self.right))
+        return np.einsum("kln,ln->nk", grid @ right, left)
+
+
+def side_values(side: Side, rows: EncodedRows) -> np.ndarray:
+    """The values (factors, rows) of one side of a surface."""
+    return np.array([factor.values(rows) for factor in side], dtype=float)
 
 
 @dataclass(frozen=True)

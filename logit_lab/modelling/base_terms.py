@@ -6,6 +6,7 @@ import numpy as np
 
 from logit_lab.features.encoders import ColumnEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows, Inputs
+from logit_lab.features.smooths import smooth_curve
 from logit_lab.features.terms import Interaction, Term
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.recipe import Recipe
@@ -13,6 +14,8 @@ from logit_lab.modelling.recipe import Recipe
 MAX_INTERACTION_TERMS = 200
 # With no penalty to smooth it, a spline can afford few pieces.
 UNPENALISED_PIECES = 3
+# Fewer pieces than this show their corners.
+_SMOOTH_PIECES = 10
 _MOST_SPLINE_CELLS = 40_000_000
 
 
@@ -25,11 +28,21 @@ def base_terms(inputs: Inputs, encoded: EncodedRows, recipe: Recipe) -> Iterator
             recipe.shape == "curved" and name not in recipe.no_curves
         )
         if wanted and isinstance(input, NumberEncoder):
-            rest[:0] = filter(None, [input.spline(encoded.values[name], pieces)])
+            rest[:0] = filter(None, [curve_for(input, encoded, pieces, recipe)])
         yield from (first, *rest)
     for left, right in {frozenset(pair): pair for pair in recipe.interactions}.values():
         if left in inputs and right in inputs:
             yield from _interactions(inputs[left], inputs[right])
+
+
+def curve_for(
+    input: NumberEncoder, encoded: EncodedRows, pieces: int, recipe: Recipe
+) -> Term | None:
+    """A number's curve, smoothed if there is a penalty. None if it has too few values."""
+    spline = input.spline(encoded.values[input.name], pieces)
+    if spline is None or recipe.method == "none":
+        return spline
+    return smooth_curve(spline, whole=input.name in (*recipe.rising, *recipe.falling))
 
 
 def spline_pieces(inputs: Inputs, n: int, recipe: Recipe) -> int:
@@ -38,7 +51,7 @@ def spline_pieces(inputs: Inputs, n: int, recipe: Recipe) -> int:
         return UNPENALISED_PIECES
     n_numbers = sum(isinstance(input, NumberEncoder) for input in inputs.values())
     affordable = _MOST_SPLINE_CELLS / n / max(n_numbers, 1)
-    return int(np.clip(min(0.9 * n ** (1 / 3), affordable), 4, 24))
+    return int(np.clip(min(max(0.9 * n ** (1 / 3), _SMOOTH_PIECES), affordable), 4, 24))
 
 
 def _interactions(first: ColumnEncoder, second: ColumnEncoder) -> list[Interaction]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logit_core import Penalty, Settings, fit
-from logit_core.inference.evidence import Evidence
+from logit_core import Design, Penalty, Settings, fit
+from logit_core.inference.evidence import TERM_PRIOR, Evidence
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import EncodedRows, Inputs
-from logit_lab.features.terms import MissingIndicator, OneHot, Term
+from logit_lab.features.smooths import Smooth
+from logit_lab.features.terms import Term
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.duplicate_rows import disagreement
 
@@ -18,6 +19,8 @@ SAMPLE_ROWS = 20_000
 _MOST_WORK = 1e9
 _MOST_REFITS = 6
 _CLEAR_GAIN = 2.0
+# Curves differ in size far more than slopes do, so each is pulled less toward the others'.
+_SMOOTH_PRIOR = 2.0
 ROUGH = Settings(tolerance=1e-5)
 
 
@@ -58,6 +61,7 @@ class EvidenceTuner:
         size = int(np.clip(_MOST_WORK / width**2 / (data.n_classes - 1), 2_000, SAMPLE_ROWS))
         rows = _even_sample(data.labels, size, np.random.default_rng(seed))
         self.inputs, self.n_classes = inputs, data.n_classes
+        self.n_rows = data.n
         self.is_sample = len(rows) < data.n
         self.encoded = encoded.take(rows) if self.is_sample else encoded
         self.labels = data.labels[rows]
@@ -66,6 +70,7 @@ class EvidenceTuner:
         self.weights = own if data.weights is None else own * data.weights[rows]
         # Rows that repeat one another count fully in the final fit, whose ridge makes up for it.
         self.design_effect = float(1 / own.mean())
+        self._filled: dict[Term, np.ndarray] = {}
         self._blocks: dict[Term, tuple[np.ndarray, np.ndarray]] = {}
 
     def block(self, term: Term) -> np.ndarray:
@@ -75,9 +80,12 @@ class EvidenceTuner:
     def _scaled(self, term: Term) -> tuple[np.ndarray, np.ndarray]:
         if term not in self._blocks:
             scale = term.prior_scale(self.encoded)
-            columns = Encoder(self.inputs, [term]).design(self.encoded).to_dense().T
-            columns = (columns - columns.mean(axis=1, keepdims=True)) / scale[:, None]
-            self._blocks[term] = np.ascontiguousarray(columns, dtype=np.float32), scale
+            block = term.block(self.encoded)
+            columns = (block if term.is_dense else Design(block).to_dense()).T
+            columns = columns - columns.mean(axis=1, keepdims=True)
+            scaled = np.empty(columns.shape, np.float32)
+            np.multiply(columns, 1 / scale[:, None], out=scaled, casting="same_kind")
+            self._blocks[term] = scaled, scale
         return self._blocks[term]
 
     def effect_sizes(self, trial: TrialFit) -> dict[str, float]:
@@ -85,23 +93,23 @@ class EvidenceTuner:
         parts: dict[str, np.ndarray] = {}
         for term, coefficients in trial.coefficients.items():
             columns, scale = self._scaled(term)
-            name = term.sources[0]
-            parts[name] = (
-                parts.get(name, 0.0) + (coefficients.T * scale).astype(np.float32) @ columns
-            )
+            part = (coefficients.T * scale).astype(np.float32) @ columns
+            for name in term.sources:
+                parts[name] = parts.get(name, 0.0) + part / len(term.sources)
         return {name: float(np.mean(part**2)) + 1e-9 for name, part in parts.items()}
 
     def tune(self, strengths: Mapping[Term, float], start: TrialFit | None = None) -> TrialFit:
         """Fit these terms, and refit at the strengths that the evidence asks for."""
         encoder = Encoder(self.inputs, strengths)
-        design = encoder.design(self.encoded)
+        design = encoder.design(self.encoded, self._filled)
         blocks, scales = zip(*map(self._scaled, encoder.terms), strict=True)
         columns, scale = np.vstack(blocks), np.concatenate(scales)
         terms = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-        kinds = [
-            OneHot if isinstance(term, MissingIndicator) else type(term) for term in encoder.terms
-        ]
+        kinds = [term.prior_group for term in encoder.terms]
         prior_groups = np.array([kinds.index(kind) for kind in kinds])
+        beliefs = np.array(
+            [_SMOOTH_PRIOR if isinstance(t, Smooth) else TERM_PRIOR for t in encoder.terms]
+        )
         warm = start.start(encoder) if start else None
         trials: list[TrialFit] = []
         for _ in range(_MOST_REFITS):
@@ -121,7 +129,7 @@ class EvidenceTuner:
             evidence = Evidence(columns, effects, ridge, scores, self.labels, self.weights)
             by_term = {term: result.coefficients[span] for term, span in encoder.spans.items()}
             trials.append(TrialFit(by_term, result.intercepts, strengths, evidence))
-            better = evidence.better_ridge(terms, prior_groups)
+            better = evidence.better_ridge(terms, prior_groups, beliefs)
             if _hardly_moves(evidence, better[terms]):
                 break
             strengths = dict(zip(encoder.terms, better.tolist(), strict=True))

@@ -11,11 +11,14 @@ from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import ColumnEncoder, learn_encoder
 from logit_lab.features.encoders.base import MIN_LEVEL_ROWS, LevelOptions
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Linear, OneHot, Spline
+from logit_lab.features.terms import Linear, Spline
 from logit_lab.findings import Fix, InputError
+from logit_lab.modelling.canonical import canonical
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.duplicate_rows import are_many
+from logit_lab.modelling.evidence_tuner import ROUGH
 from logit_lab.modelling.model import Method, Model
+from logit_lab.modelling.monotone import check_directions, constrained, without_wrong_slopes
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.tuning import tune
@@ -50,15 +53,19 @@ def train(
 ) -> TrainingRun:
     """Learn a model. A `watched` fit climbs from the start, for its loss curve."""
     recipe = plan.recipe
+    check_directions(recipe, data.n_classes)
     inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
     encoded = EncodedRows.of(inputs, data.columns, data.n)
     problem = tune(inputs, encoded, data, plan, lambda _: on_progress(None))
+    problem = constrained(problem, encoded, data, recipe)
     encoder, design, unpenalised = problem.encoder, problem.design, None
     method: Method
     if recipe.method == "none":
         order = np.array(encoder.reading_order, dtype=int)
+        is_rough = not watched and recipe.ascent.solver == "auto"
+        settings = replace(recipe.ascent, tolerance=ROUGH.tolerance) if is_rough else recipe.ascent
         unpenalised = fit_unpenalised(
-            design, data, order[~encoder.references[order]], recipe.ascent, on_progress
+            design, data, order[~encoder.references[order]], settings, on_progress
         )
         result = unpenalised.fit
         method = (
@@ -98,9 +105,9 @@ def train(
         plan.chosen,
         plan.sampling,
     )
-    return TrainingRun(
-        _with_idle_trends(_canonical(model), encoded), plan, data, encoded, result, unpenalised
-    )
+    model = without_wrong_slopes(canonical(model, encoded, weights), recipe)
+    model = _with_idle_trends(model, encoded)
+    return TrainingRun(model, plan, data, encoded, result, unpenalised)
 
 
 def _learn_input(format: ColumnFormat, column: ParsedColumn, recipe: Recipe) -> ColumnEncoder:
@@ -110,28 +117,6 @@ def _learn_input(format: ColumnFormat, column: ParsedColumn, recipe: Recipe) -> 
     min_rows = 2 if is_penalised else MIN_LEVEL_ROWS * (recipe.goal == "predict")
     options = LevelOptions(reference, min_rows, is_penalised, format.name == recipe.group)
     return learn_encoder(format, column, options)
-
-
-def _canonical(model: Model) -> Model:
-    """The same scores, with reference levels at 0 and each curve holding its straight term."""
-    coefficients, intercepts = model.coefficients.copy(), model.intercepts.copy()
-    spans = dict(model.encoder.spans)
-    for term, span in model.encoder.spans.items():
-        if isinstance(term, OneHot):
-            intercepts += coefficients[span.start]
-            coefficients[span] -= coefficients[span.start]
-        elif isinstance(term, Spline) and Linear(term.column) in spans:
-            slope = coefficients[spans.pop(Linear(term.column)).start]
-            coefficients[span] += slope
-            intercepts += slope * term.knots[0]
-    kept = np.r_[tuple(spans.values())]
-    return replace(
-        model,
-        encoder=Encoder(model.encoder.inputs, spans),
-        coefficients=coefficients[kept],
-        intercepts=intercepts,
-        means=model.means[kept],
-    )
 
 
 def _with_idle_trends(model: Model, encoded: EncodedRows) -> Model:
