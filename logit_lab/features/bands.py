@@ -13,8 +13,8 @@ from logit_lab.features.terms import DesignColumn, Term
 
 
 @dataclass(frozen=True)
-class Bands(Term):
-    """A step function: one 0/1 column for each band. A value on an edge is in the band above it.
+class StepFunction(Term):
+    """One 0/1 column for each band of a number. A value on an edge is in the band above it.
 
     In a trained model the first band has coefficient 0.
     """
