@@ -17,6 +17,7 @@ class Grid:
     columns: Columns
     formats: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
+    is_whole: bool = False  # of no use in part, so a terminal shows every row
 
     def texts(self) -> dict[str, list[str]]:
         return {

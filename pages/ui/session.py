@@ -41,6 +41,8 @@ class Session(Project):
     last_used: dict[type, Any] = field(default_factory=dict)
     widgets: dict[Any, Any] = field(default_factory=dict)
     learn: Any = None
+    # The last scores by number of columns, with the table and recipe that they are for.
+    column_curve: tuple[Any, Any] | None = None
     # Why the last action failed; the next page to be drawn shows it once.
     error: InputError | None = None
     expired: bool = False

@@ -66,6 +66,7 @@ def _characters(chart: Chart) -> frozenset[str]:
     for axis in (layout.xaxis, layout.yaxis):
         texts += [axis.title.text, *(() if axis.ticktext is None else axis.ticktext)]
     texts += [trace.name for trace in chart.figure.data]
+    texts += [x for t in chart.figure.data if getattr(t, "mode", "") == "text" for x in t.text]
     return frozenset(c for c in "".join(filter(None, texts)) if c.isprintable() and not c.isascii())
 
 
@@ -113,6 +114,8 @@ def _draw(chart: Chart) -> Figure:
                 spec[name] = np.asarray(spec[name]) / _MILLISECONDS_A_DAY
         if spec["type"] == "scatter" and len(chart.figure.data) > _MOST_TEXT_TRACES:
             spec.pop("text", None)
+        if spec.get("mode") == "text":
+            spec["text"] = [text(label) for label in trace.text]
         artist = draw_trace(axes, spec)
         if artist is not None and spec.get("name") and spec.get("showlegend", True):
             entries.append((artist, text(spec["name"], 40)))

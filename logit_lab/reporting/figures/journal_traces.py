@@ -48,6 +48,10 @@ def _colour(css: str) -> tuple[float, float, float, float]:
 
 def _scatter(axes: Any, trace: Spec) -> Any:
     x, y = np.asarray(trace["x"], float), np.asarray(trace["y"], float)
+    if trace.get("mode") == "text":
+        for across, up, text in zip(x, y, trace["text"], strict=True):
+            axes.text(across, up, text, ha="center", va="center", size=7)
+        return None
     if trace.get("fill") == "toself":
         return axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0)[0]
     style, marker = line_style(trace.get("line", {})), trace.get("marker", {})
