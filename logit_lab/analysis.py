@@ -126,8 +126,9 @@ def fitted(data: Dataset, plan: Plan, on_progress: OnProgress) -> TrainingRun:
     is_ordinary &= (
         data.weights is None and training.clusters is None and not plan.recipe.searches_terms
     )
+    is_ordinary &= training.pooled is None
     deviance = 2 * data.n * training.fit.log_loss if is_ordinary else None
-    df = len(found.estimated) * (data.n_classes - 1) if found else 0
+    df = len(found.estimated) * (1 if model.is_ordinal else data.n_classes - 1) if found else 0
     chances = model.probabilities(encoded.sample(SUMMARY_ROWS))
     baseline = Baseline.of(chances, data.labels, data.rows, deviance, df)
     model = replace(model, fingerprint=Fingerprint.of(encoded, data.labels), baseline=baseline)

@@ -106,6 +106,11 @@ def _model_flags(command: ArgumentParser) -> None:
     flag("--positive", metavar="LABEL", help="the class looked for; of many, against the rest")
     flag("--classes", **_many(str), metavar="LABEL", help="keep only these")
     flag("--split-at", type=_number(float), metavar="X", help="predict 'above X' of a quantity")
+    flag("--ordered", nargs="*", metavar="LEVEL", help="the classes are a scale, from low to high")
+    flag("--at-least", metavar="LEVEL", help="predict 'this level or above' of a scale")
+    flag("--trials", metavar="COL", help="the target counts events out of this column's trials")
+    impute = "explain, and fill in blanks by M multiple imputations"
+    flag("--impute", nargs="?", const=0, type=int, metavar="M", help=impute)
     flag("--use", **columns, help="only these columns")
     flag("--ignore", **columns)
     flag("--categorical", **columns, help="read these as categories")
@@ -171,6 +176,9 @@ def recipe_of(options: Namespace, base: Recipe) -> Recipe:
     rules = (kind(*getattr(options, flag)) for flag, kind in _RULES.items() if flag in options)
     if getattr(options, "target", base.target) != base.target:
         base = replace(base, positive=None, classes=(), split_at=None, cutoff=cutoff_rules.Fixed())
+        base = replace(base, ordered=None, at_least=None, trials=None)
+    if "impute" in options:
+        base = replace(base, goal="explain")
     if getattr(options, "solver", None) == "auto":
         base = replace(base, ascent=Settings(seed=base.ascent.seed))
     changes: dict[str, Any] = given(Recipe, options) | {

@@ -20,7 +20,16 @@ def dependence_findings(
 ) -> Iterator[Finding]:
     """What was found about the rows, what was done about it, and how to decline."""
     plan, groups = training.plan, training.clusters
-    if groups is not None and not plan.recipe.group:
+    if groups is not None and not plan.recipe.group and plan.recipe.trials:
+        yield Finding(
+            "overdispersion",
+            "info",
+            f"The counts in {quoted(plan.outcome.name)} vary more than independent trials would "
+            "(overdispersion), so each row's trials are tested together and the intervals allow "
+            "for it (clustered errors). A column or a curve may be missing.",
+            Fix("Treat every trial as a separate case", {"group": NO_GROUP}),
+        )
+    elif groups is not None and not plan.recipe.group:
         copies = int((np.bincount(groups)[groups] > 1).sum())
         yield Finding(
             "copied-rows",

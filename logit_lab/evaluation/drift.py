@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_lab.columns.parsed import blanks
 from logit_lab.modelling.baseline import score_of
 from logit_lab.modelling.scoring import Scored
 
@@ -30,10 +31,14 @@ class Shift:
 
 def column_shifts(scored: Scored) -> list[Shift]:
     """Each of the model's columns, the most shifted first."""
-    shifts = [
-        _shift(scored, name, *input.drift_bins(scored.columns[name], scored.encoded.values[name]))
-        for name, input in scored.model.encoder.inputs.items()
-    ]
+    shifts = []
+    for name, input in scored.model.encoder.inputs.items():
+        before, bins = input.drift_bins(scored.columns[name], scored.encoded.values[name])
+        known = ~blanks(scored.columns[name])
+        # An imputed model's shares are those of completed rows.
+        if scored.model.recipe.imputes and not before[-1] and known.any():
+            bins = bins[known]
+        shifts.append(_shift(scored, name, before, bins))
     return sorted(shifts, key=lambda shift: -shift.psi)
 
 

@@ -39,6 +39,8 @@ def label_findings(scored: Scored) -> list[Finding]:
     outcome, table = scored.model.outcome, scored.table
     codes, name = outcome.codes(table), f"{quoted(outcome.name)} of {quoted(table.name)}"
     present = tally(codes, len(outcome.classes)) > 0
+    if outcome.trials is not None:
+        present = outcome.counts(table).sum(axis=0) > 0
     absent = [quoted(label) for label, has in zip(outcome.classes, present, strict=True) if not has]
     unknown = []
     if isinstance(values := parse(table, outcome.format), Labels):

@@ -11,7 +11,7 @@ from logit_lab.evaluation.splitters import N_FOLDS, CrossValidation, LabelledFil
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.sample import sample_rows
-from logit_lab.modelling.dataset import Dataset, weighted_and_grouped
+from logit_lab.modelling.dataset import Dataset, as_trials, weighted_and_grouped
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.scoring import Scored, known_outcomes
 from logit_lab.modelling.training import TrainingRun, train
@@ -70,7 +70,7 @@ def validate_on_file(scored: Scored) -> Evaluation | None:
     if not len(rows):
         return None
     data = Dataset({}, labels, model.family.n_classes, np.arange(table.n_rows))
-    data = weighted_and_grouped(table, model.sampling, data, rows)
+    data = as_trials(table, model.outcome, weighted_and_grouped(table, model.sampling, data, rows))
     encoded, probabilities = scored.encoded.take(data.rows), scored.probabilities[None, data.rows]
     seen = model.fingerprint.share_seen(encoded, data.labels) if model.fingerprint else 0.0
     source, folds = LabelledFile(table.n_rows - len(rows), seen), np.zeros((1, data.n), int)

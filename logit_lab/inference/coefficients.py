@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -50,7 +50,7 @@ class Test:
     name: str
     statistic: float
     df: int
-    residual_df: int | None = None
+    residual_df: float | None = None
 
     @property
     def p(self) -> float:
@@ -85,10 +85,10 @@ class Inference:
 
     @cached_property
     def positions(self) -> dict[int, int]:
-        """Each estimated index's row of `theta`."""
-        return {
-            index: i for i, index in enumerate([INTERCEPT, *self.unpenalised.estimated.tolist()])
-        }
+        """Each estimated index's row of `theta`. An ordinal fit's later cuts count down from -2."""
+        cuts = range(-2, -self.data.n_classes, -1) if self.unpenalised.ordinal else ()
+        indices = [INTERCEPT, *self.unpenalised.estimated.tolist(), *cuts]
+        return {index: row for row, index in enumerate(indices)}
 
     @property
     def width(self) -> int:
@@ -96,7 +96,7 @@ class Inference:
 
     @property
     def n_logits(self) -> int:
-        return self.data.n_classes - 1
+        return 1 if self.unpenalised.ordinal else self.data.n_classes - 1
 
     @cached_property
     def df(self) -> int | None:
@@ -144,10 +144,10 @@ class Inference:
     def unbounded(self) -> np.ndarray:
         """Which rows of `theta` ordinary maximum likelihood could not estimate."""
         if self.unpenalised.separation is None:
-            return np.zeros(self.width, dtype=bool)
+            return np.zeros(len(self.positions), dtype=bool)
         unbounded = np.asarray(self.unpenalised.separation.unbounded.any(axis=1))
-        unbounded[0] |= (unbounded & (self.optimum.to_own[0] != 0)).any()
-        return unbounded
+        unbounded[0] |= (unbounded & (self.optimum.to_own[0, : self.width] != 0)).any()
+        return np.r_[unbounded, np.ones(len(self.positions) - self.width, dtype=bool)]
 
     @cached_property
     def _is_complete(self) -> bool:
@@ -178,24 +178,46 @@ class Inference:
 
     def coefficient(self, index: int, k: int = 0) -> Coefficient:
         """Under separation, Wald's and robust intervals would mislead, so there may be none."""
-        row, optimum = self.positions[index], self.optimum
-        contrast, own = optimum.to_own[row], slice(k * self.width, (k + 1) * self.width)
-        value = float(contrast @ optimum.theta[:, k])
-        error = math.sqrt(max(contrast @ optimum.reported[own, own] @ contrast, 0))
+        row = self.positions[index]
+        found = self.wald(self.optimum.to_own[row], k)
         if row in self.profiled:
             if row not in self._profiles:
                 test = self.test(np.array([index]))
-                ends = self.profile_interval(index)
-                self._profiles[row] = Coefficient(value, error, *ends, p=test.p if test else None)
+                low, high = self.profile_interval(index)
+                self._profiles[row] = replace(found, low=low, high=high, p=test.p if test else None)
             return self._profiles[row]
-        if self.unbounded[row] or not error:
+        return Coefficient(found.value) if self.unbounded[row] else found
+
+    def of_class(self, k: int) -> slice:
+        """Where the coefficients of one class stand in a covariance."""
+        return slice(k * len(self.positions), (k + 1) * len(self.positions))
+
+    def df_of(self, vector: np.ndarray, k: int) -> float | None:
+        """The degrees of freedom of a combination's t, or None for a normal distribution."""
+        return self.df
+
+    def wald(self, vector: np.ndarray, k: int = 0) -> Coefficient:
+        """A combination of the rows of `theta`, with Wald's interval and p-value."""
+        optimum, own = self.optimum, self.of_class(k)
+        value = float(vector @ optimum.theta[:, k])
+        error = math.sqrt(max(vector @ optimum.reported[own, own] @ vector, 0))
+        if not error:
             return Coefficient(value)
-        scale = math.sqrt(max(contrast @ optimum.covariance[own, own] @ contrast, 0)) or error
-        half = self.critical_value * scale
-        p = math.erfc(abs(value) / scale / math.sqrt(2))
-        if self.df:
-            p = Test("Wald", (value / scale) ** 2, 1, self.df).p
+        scale = math.sqrt(max(vector @ optimum.covariance[own, own] @ vector, 0)) or error
+        half, p = Z_95 * scale, math.erfc(abs(value) / scale / math.sqrt(2))
+        if df := self.df_of(vector, k):
+            half, p = student_95(df) * scale, Test("Wald", (value / scale) ** 2, 1, df).p
         return Coefficient(value, error, value - half, value + half, p)
+
+    def profile_of(self, vector: np.ndarray) -> Coefficient:
+        """A combination with its profile interval and likelihood-ratio p-value."""
+        (likelihood, best), found = self._maximum, self.wald(vector)
+        low, high = (likelihood.profile_bound(best, vector, z) for z in (-Z_95, Z_95))
+        statistic = likelihood.ratio_statistic(best, vector[None])
+        p = None if statistic is None else Test("likelihood-ratio", statistic, 1).p
+        if low is None or high is None:
+            return Coefficient(found.value, found.error, p=p)
+        return Coefficient(found.value, found.error, low, high, p)
 
     def profile_interval(self, index: int) -> tuple[float | None, float | None]:
         likelihood, best = self._maximum

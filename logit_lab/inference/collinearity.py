@@ -23,7 +23,8 @@ def variance_inflation(fitted: Interpretation) -> dict[str, tuple[float, int]]:
         if len(indices) and not isinstance(terms[0], SparseBlock):
             blocks[" × ".join(columns)] = indices[indices < inference.width] - 1
     if inference.n_logits == 1 and not inference.unpenalised.separation:
-        matrix = (inference.optimum.root @ inference.optimum.root.T)[1:, 1:]
+        slopes = slice(1, inference.width)
+        matrix = (inference.optimum.root @ inference.optimum.root.T)[slopes, slopes]
     else:
         # No one set of weights serves many classes, and separation distorts them.
         gram = inference.regressors().design.gram(inference.data.row_weights)

@@ -35,7 +35,7 @@ def compared_values(fitted: Interpretation, column: str) -> np.ndarray:
         return levels.values[[0, int(merits.argmax())]]
     splines = fitted.encoder.terms_of(Spline, column)
     low, high = usual_range(fitted, column) if splines else tail_values(fitted, column)
-    if not splines and len(fitted.classes) == 2 and not fitted.partners(column):
+    if not splines and len(fitted.logits) == 1 and not fitted.partners(column):
         return np.array([low, high])
     # A straight term can turn too: that of a middle class, or an average over an interaction.
     values = np.unique(fitted.sample.encoded.values[column].clip(low, high))
@@ -50,20 +50,23 @@ def tail_values(fitted: Interpretation, column: str) -> tuple[float, float]:
     for tail in (len(values) // 10, len(values) // 40):
         if values[tail] < values[-1 - tail]:
             return values[tail], values[-1 - tail]
-    everything, typical = fitted.training.encoded.values[column], values[len(values) // 2]
+    everything, typical = fitted.encoded.values[column], values[len(values) // 2]
     others = everything[everything != typical]
     other = np.quantile(others, 0.5, method="lower") if len(others) else typical
     return min(typical, other), max(typical, other)
 
 
-def courses(found: Profile) -> list[Course]:
+def courses(found: Profile, is_ordinal: bool = False) -> list[Course]:
     """The classes to tell of, by the size of their change. Of two classes, only the event.
 
     They are the reference and the other class that changes most, and the next if it changes much.
+    Of an ordinal model's, they are the two ends.
     """
     heights = np.ptp(found.probabilities, axis=0)
     first, *rest = (1 + np.argsort(-heights[1:], kind="stable")).tolist()
     labels = [first, *[0] * bool(rest), *(x for x in rest[:1] if heights[x] > heights.max() / 2)]
+    if is_ordinal:
+        labels = [len(heights) - 1, 0]
     ranked = sorted(labels, key=lambda label: -heights[label])
     return [Course(label, turning_points(found.probabilities[:, label])) for label in ranked]
 

@@ -1,15 +1,13 @@
 """Linear combinations of coefficients: the log odds ratio between two values of a column."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
-from logit_core.inference.information import Z_95
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import Interaction, Linear, Seasonal
-from logit_lab.inference.coefficients import Coefficient, Inference, Test
+from logit_lab.inference.coefficients import Coefficient, Inference
 from logit_lab.inference.interpretation import Interpretation
 
 # The weight of each design column, by its index.
@@ -59,23 +57,17 @@ def combination(inference: Inference, contrast: Contrast, k: int = 0) -> Coeffic
         ((index, weight),) = contrast.items()
         if weight > 0:
             return inference.coefficient(index, k).per(weight)
-    optimum, rows = inference.optimum, [inference.positions[index] for index in contrast]
-    vector = np.array(list(contrast.values())) @ optimum.to_own[rows]
-    own = slice(k * inference.width, (k + 1) * inference.width)
-    value = float(vector @ optimum.theta[:, k])
-    error = math.sqrt(max(vector @ optimum.covariance[own, own] @ vector, 0))
-    if inference.profiled.intersection(rows):
-        likelihood, best = inference._maximum
-        low, high = (likelihood.profile_bound(best, vector, z) for z in (-Z_95, Z_95))
-        statistic = likelihood.ratio_statistic(best, vector[None])
-        p = None if statistic is None else Test("penalised likelihood-ratio", statistic, 1).p
-        if low is None or high is None:
-            return Coefficient(value, error, p=p)
-        return Coefficient(value, error, low, high, p)
-    if inference.unbounded[rows].any() or not error:
-        return Coefficient(value)
-    half, test = (
-        inference.critical_value * error,
-        Test("Wald", (value / error) ** 2, 1, inference.df),
+    rows, vector = (
+        [inference.positions[index] for index in contrast],
+        vector_of(inference, contrast),
     )
-    return Coefficient(value, error, value - half, value + half, test.p)
+    if inference.profiled.intersection(rows):
+        return inference.profile_of(vector)
+    found = inference.wald(vector, k)
+    return Coefficient(found.value) if inference.unbounded[rows].any() else found
+
+
+def vector_of(inference: Inference, contrast: Contrast) -> np.ndarray:
+    """A contrast as weights on the rows of the fit's `theta`."""
+    rows = [inference.positions[index] for index in contrast]
+    return np.array(list(contrast.values())) @ inference.optimum.to_own[rows]

@@ -6,10 +6,13 @@ import numpy as np
 
 from logit_core import Categories, Design, Settings, Status
 from logit_lab.features.encoder import Encoder
+from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import Linear, SparseBlock
 from logit_lab.inference.coefficients import Coefficient, Inference
 from logit_lab.inference.contrasts import Contrast, combination
 from logit_lab.inference.interpretation import Interpretation, TermGroup
+from logit_lab.inference.ordinal import inference_for
+from logit_lab.inference.pooling import PooledInference
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.unpenalised import fit_unpenalised
 
@@ -54,29 +57,40 @@ def _crude_fit(fitted: Interpretation, block: TermGroup) -> Inference | None:
     adjusted = fitted.inference
     if adjusted is None or len(block.columns) > 1:
         return None
-    crude = None if adjusted.robust else _from_summary(fitted, block, adjusted.data)
-    if crude is None:
-        design = Encoder(fitted.encoder.inputs, block.terms).design(fitted.training.encoded)
+
+    def fit_rows(encoded: EncodedRows) -> Inference:
+        design = Encoder(fitted.encoder.inputs, block.terms).design(encoded)
         if isinstance(block.terms[0], SparseBlock):
             design = design.take_columns(block.indices - fitted.encoder.spans[block.terms[0]].start)
-        crude = _inference(design, adjusted.data, block, adjusted.robust)
-    return crude if crude.unpenalised.fit.status is Status.CONVERGED else None
+        return _inference(fitted, design, adjusted.data, block, adjusted.robust)
+
+    if (pooled := fitted.training.pooled) and fitted.is_imputed(block.columns[0]):
+        fits = [fit_rows(pooled.encoded(index)) for index in range(len(pooled.fits))]
+    else:
+        summary = None if adjusted.robust else _from_summary(fitted, block, adjusted.data)
+        fits = [summary or fit_rows(fitted.encoded)]
+    for crude in fits:
+        is_alike = crude.positions == fits[0].positions
+        if crude.unpenalised.fit.status is not Status.CONVERGED or not is_alike:
+            return None
+    return PooledInference.of(fits) if len(fits) > 1 else fits[0]
 
 
-def _inference(design: Design, data: Dataset, block: TermGroup, robust: bool = False) -> Inference:
+def _inference(
+    fitted: Interpretation, design: Design, data: Dataset, block: TermGroup, robust: bool = False
+) -> Inference:
     candidates = np.arange(int(block.is_category), design.n_columns)
-    return Inference(
-        lambda: design, data, fit_unpenalised(design, data, candidates, Settings()), robust
-    )
+    found = fit_unpenalised(design, data, candidates, Settings(), ordinal=fitted.is_ordinal)
+    return inference_for(lambda: design, data, found, robust)
 
 
 def _from_summary(fitted: Interpretation, block: TermGroup, data: Dataset) -> Inference | None:
     """A fit to counts: of each level, or of two points with each narrow bin's mean and variance."""
-    values, n_classes = fitted.training.encoded.values[block.columns[0]], data.n_classes
+    values, n_classes = fitted.encoded.values[block.columns[0]], data.n_classes
 
     def counted(design: Design, cells: np.ndarray, counts: np.ndarray) -> Inference:
         summary = Dataset({}, cells % n_classes, n_classes, cells, counts.astype(float))
-        return _inference(design, summary, block)
+        return _inference(fitted, design, summary, block)
 
     if block.is_category:
         counts = fitted.level_counts(block.columns[0]).ravel()

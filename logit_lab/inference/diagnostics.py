@@ -11,6 +11,8 @@ from logit_lab.inference.estimability import estimability_findings
 from logit_lab.inference.influence import influence_findings
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.linearity import linearity_findings
+from logit_lab.inference.pooling import PooledInference
+from logit_lab.inference.proportional_odds import proportional_odds_findings
 
 EVENTS_PER_TERM = 10
 FEW_GROUPS = 15
@@ -27,7 +29,11 @@ def checks_for(fitted: Interpretation) -> dict[str, str]:
         "collinearity": "overlapping columns",
     }
     if not inference.unbounded.all():
-        checks |= {"not-straight": "links that bend", "influential-rows": "influential rows"}
+        checks["not-straight"] = "links that bend"
+    if not inference.unbounded.all() and not fitted.is_ordinal:
+        checks["influential-rows"] = "influential rows"
+    if fitted.proportional_odds:
+        checks["not-proportional"] = "odds ratios that differ along the scale"
     return checks
 
 
@@ -47,20 +53,29 @@ def _diagnose(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Findi
     yield from collinearity_findings(fitted)
     if "not-straight" in checks:
         yield from linearity_findings(fitted, inference)
-        yield from influence_findings(inference, row_numbers)
+    if "influential-rows" in checks:
+        single = inference.parts[0] if isinstance(inference, PooledInference) else inference
+        yield from influence_findings(single, row_numbers)
+    if check := fitted.proportional_odds:
+        yield from proportional_odds_findings(check, fitted.model.outcome.name, inference.data.n)
 
 
 def _few_events(fitted: Interpretation, inference: Inference) -> Iterator[Finding]:
     counts, n_terms = fitted.model.class_counts, inference.width - 1
     each = min(counts) / n_terms
+    rows = f"{counted(min(counts), 'row')} of {quoted(fitted.classes[np.argmin(counts)])}"
+    if fitted.is_ordinal:
+        # All the cuts share their slopes, so it is the rows outside the largest class that count.
+        outside = sum(counts) - max(counts)
+        each = outside / n_terms
+        rows = f"{counted(outside, 'row')} that are not {quoted(fitted.classes[np.argmax(counts)])}"
     if each < EVENTS_PER_TERM and n_terms > 1:
         yield Finding(
             "few-events",
             "warning" if each < EVENTS_PER_TERM / 2 else "info",
-            f"The {counted(min(counts), 'row')} of {quoted(fitted.classes[np.argmin(counts)])} "
-            f"must support {n_terms} terms: {int(each * 10) / 10:g} each, where {EVENTS_PER_TERM} "
-            "is the usual advice (events per variable). Odds ratios may be too extreme. Keep only "
-            "the columns that your question needs.",
+            f"The {rows} must support {n_terms} terms: {int(each * 10) / 10:g} each, where "
+            f"{EVENTS_PER_TERM} is the usual advice (events per variable). Odds ratios may be too "
+            "extreme. Keep only the columns that your question needs.",
         )
 
 

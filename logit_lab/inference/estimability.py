@@ -82,19 +82,24 @@ def _separation(fitted: Interpretation, unpenalised: UnpenalisedFit) -> Finding:
 
 def _how_alone(fitted: Interpretation, column: str) -> str | None:
     """How one column separates a class without help from the others, if it does."""
-    input, values = fitted.encoder.inputs[column], fitted.training.encoded.values[column]
+    input, values = fitted.encoder.inputs[column], fitted.encoded.values[column]
     labels, classes = fitted.training.data.labels, fitted.classes
     name, outcome = quoted(column), quoted(fitted.model.outcome.name)
     if isinstance(input, CategoryEncoder):
         counts = fitted.level_counts(column)
-        levels = sorted(np.flatnonzero(~counts.all(axis=1)), key=lambda i: -counts[i].sum())
+        lacking = ~counts.all(axis=1)
+        if fitted.is_ordinal:  # only a level whose rows are all at one end runs off
+            lacking = counts[:, [0, -1]].max(axis=1) == counts.sum(axis=1)
+        levels = sorted(np.flatnonzero(lacking), key=lambda i: -counts[i].sum())
         if not levels:
             return None
-        label = int(counts[levels[0]].argmin())
-        levels = [level for level in levels if not counts[level, label]]
+        label, verdict = int(counts[levels[0]].argmin()), "never"
+        if fitted.is_ordinal:
+            label, verdict = int(counts[levels[0]].argmax()), "always"
+        levels = [x for x in levels if bool(counts[x, label]) == fitted.is_ordinal]
         where = listed([quoted(input.levels[level]) for level in levels], 3, "or")
         rows = counted(int(counts[levels].sum()), "row")
-        return f"{outcome} is never {quoted(classes[label])} where {name} is {where} ({rows})"
+        return f"{outcome} is {verdict} {quoted(classes[label])} where {name} is {where} ({rows})"
     if not isinstance(input, NumberEncoder) or input.low == input.high:
         return None
     for label in reversed(range(len(classes))):

@@ -14,7 +14,7 @@ class Goodness:
     def __init__(self, fitted: Interpretation) -> None:
         data, inference = fitted.training.data, fitted.inference
         weights, labels = data.row_weights, data.labels
-        logs = fitted.model.family.log_probabilities(fitted.model.scores(fitted.training.encoded))
+        logs = fitted.model.family.log_probabilities(fitted.model.scores(fitted.encoded))
         probabilities, totals = np.exp(logs), np.bincount(labels, weights)
         self.deviance = float(-2 * weights @ logs[np.arange(data.n), labels])
         self.null_deviance = float(-2 * totals @ np.log(totals / totals.sum()))
@@ -28,15 +28,18 @@ class Goodness:
         if inference is None:
             return
         n_slopes = (inference.width - 1) * inference.n_logits
-        if inference.robust or inference.unpenalised.separation:
+        is_pooled = fitted.training.pooled is not None
+        if inference.robust or inference.unpenalised.separation or is_pooled:
             self.test = inference.test(inference.unpenalised.estimated)
         elif n_slopes:
             self.test = Test("likelihood-ratio", max(gain, 0.0), n_slopes)
+        if is_pooled:
+            return
         if data.weights is None and not inference.unpenalised.separation:
-            n_coefficients = n_slopes + inference.n_logits
+            n_coefficients = n_slopes + data.n_classes - 1
             self.aic = self.deviance + 2 * n_coefficients
             self.bic = self.deviance + np.log(data.n) * n_coefficients
-        if data.weights is None:
+        if data.weights is None and not fitted.is_ordinal:
             self.hosmer_lemeshow = _hosmer_lemeshow(labels, probabilities)
 
 

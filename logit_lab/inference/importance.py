@@ -10,7 +10,8 @@ _SAMPLE_ROWS = 5_000
 
 def importance(model: Model, encoded: EncodedRows) -> dict[str, float]:
     """By column, largest first: how far its terms move a row's log-odds, on average."""
-    sizes = {name: _size(move) for name, move in model.contributions(encoded.sample(_SAMPLE_ROWS))}
+    moves = model.contributions(encoded.sample(_SAMPLE_ROWS))
+    sizes = {name: _size(move[:, :1] if model.is_ordinal else move) for name, move in moves}
     return dict(sorted(sizes.items(), key=lambda item: -item[1]))
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from logit_core import Status
+from logit_core import Settings, Status
 from logit_core.inference.information import redundant_columns
 from logit_core.inference.separation import find_separation
 from logit_lab.features.encoder import Encoder
@@ -16,11 +16,14 @@ from logit_lab.features.sample import sample_rows
 from logit_lab.features.terms import OneHot, Term
 from logit_lab.inference.coefficients import INTERCEPT, Coefficient, Inference
 from logit_lab.inference.importance import importance
+from logit_lab.inference.ordinal import inference_for
+from logit_lab.inference.pooling import PooledInference
+from logit_lab.inference.proportional_odds import ProportionalOdds, check_proportional_odds
 from logit_lab.modelling.base_terms import base_terms
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.training import TrainingRun
-from logit_lab.modelling.unpenalised import is_too_wide
+from logit_lab.modelling.unpenalised import fit_unpenalised, is_too_wide
 
 # Rows times classes over which probabilities are averaged.
 _SAMPLE_CELLS = 10_000
@@ -70,6 +73,22 @@ class Interpretation:
     def classes(self) -> tuple[str, ...]:
         return self.training.model.outcome.classes
 
+    @property
+    def is_ordinal(self) -> bool:
+        return self.model.is_ordinal
+
+    @property
+    def logits(self) -> list[tuple[int, str | None]]:
+        """Each set of slopes: its number and, if there are several, its class."""
+        is_one = self.is_ordinal or len(self.classes) == 2
+        return [(0, None)] if is_one else list(enumerate(self.classes[1:]))
+
+    @cached_property
+    def encoded(self) -> EncodedRows:
+        """The training rows; under imputation, as the first imputation completes them."""
+        pooled = self.training.pooled
+        return self.training.encoded if pooled is None else pooled.encoded(0)
+
     @cached_property
     def values(self) -> np.ndarray:
         """The coefficients that predict (indices + 1, classes − 1), with the intercept last."""
@@ -79,7 +98,7 @@ class Interpretation:
 
     @cached_property
     def importance(self) -> dict[str, float]:
-        return importance(self.model, self.training.encoded)
+        return importance(self.model, self.encoded)
 
     @cached_property
     def terms_by_columns(self) -> dict[tuple[str, ...], list[Term]]:
@@ -94,12 +113,17 @@ class Interpretation:
         return self.terms_by_columns[column,]
 
     def level_counts(self, column: str) -> np.ndarray:
-        """A category's training rows, by level and class."""
+        """A category's training rows, by level and class. Imputed cells are not counted."""
         input, data = self.encoder.inputs[column], self.training.data
         assert isinstance(input, CategoryEncoder)
-        cells = self.training.encoded.values[column].astype(np.intp) * data.n_classes + data.labels
+        cells = self.encoded.values[column].astype(np.intp) * data.n_classes + data.labels
+        if self.is_imputed(column):
+            cells = cells[~data.missing[column]]
         counts = np.bincount(cells, minlength=len(input.levels) * data.n_classes)
         return counts.reshape(-1, data.n_classes)
+
+    def is_imputed(self, column: str) -> bool:
+        return self.training.pooled is not None and column in self.training.data.missing
 
     def indices_of(self, terms: list[Term]) -> np.ndarray:
         return np.r_[tuple(self.encoder.spans[term] for term in terms)]
@@ -137,7 +161,7 @@ class Interpretation:
     def sample(self) -> Sample:
         data = self.training.data
         rows = sample_rows(data.n, max(_SAMPLE_CELLS // data.n_classes, 500))
-        encoded, weights = self.training.encoded.sample(len(rows)), data.row_weights[rows]
+        encoded, weights = self.encoded.sample(len(rows)), data.row_weights[rows]
         return Sample(encoded, weights / weights.sum(), self.model.scores(encoded))
 
     @cached_property
@@ -186,9 +210,42 @@ class Interpretation:
         assert training.unpenalised is not None
         data = replace(data, groups=training.clusters)
         robust = data.groups is not None or data.weights is not None
-        return Inference(
-            partial(self.encoder.design, training.encoded), data, training.unpenalised, robust
+        if (pooled := training.pooled) is None:
+            build = partial(self.encoder.design, training.encoded)
+            return inference_for(build, data, training.unpenalised, robust)
+        fits = enumerate(pooled.fits)
+        return PooledInference.of(
+            [inference_for(partial(pooled.design, i), data, fit, robust) for i, fit in fits]
         )
+
+    @cached_property
+    def complete_rows(self) -> Inference | None:
+        """Under imputation, the same terms fitted to the rows with no blank, if they can be."""
+        if self.training.pooled is None or (pooled := self.inference) is None:
+            return None
+        rows = np.flatnonzero(~self.training.data.incomplete)
+        data, encoded = pooled.data.take(rows), self.encoded.take(rows)
+        if not np.bincount(data.labels, minlength=data.n_classes).all():
+            return None
+        build, estimated = partial(self.encoder.design, encoded), pooled.unpenalised.estimated
+        order = np.array([i for i in self.encoder.reading_order if i in pooled.positions], int)
+        fit = fit_unpenalised(build(), data, order, Settings(), ordinal=self.is_ordinal)
+        # Where a term drops out, as when a level has no complete row, the others change meaning.
+        if fit.fit.status is not Status.CONVERGED or len(fit.estimated) < len(estimated):
+            return None
+        found = inference_for(build, data, fit, pooled.robust)
+        try:
+            _ = found.optimum
+        except np.linalg.LinAlgError:
+            return None
+        return found
+
+    @cached_property
+    def proportional_odds(self) -> ProportionalOdds | None:
+        """Brant's test, for an ordinal fit with intervals."""
+        if not self.is_ordinal or self.inference is None:
+            return None
+        return check_proportional_odds(self.inference, self.encoder)
 
     def coefficient(self, index: int, k: int = 0) -> Coefficient | None:
         """None for a index that was not estimated. The intercept of a Firth fit is Firth's own."""

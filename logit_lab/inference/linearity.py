@@ -35,25 +35,30 @@ def linearity_tests(fitted: Interpretation, inference: Inference) -> tuple[dict[
         if isinstance(input, NumberEncoder)
         and Linear(name) in fitted.encoder.spans
         and not fitted.is_redundant(fitted.encoder.spans[Linear(name)].start)
-        and (curve := input.spline(fitted.training.encoded.values[name], UNPENALISED_PIECES))
+        and (curve := input.spline(fitted.encoded.values[name], UNPENALISED_PIECES))
     ]
     if not curves:
         return {}, 0
     # Sampling by class keeps the rare ones, and only multiplies each class's odds.
     size = np.clip(_BEND_WORK / (m * (inference.width + 2 * len(curves))) ** 2, 2_000, _BEND_ROWS)
     kept = np.minimum(size / data.n_classes / np.bincount(data.labels), 1) ** (data.n > size)
+    if fitted.is_ordinal:  # cumulative odds would not survive it
+        kept = np.full(data.n_classes, min(size / data.n, 1))
     rows = np.flatnonzero(np.random.default_rng(0).random(data.n) < kept[data.labels])
-    encoded, weights = fitted.training.encoded.take(rows), data.row_weights[rows]
+    encoded, weights = fitted.encoded.take(rows), data.row_weights[rows]
     chances = fitted.model.probabilities(encoded) * kept
     chances /= chances.sum(axis=1, keepdims=True)
     encoder = Encoder(inputs, curves)
     known_columns = fitted.encoder.design(encoded).take_columns(inference.unpenalised.estimated)
     wide = CentredDesign.of(Design(*known_columns.blocks, *encoder.design(encoded).blocks))
     errors = fitted.model.family.residuals(data.labels[rows], chances, weights)
-    curvature, gradient = (
-        information(wide, chances, weights),
-        wide.design.transpose_times(errors).T.ravel(),
-    )
+    if fitted.is_ordinal:
+        # A shift of all the cuts at once, whose information is (1 - Σp³) / 3 (Whitehead, 1993).
+        errors = errors.sum(axis=1, keepdims=True)
+        curvature = wide.design.gram(weights * (1 - (chances**3).sum(axis=1)) / 3)
+    else:
+        curvature = information(wide, chances, weights)
+    gradient = wide.design.transpose_times(errors).T.ravel()
     variance = curvature
     if inference.robust:
         variance = score_variance(wide, errors, None if data.groups is None else data.groups[rows])

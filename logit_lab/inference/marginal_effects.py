@@ -80,7 +80,7 @@ def profile(
     # With no interaction, every row's terms take the same values, so one row stands for all.
     encoded = sample if twins or fitted.partners(column) else EncodedRows(1, {})
     inference = fitted.inference
-    banded = banded and inference is not None and inference.n_logits == 1
+    banded = banded and inference is not None and len(fitted.classes) == 2
     means, log_odds, slopes, own_slopes = [], [], [], []
     for value in values:
         design = own.design(encoded.setting({column: value} | _following(fitted, twins, value)))

@@ -14,7 +14,7 @@ from logit_lab.modelling.steps import Step
 from logit_lab.reading import Table
 
 # These depend on each other, so they are tried together; the last is the first to be given up.
-_OUTCOME = ("target", "split_at", "classes", "positive")
+_OUTCOME = ("target", "trials", "split_at", "classes", "ordered", "at_least", "positive")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from logit_lab.findings import Finding, Fix, InputError, Severity, counted, list
 from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
 from logit_lab.modelling.duplicate_rows import copy_groups
 from logit_lab.modelling.fixes import as_category
+from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Plan, Sampling
+from logit_lab.modelling.trials import is_overdispersed
 from logit_lab.reading import Table
 
 
@@ -55,6 +58,22 @@ class Dataset:
     def row_weights(self) -> np.ndarray:
         return np.ones(self.n) if self.weights is None else self.weights
 
+    @cached_property
+    def missing(self) -> dict[str, np.ndarray]:
+        """The blank rows of each column that has any."""
+        return {
+            name: blank
+            for name, values in self.columns.items()
+            # In a tick box, which has one label, a blank is the other answer.
+            if not (isinstance(values, Labels) and len(values.keys) == 1)
+            if (blank := blanks(values)).any()
+        }
+
+    @property
+    def incomplete(self) -> np.ndarray:
+        """Which rows have a blank."""
+        return np.any([np.zeros(self.n, bool), *self.missing.values()], axis=0)
+
     def take(self, positions: np.ndarray) -> "Dataset":
         return Dataset(
             {name: take(values, positions) for name, values in self.columns.items()},
@@ -82,6 +101,7 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     keep, findings = _usable_rows(table, plan, everything)
 
     data = weighted_and_grouped(table, plan.sampling, everything, np.flatnonzero(keep))
+    data = as_trials(table, outcome, data)
     _check_classes(data, plan)
     _check_magnitudes(table, data)
     if plan.chosen.group is None and not recipe.group and not recipe.has_counts:
@@ -96,7 +116,30 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
             name: take(column, data.rows) for name, column in parse_columns(table, spare).items()
         }
         data = replace(data, groups=copy_groups({**data.columns, **more}, data.labels))
+    if recipe.trials and data.groups is None and plan.chosen.group is None:
+        counts = (
+            outcome.counts(table) * (np.bincount(data.rows, minlength=table.n_rows) > 0)[:, None]
+        )
+        if is_overdispersed(columns, plan.predictors, counts, recipe):
+            data = replace(data, groups=data.rows)
     return data, findings
+
+
+def as_trials(table: Table, outcome: Outcome, data: Dataset) -> Dataset:
+    """With a row for each trial, if the outcome counts events."""
+    if outcome.trials is None:
+        return data
+    counts = outcome.counts(table)[data.rows]
+    if counts.sum() > MAX_COUNTED_CASES:
+        raise InputError(
+            f"The trials in {quoted(outcome.trials.name)} add up to {counts.sum():,}. "
+            f"The limit is {MAX_COUNTED_CASES:,}."
+        )
+    cells = np.repeat(np.arange(counts.size), counts.ravel())
+    data = replace(data.take(cells // 2), labels=cells % 2)
+    return (
+        data if data.weights is None else replace(data, weights=data.weights / data.weights.mean())
+    )
 
 
 def weighted_and_grouped(
@@ -146,30 +189,37 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
             f"{quoted(plan.outcome.name)} (row {rows}). The model can still classify such rows."
         )
         findings.append(Finding("blank-outcome", "info", message))
-    if plan.recipe.goal != "explain":
+    recipe = plan.recipe
+    if recipe.impute is not None and not recipe.imputes and data.missing:
+        message = "Blanks were not imputed: that is for the explain goal, with no penalty."
+        findings.append(Finding("not-imputed", "info", message))
+    if recipe.goal != "explain":
         return keep, findings
 
-    missing = {
-        name: blanks(values) & keep
-        for name, values in data.columns.items()
-        # In a tick box, which has one label, a blank is the other answer.
-        if not (isinstance(values, Labels) and len(values.keys) == 1)
-    }
+    missing = {name: blank & keep for name, blank in data.missing.items()}
     costs = {name: int(blank.sum()) for name, blank in missing.items() if blank.any()}
     if costs:
         incomplete = np.any([missing[name] for name in costs], axis=0)
         worst = sorted(costs, key=costs.__getitem__, reverse=True)
-        message = (
-            f"Left out for blanks: {incomplete.sum():,} of {counted(int(keep.sum()), 'row')}. They "
-            f"are blank in {listed([f'{quoted(name)} ({costs[name]:,})' for name in worst])}."
+        rows = (
+            f"{incomplete.sum():,} of {counted(int(keep.sum()), 'row')}. They are blank in "
+            f"{listed([f'{quoted(name)} ({costs[name]:,})' for name in worst])}."
         )
-        fix = Fix(f"Leave out {quoted(worst[0])} instead", {"ignore": (worst[0],)})
-        many = incomplete.sum() > 0.1 * keep.sum()
-        keep = keep & ~incomplete
+        if recipe.imputes:
+            message = f"Kept by filling in their blanks (multiple imputation): {rows}"
+            fix = Fix("Use only the complete rows", {"impute": None})
+            return keep, [*findings, Finding("imputed", "info", message, fix)]
+        message = f"Left out for blanks: {rows}"
+        fix = Fix("Fill in the blanks (multiple imputation)", {"impute": 0})
+        if recipe.method != "none":
+            fix = Fix(f"Leave out {quoted(worst[0])} instead", {"ignore": (worst[0],)})
+        share, keep = incomplete.sum() / keep.sum(), keep & ~incomplete
         if not keep.any():
             raise InputError(message, fix)
-        severity: Severity = "warning" if many else "info"
-        findings.append(Finding("incomplete-rows", severity, message, fix if many else None))
+        severity: Severity = "warning" if share > 0.1 else "info"
+        findings.append(
+            Finding("incomplete-rows", severity, message, fix if share > 0.02 else None)
+        )
     return keep, findings
 
 

@@ -64,7 +64,8 @@ class Dependence:
 
     def _search(self, name: object, search: Callable[[WorkingModel], list[T]]) -> list[T]:
         recipe, target = self.recipe, self.recipe.target or ""
-        key = (name, target, recipe.positive, recipe.classes, recipe.split_at, recipe.formats)
+        classes = recipe.positive, recipe.classes, recipe.ordered, recipe.at_least
+        key = (name, target, *classes, recipe.split_at, recipe.trials, recipe.formats)
         if key not in self.table.cache:
             try:
                 outcome, _ = define_outcome(self.table, self.profiles[target].format, recipe)
@@ -73,6 +74,7 @@ class Dependence:
             # The features of an svmlight file have neither IDs nor dates.
             others = {} if self.table.sparse else dict(self.profiles)
             others.pop(target, None)
+            others.pop(recipe.trials or "", None)
             self.table.cache[key] = search(
                 WorkingModel(self.table, others, outcome.codes(self.table))
             )

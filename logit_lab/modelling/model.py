@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from logit_core import Design, Family, Status, family_for
+from logit_core import Design, Family, Ordinal, Status, family_for
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.rows import EncodedRows
@@ -47,10 +47,11 @@ class Model:
     preparation: Preparation = field(
         default_factory=Preparation
     )  # what `score` does to a table first
+    is_ordinal: bool = False  # proportional odds: the scores are cumulative, with equal slopes
 
     @property
     def family(self) -> Family:
-        return family_for(len(self.outcome.classes))
+        return (Ordinal if self.is_ordinal else family_for)(len(self.outcome.classes))
 
     def scores(self, encoded: EncodedRows) -> np.ndarray:
         return self.encoder.design(encoded).times(self.coefficients) + self.intercepts

@@ -72,7 +72,12 @@ class Recipe:
     @property
     def has_counts(self) -> bool:
         """Whether a column gives the number of cases in each row."""
-        return bool(self.weights) and self.weight_kind == "counts"
+        return bool(self.trials) or (bool(self.weights) and self.weight_kind == "counts")
+
+    @property
+    def imputes(self) -> bool:
+        """Whether blanks are multiply imputed, which only a fit with intervals calls for."""
+        return self.impute is not None and self.goal == "explain" and self.method == "none"
 
     @property
     def searches_terms(self) -> bool:

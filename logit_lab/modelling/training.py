@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logit_core import Fit, Status, fit
+from logit_core import Fit, Status, fit, fit_ordinal
 from logit_lab.columns import ColumnFormat
 from logit_lab.columns.parsed import ParsedColumn
 from logit_lab.features.encoder import Encoder
@@ -17,9 +17,12 @@ from logit_lab.modelling.canonical import canonical
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.duplicate_rows import are_many
 from logit_lab.modelling.evidence_tuner import ROUGH
+from logit_lab.modelling.imputation import impute
 from logit_lab.modelling.model import Method, Model
 from logit_lab.modelling.monotone import check_directions, constrained, without_wrong_slopes
+from logit_lab.modelling.ordinal_choice import ordinal_penalty, uses_order
 from logit_lab.modelling.plan import Plan
+from logit_lab.modelling.pooled_fit import TESTED_IMPUTATIONS, PooledFit
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.tuning import tune
 from logit_lab.modelling.unpenalised import OnProgress, UnpenalisedFit, fit_unpenalised
@@ -35,6 +38,7 @@ class TrainingRun:
     encoded: EncodedRows
     fit: Fit
     unpenalised: UnpenalisedFit | None
+    pooled: PooledFit | None = None  # under imputation; `data` then still has its blanks
 
     @property
     def clusters(self) -> np.ndarray | None:
@@ -52,6 +56,31 @@ def train(
     data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False, watched: bool = True
 ) -> TrainingRun:
     """Learn a model. A `watched` fit climbs from the start, for its loss curve."""
+    recipe, count = plan.recipe, None if watched else TESTED_IMPUTATIONS
+    imputations = impute(data, recipe, count, lambda: on_progress(None)) if recipe.imputes else None
+    if imputations is None:
+        return _train(data, plan, on_progress, watched)
+    first = _train(imputations.completed(0), plan, on_progress, watched)
+    assert first.unpenalised is not None
+    encoder = first.model.encoder
+    pooled = PooledFit.of(imputations, encoder, first.unpenalised, recipe.ascent, on_progress)
+    result = pooled.mean.fit
+    model = replace(
+        first.model,
+        coefficients=result.coefficients,
+        intercepts=result.intercepts,
+        method=_method_of(pooled.mean),
+        status=result.status,
+    )
+    encoded = EncodedRows.of(encoder.inputs, data.columns, data.n)
+    return TrainingRun(model, plan, data, encoded, result, pooled.mean, pooled)
+
+
+def _method_of(found: UnpenalisedFit) -> Method:
+    return "firth" if found.firth else "ridge" if found.ridge_stabilised else "maximum-likelihood"
+
+
+def _train(data: Dataset, plan: Plan, on_progress: OnProgress, watched: bool) -> TrainingRun:
     recipe = plan.recipe
     check_directions(recipe, data.n_classes)
     inputs = {f.name: _learn_input(f, data.columns[f.name], recipe) for f in plan.predictors}
@@ -59,33 +88,26 @@ def train(
     problem = tune(inputs, encoded, data, plan, lambda _: on_progress(None))
     problem = constrained(problem, encoded, data, recipe)
     encoder, design, unpenalised = problem.encoder, problem.design, None
-    method: Method
+    ordinal = uses_order(design, problem.penalty, data, plan, lambda _: on_progress(None))
     if recipe.method == "none":
         order = np.array(encoder.reading_order, dtype=int)
         is_rough = not watched and recipe.ascent.solver == "auto"
         settings = replace(recipe.ascent, tolerance=ROUGH.tolerance) if is_rough else recipe.ascent
         unpenalised = fit_unpenalised(
-            design, data, order[~encoder.references[order]], settings, on_progress
+            design, data, order[~encoder.references[order]], settings, on_progress, ordinal
         )
-        result = unpenalised.fit
-        method = (
-            "firth"
-            if unpenalised.firth
-            else "ridge"
-            if unpenalised.ridge_stabilised
-            else "maximum-likelihood"
-        )
+        result, method = unpenalised.fit, _method_of(unpenalised)
     else:
         method, from_start = recipe.method, watched or recipe.ascent.solver != "auto"
         rough = replace(recipe.ascent, tolerance=_TEST_TOLERANCE)
-        result = fit(
+        result = (fit_ordinal if ordinal else fit)(
             design,
             data.labels,
             data.n_classes,
             weights=data.weights,
-            penalty=problem.penalty,
+            penalty=ordinal_penalty(problem.penalty) if ordinal else problem.penalty,
             settings=recipe.ascent if from_start else rough,
-            warm_start=None if from_start else problem.start,
+            warm_start=None if from_start or ordinal else problem.start,
             on_progress=on_progress,
         )
     if result.status is Status.DIVERGED:
@@ -104,6 +126,7 @@ def train(
         counts,
         plan.chosen,
         plan.sampling,
+        is_ordinal=ordinal,
     )
     model = without_wrong_slopes(canonical(model, encoded, weights), recipe)
     model = _with_idle_trends(model, encoded)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from logit_core import Design, Fit, Penalty, Progress, Settings, Status, fit
+from logit_core import Design, Fit, Penalty, Progress, Settings, Status, fit, fit_ordinal
 from logit_core.inference.firth import ProfileLikelihood, intercept_shift
 from logit_core.inference.information import CentredDesign, redundant_columns
 from logit_core.inference.separation import Separation, find_separation
+from logit_core.ordinal.separation import find_ordinal_separation
 from logit_lab.findings import Fix, InputError
 from logit_lab.modelling.dataset import Dataset
 
@@ -38,6 +39,7 @@ class UnpenalisedFit:
     separation: Separation | None = None
     firth: bool = False
     intercept_shift: float = 0.0
+    ordinal: bool = False
 
     @property
     def ridge_stabilised(self) -> bool:
@@ -51,6 +53,7 @@ def fit_unpenalised(
     candidates: np.ndarray,
     settings: Settings,
     on_progress: OnProgress = lambda _: False,
+    ordinal: bool = False,
 ) -> UnpenalisedFit:
     """Fit the `candidates`: the design's columns but for reference levels, by priority."""
     estimated = np.sort(candidates)
@@ -58,9 +61,9 @@ def fit_unpenalised(
     if settings.solver != "auto":
         found = UnpenalisedFit(_maximise(columns, data, settings, on_progress), estimated)
         return _widened(found, design.n_columns)
-    if is_too_wide(len(estimated), data.n_classes):
-        raise _too_wide(len(estimated), data.n_classes)
-    if not np.bincount(data.labels, minlength=data.n_classes).all():
+    if is_too_wide(len(estimated), 2 if ordinal else data.n_classes):
+        raise _too_wide(len(estimated), 2 if ordinal else data.n_classes)
+    if not ordinal and not np.bincount(data.labels, minlength=data.n_classes).all():
         return _with_absent_classes(design, data, candidates, settings, on_progress)
 
     X = CentredDesign.of(columns)
@@ -69,12 +72,18 @@ def fit_unpenalised(
     if redundant:
         estimated = np.delete(estimated, list(aliased))
         X = CentredDesign.of(columns := kept_columns(design, estimated))
-    found = UnpenalisedFit(_maximise(columns, data, settings, on_progress), estimated, redundant)
+    result = _maximise(columns, data, settings, on_progress, ordinal)
+    found = UnpenalisedFit(result, estimated, redundant, ordinal=ordinal)
     # A run that the user cut short stays as it is, and is reported as unfinished.
     cut_short = found.fit.status is Status.STOPPED or (
         found.fit.status is Status.OUT_OF_EPOCHS and settings.epochs is not None
     )
-    if not cut_short:
+    if ordinal and not cut_short:
+        if separation := find_ordinal_separation(columns, data.labels, result):
+            penalty = Penalty(ridge=weak_ridge(X, separation))
+            result = _maximise(columns, data, settings, lambda _: on_progress(None), True, penalty)
+            found = replace(found, fit=result, separation=separation)
+    elif not cut_short:
         theta = X.centred(found.fit.coefficients, found.fit.intercepts)
         if separation := find_separation(X, data.labels, theta):
             result, shift = _fit_separated(
@@ -106,10 +115,23 @@ def kept_columns(design: Design, columns: np.ndarray) -> Design:
     return design if len(columns) == design.n_columns else design.take_columns(columns)
 
 
-def _maximise(design: Design, data: Dataset, settings: Settings, on_progress: OnProgress) -> Fit:
-    labels, weights = data.labels, data.weights
-    return fit(
-        design, labels, data.n_classes, weights=weights, settings=settings, on_progress=on_progress
+def _maximise(
+    design: Design,
+    data: Dataset,
+    settings: Settings,
+    on_progress: OnProgress,
+    ordinal: bool = False,
+    penalty: Penalty = Penalty(),  # noqa: B008 (frozen)
+) -> Fit:
+    fitter = fit_ordinal if ordinal else fit
+    return fitter(
+        design,
+        data.labels,
+        data.n_classes,
+        weights=data.weights,
+        penalty=penalty,
+        settings=settings,
+        on_progress=on_progress,
     )
 
 

@@ -54,10 +54,10 @@ def testing_phrase(evaluation: Evaluation) -> str:
 
 def training_sentence(model: Model) -> str:
     """The rows, the method and the shape."""
-    rows = counted(sum(model.class_counts), "row")
-    return (
-        f"The model learned from {rows}, with {METHOD_NAMES[model.method]}. {shape_sentence(model)}"
-    )
+    rows = counted(sum(model.class_counts), "trial" if model.outcome.trials else "row")
+    name = "ordinal (proportional-odds) model" if model.is_ordinal else "model"
+    method = METHOD_NAMES[model.method]
+    return f"The {name} learned from {rows}, with {method}. {shape_sentence(model)}"
 
 
 def shape_sentence(model: Model) -> str:
@@ -98,7 +98,8 @@ def changed_settings(recipe: Recipe) -> dict[str, str]:
                 "",
                 getattr(type(settings)(), field.name),
             ):
-                changed[field.name.replace("_", " ")] = _setting_text(value)
+                is_open = field.name in ("impute", "ordered") and not value
+                changed[field.name.replace("_", " ")] = "yes" if is_open else _setting_text(value)
     return changed
 
 

@@ -19,6 +19,8 @@ def _from_version_1(file: Json) -> None:
     for term in (term for term in file["terms"] if term["type"] == "straight"):
         term["bounds"] = None
     file |= {"fingerprint": None, "baseline": None, "recalibrations": [], "preparation": []}
+    file["is_ordinal"] = False
+    file["outcome"] |= {"ordered": False, "at_least": None, "trials": None}
     # Version 1 named the weights and the group only among its settings.
     settings = file["settings"] if isinstance(file.get("settings"), dict) else {}
     unset = dict.fromkeys(("decimal", "date_order", "na_is_label", "unit"))

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from logit_core import Status, family_for
+from logit_core import Ordinal, Status, family_for
 from logit_lab import __version__
 from logit_lab.columns import ColumnFormat
 from logit_lab.features import encoders, factors, terms
@@ -72,6 +72,7 @@ def save_model(model: Model, results: Any = None) -> bytes:
         fingerprint=_stored(model.fingerprint),
         baseline=_stored(model.baseline),
         recalibrations=list(map(_stored, model.recalibrations)),
+        is_ordinal=model.is_ordinal,
         preparation=msgspec.convert(
             msgspec.to_builtins(model.preparation.steps), list[schema.BoundStep]
         ),
@@ -116,10 +117,12 @@ def _loaded(item: Any) -> Any:
 def _model(file: schema.ModelFile) -> Model:
     inputs = {column.format.name: _loaded(column) for column in file.columns}
     loaded, n_classes = list(map(_loaded, file.terms)), len(file.outcome.classes)
-    encoder, k = Encoder(inputs, loaded), family_for(n_classes).n_scores
+    family = (Ordinal if file.is_ordinal else family_for)(n_classes)
+    encoder, k = Encoder(inputs, loaded), family.n_scores
     sound = (
         n_classes == len(file.class_counts) >= 2
-        and len(file.outcome.keys) == (n_classes if file.outcome.split_at is None else 0)
+        and _loaded(file.outcome).is_sound()
+        and (not file.is_ordinal or _has_proportional_odds(file))
         and len(file.intercepts) == k
         and all(input.is_sound() for input in inputs.values())
         and all(_is_sound(term, inputs) for term in loaded)
@@ -145,10 +148,16 @@ def _model(file: schema.ModelFile) -> Model:
         fingerprint=_loaded(file.fingerprint),
         baseline=_loaded(file.baseline),
         recalibrations=tuple(map(_loaded, file.recalibrations)),
+        is_ordinal=file.is_ordinal,
         preparation=Preparation(
             msgspec.convert(msgspec.to_builtins(file.preparation), tuple[BoundStep, ...])
         ),
     )
+
+
+def _has_proportional_odds(file: schema.ModelFile) -> bool:
+    are_equal = all(row == term.coefficients[0] for term in file.terms for row in term.coefficients)
+    return are_equal and len(file.intercepts) > 1 and bool((np.diff(file.intercepts) <= 0).all())
 
 
 def _is_sound(term: terms.Term, inputs: Inputs) -> bool:

@@ -47,6 +47,9 @@ class Outcome(Stored):
     against_rest: bool
     left_out: tuple[str, ...]
     split_at: float | None
+    ordered: bool
+    at_least: int | None
+    trials: Format | None
 
 
 class Sampling(Stored):
@@ -281,6 +284,7 @@ class ModelFile(Stored):
     fingerprint: Fingerprint | None
     baseline: Baseline | None
     recalibrations: list[Recalibration]
+    is_ordinal: bool
     preparation: list[BoundStep]
     settings: Any = None
     results: Any = None

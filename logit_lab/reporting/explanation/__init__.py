@@ -19,9 +19,11 @@ from logit_lab.modelling.unpenalised import is_too_wide
 from logit_lab.reporting.explanation.blocks import Block, table_blocks
 from logit_lab.reporting.explanation.effects import Effect
 from logit_lab.reporting.explanation.equation import equation
+from logit_lab.reporting.explanation.imputed import comparison_grid, imputation_record, missing_grid
 from logit_lab.reporting.explanation.methods import methods
 from logit_lab.reporting.explanation.model_fit import collinearity_grid, goodness_grid
 from logit_lab.reporting.explanation.odds import coefficients_grid, odds_grid, term_records
+from logit_lab.reporting.explanation.ordered import proportional_odds_grid, thresholds
 from logit_lab.reporting.explanation.table_one import by_outcome_grid
 from logit_lab.reporting.grid import Grid
 
@@ -73,12 +75,30 @@ class Explanation:
             for input in self.fitted.encoder.inputs.values()
             if input.kind != "text"
         )
-        if self.fitted.inference or not width or is_too_wide(width, len(self.fitted.classes)):
+        if self.fitted.inference or not width or is_too_wide(width, len(self.fitted.logits) + 1):
             return None
-        return Fix("Get intervals", {"goal": "explain", "penalty": "auto", **EXACT_SOLVER})
+        changes: dict[str, Any] = {"goal": "explain", "penalty": "auto", **EXACT_SOLVER}
+        if self.fitted.is_ordinal:
+            changes["ordered"] = self.fitted.classes
+        return Fix("Get intervals", changes)
 
     def term_records(self) -> list[dict[str, Any]]:
         return list(term_records(self.fitted))
+
+    def extra_records(self) -> dict[str, Any]:
+        """For JSON: an ordinal model's thresholds and Brant's test, and any imputation."""
+        records: dict[str, Any] = {}
+        if cuts := thresholds(self.fitted).values():
+            records["thresholds"] = [cut.value for cut in cuts]
+            records["threshold_std_errors"] = [cut.error for cut in cuts]
+        if check := self.fitted.proportional_odds:
+            records["brant"] = [
+                {"column": name, "statistic": test.statistic, "df": test.df, "p_value": test.p}
+                for name, test in [(None, check.overall), *check.by_column.items()]
+            ]
+        if imputation := imputation_record(self.fitted):
+            records["imputation"] = imputation
+        return records
 
     @cached_property
     def effects(self) -> list[Effect]:
@@ -97,7 +117,7 @@ class Explanation:
     @cached_property
     def titles(self) -> dict[str, str]:
         """Each predictor's variable label, or its name. Labels that repeat get the name too."""
-        columns = {name: self.analysis.table.find(name) for name in self.fitted.encoder.inputs}
+        columns = {name: self.analysis.prepared.find(name) for name in self.fitted.encoder.inputs}
         titles = {name: (column and column.label) or name for name, column in columns.items()}
         uses = Counter(titles.values())
         return {name: text + f" ({name})" * (uses[text] > 1) for name, text in titles.items()}
@@ -130,9 +150,35 @@ class Explanation:
     def collinearity_grid(self) -> Grid | None:
         return collinearity_grid(self.fitted, self.titles)
 
+    @cached_property
+    def imputation_grids(self) -> list[Grid]:
+        """What is missing, and the ratios with and without imputation; none if there was none."""
+        if (pooled := self.fitted.training.pooled) is None:
+            return []
+        comparison = comparison_grid(self.fitted, self.blocks)
+        return [missing_grid(pooled.imputations, self.titles), *filter(None, [comparison])]
+
+    @cached_property
+    def proportional_odds_grid(self) -> Grid | None:
+        return proportional_odds_grid(self.fitted, self.blocks)
+
+    @property
+    def ratio_grids(self) -> list[Grid]:
+        """The odds ratios, and the tables that qualify them."""
+        return [
+            self.odds_grid,
+            *self.imputation_grids,
+            *filter(None, [self.proportional_odds_grid]),
+        ]
+
     @property
     def grids(self) -> list[Grid]:
-        grids = [self.by_outcome_grid, self.odds_grid, self.coefficients_grid, self.goodness_grid]
+        grids = [
+            self.by_outcome_grid,
+            *self.ratio_grids,
+            self.coefficients_grid,
+            self.goodness_grid,
+        ]
         return [grid for grid in (*grids, self.collinearity_grid) if grid is not None]
 
     @cached_property

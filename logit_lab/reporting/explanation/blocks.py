@@ -71,7 +71,7 @@ class Block(TermGroup):
 
 def has_overall_test(fitted: Interpretation, block: Block) -> bool:
     """True of a category or a column of several coefficients, unless an interaction contains it."""
-    several = len(block.indices) > 1 or len(fitted.classes) > 2
+    several = len(block.indices) > 1 or len(fitted.logits) > 1
     contained = len(block.columns) == 1 and fitted.partners(block.columns[0])
     return fitted.inference is not None and several and not contained
 
@@ -106,7 +106,7 @@ def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
 
 
 def _readable_step(fitted: Interpretation, column: str, is_date: bool) -> float:
-    size = spread(fitted.training.encoded.values[column])
+    size = spread(fitted.encoded.values[column])
     if is_date:
         return next((days for days in _PERIODS if days <= 2 * size), 1.0)
     if size >= 50:
@@ -123,7 +123,7 @@ def table_blocks(
     """In the table's order. Where there are too many, those that matter most."""
     titles = {name: name for name in fitted.encoder.inputs} | dict(titles or {})
     groups = {columns: terms for columns, terms in fitted.terms_by_columns.items() if terms}
-    room = _MOST_LINES / (len(fitted.classes) - 1) if fitted.inference is None else math.inf
+    room = _MOST_LINES / len(fitted.logits) if fitted.inference is None else math.inf
     if fitted.encoder.width > room:
         ranked = sorted(groups, key=lambda names: -min(fitted.importance[name] for name in names))
     else:
@@ -184,7 +184,7 @@ def _ratio_lines(
 
 
 def _curve_line(fitted: Interpretation, column: str, index: int) -> Line:
-    low, high = np.quantile(fitted.training.encoded.values[column], [0.25, 0.75], method="nearest")
+    low, high = np.quantile(fitted.encoded.values[column], [0.25, 0.75], method="nearest")
     if low == high:
         low, high = tail_values(fitted, column)
     show = fitted.encoder.inputs[column].show

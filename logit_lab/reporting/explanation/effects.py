@@ -58,7 +58,7 @@ class Effect:
             return self._items_sentence(self.input)
         fitted = self.fitted
         found = profile(fitted, self.column, compared_values(fitted, self.column))
-        told = courses(found)
+        told = courses(found, fitted.is_ordinal)
         label = next(course.label for course in told if course.label)
         if np.ptp(found.probabilities, axis=0).max() > 1e-12:
             lead = "Other columns being equal, the" if len(fitted.encoder.inputs) > 1 else "The"
@@ -104,7 +104,9 @@ class Effect:
     def _season_sentences(self, label: int) -> Iterator[str]:
         fitted = self.fitted
         subject = "the chance is"
-        if len(fitted.classes) > 2:
+        if fitted.is_ordinal:
+            subject = f"the odds of a higher {quoted(fitted.model.outcome.name)} are"
+        elif len(fitted.classes) > 2:
             pair = quoted(fitted.classes[label]), quoted(fitted.classes[0])
             subject = "the odds of {} rather than {} are".format(*pair)
         for term in fitted.encoder.terms_of(Seasonal, self.column):
@@ -125,7 +127,7 @@ class Effect:
         ]
         best, labels = items[0], fitted.training.data.labels
         own = best.index - fitted.indices_of(fitted.own_terms(self.column))[0]
-        has = fitted.training.encoded.values[self.column][:, [own]].toarray()[:, 0] != 0
+        has = fitted.encoded.values[self.column][:, [own]].toarray()[:, 0] != 0
         if not has.all():
             inside, outside = (percent(np.mean(labels[rows] == best.label)) for rows in (has, ~has))
             sentences.append(

@@ -19,14 +19,25 @@ def equation(fitted: Interpretation, blocks: list[Block]) -> str:
     }
     reference, *others = map(quoted, fitted.classes)
     lines = []
-    for label, values in zip(others, fitted.values.T, strict=True):
-        lines += [f"log-odds of {label} rather than {reference} =", f"    {values[INTERCEPT]:.7g}"]
+    for k, _ in fitted.logits:
+        values = fitted.values[:, k]
+        if fitted.is_ordinal:
+            lines += ["score =", "    0"]
+        else:
+            lines.append(f"log-odds of {others[k]} rather than {reference} =")
+            lines.append(f"    {values[INTERCEPT]:.7g}")
         shown = [index for index in names if values[index]]
         lines += [f"  {'+−'[int(values[i] < 0)]} {abs(values[i]):.7g} × {names[i]}" for i in shown]
         if hidden := int(np.count_nonzero(values[:INTERCEPT])) - len(shown):
             lines.append(f"  + {counted(hidden, 'more term')}, which the saved model holds")
         lines.append("")
-    if len(others) == 1:
+    if fitted.is_ordinal:
+        for label, value in zip(others, fitted.values[INTERCEPT], strict=True):
+            shift = f"{'+−'[int(value < 0)]} {abs(value):.7g}"
+            lines.append(f"log-odds of {label} or above = score {shift}")
+        lines.append("probability of a class or above = 1 / (1 + exp(−its log-odds))")
+        lines.append("A class's own probability is that, less the same for the next class.")
+    elif len(others) == 1:
         lines.append(f"probability of {others[0]} = 1 / (1 + exp(−log-odds))")
     else:
         lines.append("probability of a class = exp(its log-odds) / (1 + sum of all exp(log-odds))")

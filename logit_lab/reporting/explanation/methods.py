@@ -13,9 +13,14 @@ from logit_lab.findings import counted, listed, quoted
 from logit_lab.inference.coefficients import Inference
 from logit_lab.inference.crude import separated_crude_fit
 from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.ordinal_choice import is_contested
+from logit_lab.modelling.steps import Filter
 from logit_lab.modelling.unpenalised import WEAK_RIDGE
 from logit_lab.reporting.description import METHOD_NAMES, testing_phrase
 from logit_lab.reporting.explanation.blocks import Block, has_overall_test, unit_of
+from logit_lab.reporting.explanation.imputed import imputation_sentences
+from logit_lab.reporting.explanation.wording import result_text
+from logit_lab.reporting.preparation import step_sentence
 
 _MOST_NAMED = 30
 # Each ends a sentence that begins "There are no intervals because".
@@ -32,6 +37,7 @@ def methods(fitted: Interpretation, evaluation: Evaluation, blocks: list[Block])
     """The model, rows, estimation, intervals and testing, in a paper's words."""
     parts = [
         *_terms(fitted),
+        *(step_sentence(bound.step) for bound in fitted.training.plan.preparation.steps),
         *_rows(fitted, evaluation),
         *_fit(fitted),
         *_units(fitted),
@@ -62,9 +68,18 @@ def interval_sentences(fitted: Interpretation) -> Iterator[str]:
         yield "Every term takes part in the separation, so the model has no intervals or p-values."
         return
     lead = "Intervals (95%) and p-values of adjusted odds ratios"
-    if inference.df:
+    if fitted.training.pooled:
+        errors = "clustered " if inference.df else "robust (sandwich) " * inference.robust
+        by = f" by {quoted(fitted.recipe.group)}" * bool(inference.df and fitted.recipe.group)
+        yield (
+            f"{lead} are pooled over {len(fitted.training.pooled.fits)} imputations"
+            f"{f', from {errors}variances{by}' * bool(errors)}, with Student's t on Barnard and "
+            "Rubin's degrees of freedom."
+        )
+    elif inference.df:
         group, n = fitted.recipe.group, inference.data.n_groups
-        by = f"by {quoted(group)}" if group else "by copies of a row"
+        by = "by row" if fitted.recipe.trials else "by copies of a row"
+        by = f"by {quoted(group)}" if group else by
         variance = "leave-one-cluster-out jackknife variance (CR3)"
         if not uses_jackknife(inference):
             variance = "sandwich variance (HC0 × G / (G − 1))"
@@ -84,7 +99,11 @@ def interval_sentences(fitted: Interpretation) -> Iterator[str]:
         )
     else:
         yield f"{lead} are Wald's."
-    if set(np.flatnonzero(inference.unbounded).tolist()) - inference.profiled - {0}:
+    if (
+        set(np.flatnonzero(inference.unbounded[: inference.width]).tolist())
+        - inference.profiled
+        - {0}
+    ):
         other = "Other terms" if inference.profiled else "Terms"
         yield f"{other} that take part in the separation have none."
 
@@ -131,13 +150,15 @@ def _overall_tests(fitted: Interpretation, blocks: list[Block]) -> Iterator[str]
         return
     tested = [block.indices for block in blocks if has_overall_test(fitted, block)]
     names = {"likelihood-ratio"}
-    if inference.robust or inference.unpenalised.separation:
+    if inference.robust or inference.unpenalised.separation or fitted.training.pooled:
         tests = map(inference.test, [*tested, inference.unpenalised.estimated])
         names = {test.name for test in tests if test}
     if names:
         subject = "The model as a whole"
         subject += ", and each column or interaction of several coefficients," * bool(tested)
         yield f"{subject} was tested by a {' or '.join(sorted(names))} test."
+    if check := fitted.proportional_odds:
+        yield f"Proportional odds were checked by Brant's test ({result_text(check.overall)})."
 
 
 def _units(fitted: Interpretation) -> Iterator[str]:
@@ -168,6 +189,11 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
         if more
         else f"{name} ({quoted(first)} against {quoted(reference)}) by"
     )
+    if fitted.is_ordinal:
+        scale = " < ".join(map(quoted, fitted.classes))
+        model = f"{name} ({scale}) by ordinal (proportional-odds)"
+    elif trials := fitted.recipe.trials:
+        model = f"{name}, as events out of the trials in {quoted(trials)}, by binomial"
     yield f"We modelled {model} logistic regression on {_named(list(inputs))}."
     references = [
         f"{quoted(input.levels[0])} for {quoted(column)}"
@@ -203,21 +229,26 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
 
 def _rows(fitted: Interpretation, evaluation: Evaluation) -> Iterator[str]:
     data, recipe, inputs = fitted.training.data, fitted.recipe, fitted.encoder.inputs.values()
-    is_counted = recipe.has_counts
+    unit = "trial" if recipe.trials else "case" if recipe.has_counts else "row"
     sizes = zip(fitted.model.class_counts, fitted.classes, strict=True)
     classes = listed([f"{n:,} {quoted(label)}" for n, label in sizes], 10)
-    yield f"The analysis used {counted(data.n, 'case' if is_counted else 'row')} ({classes})."
+    yield f"The analysis used {counted(data.n, unit)} ({classes})."
     if recipe.weights:
+        is_counted = recipe.weight_kind == "counts"
         role = "the number of cases in each row" if is_counted else "sampling weights"
         yield f"{quoted(recipe.weights)} gave {role}."
     if evaluation.splitter.name != "test-file":
         total = evaluation.table.n_rows
         if left_out := total - data.n_table_rows:
-            yield f"Of the file's {total:,} rows, {left_out:,} could not be used."
+            is_filtered = any(isinstance(step, Filter) for step in recipe.steps)
+            whole = f"{total:,} rows kept" if is_filtered else f"file's {total:,} rows"
+            yield f"Of the {whole}, {left_out:,} could not be used."
     for input in inputs:
         if codes := input.format.sentinels:
             yield f"In {quoted(input.name)}, {listed(codes, 10)} counted as missing."
-    if recipe.goal == "explain":
+    if pooled := fitted.training.pooled:
+        yield from imputation_sentences(fitted, pooled.imputations)
+    elif recipe.goal == "explain":
         yield "Only rows with no blank in these columns were used (complete cases)."
     if any(isinstance(input, NumberEncoder) and input.blank_share for input in inputs):
         yield "Blank numbers were filled with the median, and marked by a term where common."
@@ -243,6 +274,8 @@ def _fit(fitted: Interpretation) -> Iterator[str]:
     )
     if unpenalised is None:
         yield f"The fit had {METHOD_NAMES[model.method]}, whose strength was tuned on the data."
+        if model.outcome.ordered and is_contested(fitted.recipe):
+            yield "Of the ordinal and multinomial models, this did better on held-out rows."
     elif unpenalised.separation is None:
         yield "Coefficients were estimated by maximum likelihood."
     else:

@@ -25,13 +25,15 @@ def goodness_grid(fitted: Interpretation, fit: Goodness) -> Grid:
         text = f"{auc.value:.3f} ({auc.low:.3f} to {auc.high:.3f})"
         rows.append(("AUC", text, "Ranking, with DeLong's 95% interval"))
     if fit.test:
-        name = f"{fit.test.name.capitalize()} test"
+        name = f"{fit.test.name[0].upper()}{fit.test.name[1:]} test"
         rows.append((name, result_text(fit.test), "A small p: better than no columns"))
     if fit.hosmer_lemeshow:
         result = result_text(fit.hosmer_lemeshow)
         rows.append(("Hosmer-Lemeshow test", result, "A small p: the probabilities are off"))
     columns = dict(zip(("Measure", "Value", "Meaning"), zip(*rows, strict=True), strict=True))
     note = "On the training rows, which flatter a model. Its held-out scores are the fair ones."
+    if fitted.training.pooled:
+        note += " The test is pooled, and the other figures are from the first imputation."
     return Grid("Fit to the training rows", columns, {"Value": ""}, note)
 
 

@@ -11,12 +11,14 @@ from logit_lab.inference.coefficients import INTERCEPT, PROFILE_BUDGET, Coeffici
 from logit_lab.inference.crude import crude_coefficients
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.reporting.explanation.blocks import Block, Line, has_overall_test
+from logit_lab.reporting.explanation.imputed import pooled_fields
 from logit_lab.reporting.explanation.methods import (
     OBSTACLES,
     crude_sentences,
     interval_sentences,
     uses_jackknife,
 )
+from logit_lab.reporting.explanation.ordered import thresholds
 from logit_lab.reporting.explanation.wording import odds_ratio, ratio_cell
 from logit_lab.reporting.grid import P_VALUE, Grid
 
@@ -25,8 +27,8 @@ def term_records(fitted: Interpretation) -> Iterator[dict[str, Any]]:
     """Each estimated coefficient, in its column's own units, for JSON."""
     columns = fitted.encoder.columns
     order = [i for i in fitted.encoder.reading_order if not columns[i].is_reference]
-    for k, label in enumerate(fitted.classes[1:]):
-        for i in [INTERCEPT, *order]:
+    for k, label in fitted.logits if fitted.is_ordinal else enumerate(fitted.classes[1:]):
+        for i in order if fitted.is_ordinal else [INTERCEPT, *order]:
             if (found := fitted.coefficient(i, k)) is not None:
                 yield {
                     "class": label,
@@ -38,6 +40,7 @@ def term_records(fitted: Interpretation) -> Iterator[dict[str, Any]]:
                     "ci_low": odds_ratio(found.low),
                     "ci_high": odds_ratio(found.high),
                     "p_value": found.p,
+                    **pooled_fields(fitted, i, k),
                 }
 
 
@@ -58,11 +61,14 @@ def odds_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     counts = {block: fitted.level_counts(block.name) for block in blocks if block.is_category}
     rows = []
     lines = [(block, line) for block in blocks for line in block.ratios]
-    for (k, label), (block, line) in product(_classes(fitted), lines):
+    for (k, label), (block, line) in product(fitted.logits, lines):
         row: dict[str, Any] = {"Class": label, "Column": block.title, "Level": line.text}
         if block in counts:
             own = counts[block][line.index - block.indices[0]]
-            row["Events / rows"] = f"{own[k + 1]:,} / {own.sum():,}"
+            if fitted.is_ordinal:
+                row["Rows"] = f"{own.sum():,}"
+            else:
+                row["Events / rows"] = f"{own[k + 1]:,} / {own.sum():,}"
         adjusted = None if line.is_reference else line.ratio(fitted, k)
         if fitted.inference is None:
             row["Odds ratio"] = _cell(line, adjusted)
@@ -76,7 +82,7 @@ def odds_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
             if block in tests and line is block.ratios[0] and k == 0:
                 row["Overall p"] = tests[block].p
         rows.append(row)
-    formats = {"Events / rows": "", "Odds ratio": ""}
+    formats = {"Rows": "", "Events / rows": "", "Odds ratio": ""}
     for kind in ("Crude", "Adjusted"):
         formats |= {f"{kind} odds ratio": "", f"{kind} p": P_VALUE}
     note = _odds_note(fitted, blocks, sorted({test.name for test in tests.values()}))
@@ -89,28 +95,31 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     # R's confint gives these, so they stand beside Wald's wherever they come quickly.
     profiles = (
         inference is not None
-        and inference.n_logits == 1
+        and len(fitted.classes) == 2
+        and fitted.training.pooled is None
         and not (inference.robust or inference.unpenalised.separation)
         and inference.profile_cost * inference.width <= PROFILE_BUDGET / 5
     )
     lines = [(block.name, line) for block in blocks for line in block.lines]
+    if not fitted.is_ordinal:
+        lines.insert(0, ("(intercept)", Line(INTERCEPT, "")))
     rows = []
-    for (k, label), (name, line) in product(
-        _classes(fitted), [("(intercept)", Line(INTERCEPT, "")), *lines]
-    ):
+    for (k, label), (name, line) in product(fitted.logits, lines):
         row: dict[str, Any] = {"Class": label, "Column": name, "Level": line.label}
         if line.is_reference or (found := fitted.coefficient(line.index, k)) is None:
             continue
-        found = found.per(line.step)
-        row |= {"Coefficient": found.value, "Standard error": found.error}
-        row |= {"95% from": found.low, "95% to": found.high, "p": found.p}
+        row |= _numbers(found.per(line.step))
         if inference and profiles:
             ends = Coefficient(0, None, *inference.profile_interval(line.index)).per(line.step)
             row |= {"Profile from": ends.low, "Profile to": ends.high}
         rows.append(row)
-    numbers = ["Coefficient", "Standard error", "95% from", "95% to", "p"]
+    for cut, found in thresholds(fitted).items():
+        rows.append({"Column": "(threshold)", "Level": cut} | _numbers(found))
+    numbers = _numbers(Coefficient(0))
     formats = dict.fromkeys([*numbers, "Profile from", "Profile to"], "#.5g") | {"p": P_VALUE}
     note = "A coefficient is the natural logarithm of an odds ratio."
+    if fitted.is_ordinal:
+        note += " The log-odds of being above a threshold are the sum of the terms less its value."
     if products := fitted.encoder.terms_of(Interaction):
         note += (
             " The own coefficient of a column in an interaction holds where the other column is at "
@@ -131,9 +140,9 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     return _grid("Coefficients", rows, formats, note)
 
 
-def _classes(fitted: Interpretation) -> list[tuple[int, str | None]]:
-    """Each class after the reference, named only if there are several."""
-    return list(enumerate(fitted.classes[1:])) if len(fitted.classes) > 2 else [(0, None)]
+def _numbers(found: Coefficient) -> dict[str, float | None]:
+    cells = {"Coefficient": found.value, "Standard error": found.error}
+    return cells | {"95% from": found.low, "95% to": found.high, "p": found.p}
 
 
 def _grid(title: str, rows: list[dict[str, Any]], formats: dict[str, str], note: str) -> Grid:
@@ -157,12 +166,17 @@ def _cell(line: Line, coefficient: Coefficient | None) -> str:
 def odds_of(fitted: Interpretation) -> str:
     """What the odds are of, to follow "the odds of"."""
     name, (reference, first, *more) = quoted(fitted.model.outcome.name), fitted.classes
+    if fitted.is_ordinal:
+        return f"a higher {name} (from {quoted(reference)} up to {quoted(more[-1])})"
     return f"{name} being {'each class' if more else quoted(first)} rather than {quoted(reference)}"
 
 
 def _odds_note(fitted: Interpretation, blocks: list[Block], tests: list[str]) -> str:
     terms = [term for block in blocks for term in block.terms]
-    notes = [f"The odds of {odds_of(fitted)}, from {fitted.training.data.n:,} rows."]
+    unit = "trials" if fitted.recipe.trials else "cases" if fitted.recipe.has_counts else "rows"
+    notes = [f"The odds of {odds_of(fitted)}, from {fitted.training.data.n:,} {unit}."]
+    if any(block.is_category and fitted.is_imputed(block.name) for block in blocks):
+        notes.append("The counts leave out imputed cells.")
     if fitted.why_no_intervals:
         notes.append(
             f"There are no intervals or p-values because {OBSTACLES[fitted.why_no_intervals]}."

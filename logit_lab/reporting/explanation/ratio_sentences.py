@@ -27,6 +27,7 @@ def ratio_sentences(fitted: Interpretation, column: str, found: Profile, label: 
     input, inference = fitted.encoder.inputs[column], fitted.inference
     start, end = found.values[[0, -1]]
     step, span, per = 1.0, 1.0, ""
+    k = 0 if fitted.is_ordinal else label - 1
     if isinstance(input, CategoryEncoder):
         has_twin = any((column, level) in fitted.twins.values() for level in found.values)
         if has_twin and not inference:
@@ -45,12 +46,15 @@ def ratio_sentences(fitted: Interpretation, column: str, found: Profile, label: 
     ratio: Coefficient | None
     if inference and any(map(inference.is_slow, contrast)):
         per += " (its interval is in the table of odds ratios)"
-        ratio = Coefficient(sum(w * fitted.values[i, label - 1] for i, w in contrast.items()))
-    elif (ratio := estimate(fitted, contrast, label - 1)) is None:
+        ratio = Coefficient(sum(w * fitted.values[i, k] for i, w in contrast.items()))
+    elif (ratio := estimate(fitted, contrast, k)) is None:
         return []
     elif inference and ratio.low is None:
         return ["Because of separation, the data cannot say how large its odds ratio is."]
-    logs = np.log(found.probabilities[[0, -1]][:, [0, label]].clip(1e-300))
+    chances = found.probabilities[[0, -1]][:, [0, label]]
+    if fitted.is_ordinal:
+        chances[:, 0] = 1 - chances[:, 1]
+    logs = np.log(chances.clip(1e-300))
     averaged = float(np.diff(np.diff(logs), axis=0)[0, 0])
     agrees = math.isclose(averaged, ratio.value * span, abs_tol=_AGREEMENT)
     if not agrees and not inference:
@@ -61,9 +65,10 @@ def ratio_sentences(fitted: Interpretation, column: str, found: Profile, label: 
     if ratio.low is not None and ratio.high is not None and ratio.low <= 0 <= ratio.high:
         sentences.append(_doubt(fitted, column))
     if not agrees:
+        of = f" of {quoted(fitted.classes[label])}" * fitted.is_ordinal
         sentences.append(
-            "The chances above are averages over unlike rows, so their own odds differ by a factor "
-            f"of {_in_words(ratio_text(averaged))}."
+            f"The chances above are averages over unlike rows, so their own odds{of} differ by a "
+            f"factor of {_in_words(ratio_text(averaged))}."
         )
     return sentences
 
@@ -77,6 +82,8 @@ def _subject(fitted: Interpretation, column: str, label: int, agrees: bool) -> s
     odds = "odds" + f" of {quoted(classes[label])} rather than {quoted(classes[0])}" * (
         len(classes) > 2
     )
+    if fitted.is_ordinal:
+        odds = f"odds of a higher {quoted(fitted.model.outcome.name)}"
     held = []
     for name in fitted.partners(column):
         value = typical_text(fitted, name)
@@ -93,7 +100,7 @@ def _doubt(fitted: Interpretation, column: str) -> str:
     input = fitted.encoder.inputs[column]
     limits = [
         (isinstance(input, CategoryEncoder) and len(input.levels) > 2, "between these two levels"),
-        (len(fitted.classes) > 2, "in the odds of these two classes"),
+        (len(fitted.logits) > 1, "in the odds of these two classes"),
         (bool(fitted.partners(column)), "there"),
     ]
     scope = " ".join(text for applies, text in limits if applies)

@@ -14,22 +14,28 @@ _MODEST_NAGELKERKE = 0.15
 
 def row_flow_grid(analysis: Analysis) -> Grid:
     """The rows read, those left out for each reason in turn, and those used."""
-    table, plan, data = analysis.table, analysis.training.plan, analysis.training.data
+    table, plan, data = analysis.prepared, analysis.training.plan, analysis.training.data
     name, unused = quoted(plan.outcome.name), np.bincount(data.rows, minlength=table.n_rows) == 0
     reasons = {
-        f"no {name}": plan.outcome.unlabelled(table),
+        f"no {name}{' or no trials' * bool(plan.recipe.trials)}": plan.outcome.unlabelled(table),
         f"a class of {name} that is not modelled": plan.outcome.codes(table) < 0,
     }
     if weights := plan.sampling.weights:
         reasons[f"{quoted(weights.name)} is 0"] = as_numbers(table, weights).values == 0
     reasons["a blank in a predictor"] = np.ones(table.n_rows, dtype=bool)
-    steps = {"Read from the file": table.n_rows}
+    steps = {"Read from the file": analysis.table.n_rows}
+    if count := analysis.table.n_rows - table.n_rows:
+        steps["Left out: not kept by your condition"] = count
     for reason, applies in reasons.items():
         if count := int((unused & applies).sum()):
             steps[f"Left out: {reason}"] = count
         unused &= ~applies
     steps["Used to fit the model"] = data.n_table_rows
-    note = f"The rows used stand for {counted(data.n, 'case')}." * plan.recipe.has_counts
+    cases = counted(data.n, "trial" if plan.recipe.trials else "case")
+    note = f"The rows used stand for {cases}." * plan.recipe.has_counts
+    if analysis.training.pooled:
+        n_imputed = len(np.unique(data.rows[data.incomplete]))
+        note = f"{note} Blanks were imputed in {n_imputed:,} of the rows used.".strip()
     columns: dict[str, list] = {"Step": list(steps), "Rows": list(steps.values())}
     return Grid("Rows from read to used", columns, {"Rows": ",d"}, note)
 

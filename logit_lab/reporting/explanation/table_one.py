@@ -43,15 +43,20 @@ def _describe(
     fitted: Interpretation, block: Block, groups: list[np.ndarray]
 ) -> Iterator[tuple[str, list[str]]]:
     name, term = block.columns[0], block.terms[0]
-    prepared, raw = fitted.training.encoded.values[name], fitted.training.data.columns[name]
+    prepared, raw = fitted.encoded.values[name], fitted.training.data.columns[name]
 
     def shares(counts: list) -> list[str]:
         return [f"{n:,} ({n / len(rows):.1%})" for n, rows in zip(counts, groups, strict=True)]
 
     if block.is_category:
-        tallies = [np.bincount(prepared[rows], minlength=len(block.indices)) for rows in groups]
+        size = len(block.indices)
+        if fitted.is_imputed(name):
+            prepared = np.where(fitted.training.data.missing[name], size, prepared)
+        tallies = [np.bincount(prepared[rows], minlength=size + 1) for rows in groups]
         for line in block.lines:
             yield line.label, shares([tally[line.index - block.indices[0]] for tally in tallies])
+        if fitted.is_imputed(name):
+            yield "blank", shares([tally[size] for tally in tallies])
     elif isinstance(term, SparseBlock):
         own = block.indices - fitted.encoder.spans[term].start
         present = prepared[:, own].toarray()[:, 0] != 0

@@ -61,5 +61,7 @@ def result_text(test: Test) -> str:
     """A test's statistic, degrees of freedom and p-value."""
     p = p_text(test.p)
     if test.residual_df:
-        return f"F = {test.statistic / test.df:,.2f} on {test.df} and {test.residual_df:,} df, {p}"
+        return (
+            f"F = {test.statistic / test.df:,.2f} on {test.df} and {test.residual_df:,.0f} df, {p}"
+        )
     return f"χ² = {test.statistic:,.2f} on {test.df} df, {p}"

@@ -134,7 +134,7 @@ def _items_chart(effect: Effect) -> Chart:
     x = axis("", visible=False, range=[0, 1.2 * longest])
     y = style.label_axis("", [item.name for item in items], autorange="reversed")
     title = f"The most telling {effect.items_name}"
-    against = "" if len(classes) == 2 else " against the average class"
+    against = "" if len(effect.fitted.logits) == 1 else " against the average class"
     caption = f"Where it is present, each multiplies the odds of its class{against} by about this."
     return Chart(title, figure(traces, x, y, 70 + 21 * len(items), showlegend=True), caption)
 

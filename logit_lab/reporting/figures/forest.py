@@ -21,7 +21,7 @@ _MAX_CLASSES = 6
 def forest_chart(explanation: Explanation) -> Chart:
     """The forest plot of the largest classes and the most important columns."""
     fitted = explanation.fitted
-    counts = fitted.model.class_counts
+    counts = fitted.model.class_counts[: len(fitted.logits) + 1]
     labels = style.largest_classes(range(1, len(counts)), counts, _MAX_CLASSES)
     every = [
         (block, line)

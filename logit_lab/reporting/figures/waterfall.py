@@ -15,7 +15,10 @@ def waterfall_chart(scored: Scored) -> Chart:
     """The first row's waterfall. With many classes, of the winner's lead over the runner-up."""
     model, classes = scored.model, scored.model.outcome.classes
     contrast, against = np.ones(1), quoted(classes[1])
-    if model.outcome.positive is None:
+    if model.is_ordinal:
+        cut = max(int(scored.probabilities[0].argmax()), 1)
+        contrast, against = np.eye(len(classes) - 1)[cut - 1], f"{quoted(classes[cut])} or above"
+    elif model.outcome.positive is None:
         second, first = np.argsort(scored.probabilities[0])[-2:]
         contrast = np.eye(len(classes))[first] - np.eye(len(classes))[second]
         against = f"{quoted(classes[first])} against {quoted(classes[second])}"
@@ -49,7 +52,7 @@ def waterfall_chart(scored: Scored) -> Chart:
         f"Score for {plain(against, 60)} (log-odds)", range=[ends.min() - room, ends.max() + room]
     )
     first_bar, last_bar = "Starting point", "This case"
-    if model.outcome.positive is not None:
+    if model.outcome.positive is not None or model.is_ordinal:
         first_bar += _chance(start)
         last_bar += _chance(start + sum(steps))
     y = style.label_axis("", [first_bar, *names, last_bar], autorange="reversed")

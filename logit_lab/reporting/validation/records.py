@@ -11,6 +11,7 @@ from logit_lab.findings import Finding
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reporting.description import testing_phrase
+from logit_lab.reporting.order_scores import order_record
 from logit_lab.reporting.validation.comparison import comparison_sentence
 from logit_lab.reporting.validation.scores import lead_sentence
 from logit_lab.reporting.validation.view import Validation
@@ -28,6 +29,7 @@ def validation_record(view: Validation) -> dict[str, Any]:
         "description": testing_phrase(evaluation),
         "summary": lead_sentence(scores, outcome),
         **_scores(scores, outcome),
+        **order_record(evaluation, outcome),
         "confusion": (confusion if (confusion % 1).any() else confusion.astype(int)).tolist(),
         "report": {
             label: dict(zip(("precision", "recall", "f1", "support"), row, strict=True))

@@ -11,6 +11,7 @@ from logit_lab.evaluation.scorecard import Scorecard
 from logit_lab.evaluation.segments import Segment, segments_of
 from logit_lab.modelling.model import Model
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.order_scores import order_grid
 from logit_lab.reporting.validation import scores as phrases
 
 
@@ -49,7 +50,11 @@ class Validation:
     def overall_grids(self) -> list[Grid]:
         """The tables of all the rows together."""
         scores, outcome = self.scores, self.model.outcome
-        more = phrases.classes_grid(scores, outcome), phrases.deciles_grid(scores, outcome)
+        more = (
+            order_grid(self.decision.evaluation, self.model.outcome),
+            phrases.classes_grid(scores, outcome),
+            phrases.deciles_grid(scores, outcome),
+        )
         return [phrases.measures_grid(scores), *filter(None, more)]
 
     @property

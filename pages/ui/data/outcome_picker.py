@@ -11,6 +11,7 @@ from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.outcome import Outcome, outcome_labels
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import Table
+from pages.ui.data.outcome_kind import pick_order, pick_trials
 from pages.ui.session import get_session
 from pages.ui.show import show_caption
 from pages.ui.widgets import bind, bind_recipe, dropdown
@@ -28,6 +29,10 @@ def pick_outcome(
     left, right = st.columns(2)
     target = bind("target", recipe.target, _change_target)
     left.selectbox("What do you want to predict? (outcome)", list(table.columns), **target)
+    if recipe.trials:
+        with right:
+            pick_trials(table, recipe, profiles, outcome)
+        return
     if recipe.split_at is not None:
         right.number_input("Predict whether it is above", format="%g", **bind_recipe("split_at"))
         if outcome is not None:
@@ -40,7 +45,10 @@ def pick_outcome(
         return
     labels, counts = outcome_labels(table, profile.format)
     kept = list(recipe.classes or labels.labels)
-    if outcome is not None and outcome.positive is not None and not outcome.against_rest:
+    is_ordered = recipe.ordered is not None or recipe.at_least is not None
+    if is_ordered:
+        choices = {}
+    elif outcome is not None and outcome.positive is not None and not outcome.against_rest:
         kept = [label for label in kept if label in outcome.classes]
         choices = {label: label for label in kept}
     else:
@@ -48,8 +56,11 @@ def pick_outcome(
         choices |= {label: f"{label} against the rest" for label in kept}
     chosen = (outcome.positive if outcome else recipe.positive) or _EACH_CLASS
     positive = bind("positive", chosen, lambda label: get_session().change(positive=label or None))
-    dropdown(right, "Which class are you looking for? (positive class)", choices, **positive)
-    if len(labels.labels) > 2:
+    if choices:
+        dropdown(right, "Which class are you looking for? (positive class)", choices, **positive)
+    if len(labels.labels) > 2 or is_ordered:
+        pick_order(labels, recipe)
+    if len(labels.labels) > 2 and not is_ordered:
         subset = bind("classes", list(recipe.classes), _change_classes)
         st.multiselect("Keep only some classes", labels.labels, placeholder="All classes", **subset)
     _show_sizes({x: n for x, n in zip(labels.labels, counts, strict=True) if x in kept})
@@ -64,6 +75,7 @@ def _change_target(name: str) -> None:
     old = get_session().recipe.target
     reference = tuple(pair for pair in get_session().recipe.reference if pair[0] not in (old, name))
     get_session().change(target=name, positive=None, classes=(), split_at=None, reference=reference)
+    get_session().change(ordered=None, at_least=None, trials=None)
 
 
 def _change_classes(kept: list[str]) -> None:

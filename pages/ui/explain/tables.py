@@ -33,10 +33,12 @@ def show_odds(explanation: Explanation, notes: list[Finding]) -> None:
         fix_button(fix, "fix-intervals", retrain=True)
     show_findings(notes, retrain=True)
     with st.spinner("Working out the odds ratios"):
-        grid = explanation.odds_grid
+        grid, *qualifiers = explanation.ratio_grids
         forest = memoize("forest", forest_chart, explanation)
     show_grid(grid, titled=False)
     show_chart(forest)
+    for qualifier in qualifiers:
+        show_grid(qualifier)
 
 
 def show_by_outcome(explanation: Explanation) -> None:

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,6 +57,7 @@ def analyses():
         "explain": Recipe(**two, goal="explain"),
         "many": Recipe(target="three", ignore=("two",), formats=formats, curves=("=x",)),
     }
+    recipes["ordered"] = replace(recipes["many"], ordered=("1", "> 50", "</script><b>y</b>"))
     with threadpool_limits(1):  # on a busy machine, threads make these small fits far slower
         made = {name: analyze(table, recipe) for name, recipe in recipes.items()}
     made["curved"] = made["curved"].with_cutoff(Fixed(0.3))

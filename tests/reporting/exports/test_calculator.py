@@ -15,7 +15,7 @@ from logit_lab.reporting.exports.excel import calculator
 from logit_lab.reporting.exports.excel.formulas import FIRST_INPUT, HEADER_ROW, Workings
 from logit_lab.reporting.exports.reports import REPORTS
 
-MODELS = ["straight", "curved", "explain", "many"]
+MODELS = ["straight", "curved", "explain", "many", "ordered"]
 # Cells as a spreadsheet holds them after typing or pasting.
 ODD_CELLS = {
     "=x": [None, "oops", " 2 ", "NA", 1e4, -1e4, 0, "#N/A"],
@@ -77,7 +77,7 @@ def test_libreoffice_gives_the_apps_results(name, analyses, typed, recomputed):
     scored = score(model, table_from_cells("typed", cells))
     _, *rows = sheet_rows(recomputed[f"{name}.xlsx"], "Calculator")
     rows, unused = rows[: len(typed)], rows[len(typed) :]
-    if name == "many":
+    if name in ("many", "ordered"):
         got, expected = [row[-3:] for row in rows], scored.probabilities
     else:
         got, expected = [row[1] for row in rows], scored.probabilities[:, 1]

@@ -6,6 +6,7 @@ part of a formula.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -235,6 +236,19 @@ class Workings:
             self.probabilities = []
             cutoff = f"Calculator!${letter(CUTOFF_CELL[1])}${CUTOFF_CELL[0] + 1}"
             position = f"IF({self._cell(self.probability)}>={cutoff},2,1)"
+        elif model.is_ordinal:
+            above = ["1", *(f"1/(1+EXP(-MEDIAN({self._cell(s)},-700,700)))" for s in scores), "0"]
+            self.probabilities = [
+                self._add(f"Probability of {quoted(label)}", f"{this}-{following}", float(value))
+                for label, (this, following), value in zip(
+                    classes, pairwise(above), example[0], strict=True
+                )
+            ]
+            every = f"{self._cell(self.probabilities[0])}:{self._cell(self.probabilities[-1])}"
+            self.probability = self._add(
+                "Highest probability", f"MAX({every})", float(example.max())
+            )
+            position = f"MATCH(MAX({every}),{every},0)"
         else:
             every = f"{self._cell(scores[0])}:{self._cell(scores[-1])}"
             top = f"1/SUMPRODUCT(EXP({every}-MAX({every})))"
@@ -255,4 +269,5 @@ class Workings:
 
 def scored_classes(model: Model) -> tuple[str, ...]:
     """The classes that have a column of coefficients."""
-    return model.outcome.classes[-len(model.intercepts) :]
+    classes = model.outcome.classes[-len(model.intercepts) :]
+    return tuple(f"{label} or above" for label in classes) if model.is_ordinal else classes
