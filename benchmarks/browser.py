@@ -87,13 +87,12 @@ def open_page(page: Page, name: str) -> None:
 
 
 def train(page: Page) -> None:
-    """The two clicks from a loaded file to its results."""
-    page.get_by_role("button", name="Next: train").click()
-    press_train(page)
+    """The one click from a loaded file to its results."""
+    press_train(page, "Get the results")
 
 
-def press_train(page: Page) -> None:
-    page.get_by_role("button", name="Train the model").click()
+def press_train(page: Page, label: str = "Train the model") -> None:
+    page.get_by_role("button", name=label).click()
     page.locator(".st-key-verdict").wait_for(timeout=PATIENCE_MS)
     settled(page)
 

@@ -5,26 +5,30 @@ from functools import partial
 import streamlit as st
 
 from logit_lab.findings import InputError, counted
-from logit_lab.modelling.plan import make_plan, settle
-from logit_lab.reading import Table
 from logit_lab.storage.project import Upload
 from pages.ui import store
 from pages.ui.data.cell_formats import show_reading
 from pages.ui.data.changes import show_changes
-from pages.ui.data.column_editor import edit_columns
+from pages.ui.data.column_details import show_open_column
+from pages.ui.data.column_list import list_columns
 from pages.ui.data.outcome_picker import pick_outcome
-from pages.ui.loading import load_data, open_file, read
+from pages.ui.data.preparation import offer_not_yet_known, show_steps
+from pages.ui.data.testing_file import choose_test_file, remove_button, unfit_reason
+from pages.ui.data.view import View
+from pages.ui.loading import load_data, open_file, reread
+from pages.ui.reading_options import show_sheet
 from pages.ui.samples import SAMPLES
 from pages.ui.session import get_session, guarded
-from pages.ui.shell import go_to, run_page
+from pages.ui.shell import PAGES, go_to, run_page
 from pages.ui.show import button, escape_markdown, show_error, show_findings, show_rows
+from pages.ui.training import start_training
 from pages.ui.widgets import file_drop, lazy_tabs
 
 
 def draw() -> None:
     """Draw the Data page."""
-    table = get_session().table
-    if table is None:
+    session = get_session()
+    if session.data is None:
         st.title("Predict a yes or no, or a class, from your table", anchor=False)
         st.write(
             "Logit Lab trains a logistic regression, tests it and explains it. No code needed."
@@ -32,17 +36,33 @@ def draw() -> None:
         show_changes()
         _choose_file()
         return
+    table = session.data.table
     width = len(table.columns) if table.sparse is None else len(table.sparse.indices)
     noun = "column" if table.sparse is None else "feature"
-    st.title(escape_markdown(table.name), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(escape_markdown(table.name), anchor=False, width="stretch")
+        show_sheet("data", session.data.upload, table, partial(reread, session))
     size = f"{counted(table.n_rows, 'row')} and {counted(width, noun)}"
     with st.expander(f"{size}. Open to use other data or a project", key=f"other-{table.digest}"):
         _choose_file()
     with st.container():
         show_changes()
-    _prepare(table)
-    with st.expander("Test on a separate file", expanded=get_session().test is not None):
-        _choose_test_file(table)
+    view = View.of(table, session.recipe)
+    with st.container(border=True):
+        _ask_and_go(view)
+    # One container, so that the list below keeps its place, and its focus, as these come and go.
+    with st.container():
+        show_steps(view)
+        show_findings([*(view.plan.findings if view.plan else ()), *table.notes])
+    views = {
+        "Columns": lambda: list_columns(view),
+        "First rows": lambda: show_rows(view.table.to_frame(100), view.table.n_rows),
+        "How the file was read": lambda: show_reading(table, view.profiles),
+    }
+    lazy_tabs("data-tab", views)
+    with st.expander("Test on a separate file", expanded=session.test is not None):
+        choose_test_file()
+    show_open_column(view)
 
 
 def _choose_file() -> None:
@@ -67,53 +87,38 @@ def _load_pasted() -> None:
     load_data(get_session(), Upload("Pasted cells", st.session_state.pasted.encode()))
 
 
-def _prepare(table: Table) -> None:
-    recipe, profiles = settle(table, get_session().recipe)
-    try:
-        plan, error = make_plan(table, recipe), None
-    except InputError as refusal:
-        plan, error = None, refusal
-    with st.container(border=True):
-        pick_outcome(table, recipe, profiles, plan.outcome if plan else None)
-        if error:
-            show_error(error)
-            if (last := get_session().analysis) is not None and last.table is not table:
-                button(f"Go back to {last.table.name}", get_session().restore)
-        else:
-            _next_step()
-    show_findings([*(plan.findings if plan else ()), *table.notes])
-    views = {
-        "Columns": lambda: edit_columns(table, recipe, profiles),
-        "First rows": lambda: show_rows(table.to_frame(100), table.n_rows),
-        "How the file was read": lambda: show_reading(table, profiles),
-    }
-    lazy_tabs("data-tab", views)
+def _ask_and_go(view: View) -> None:
+    session, plan = get_session(), view.plan
+    pick_outcome(view.table, view.recipe, view.profiles, plan.outcome if plan else None)
+    offer_not_yet_known(view)
+    if view.error:
+        show_error(view.error)
+    if plan is None:
+        if (last := session.analysis) is not None and last.table is not session.table:
+            button(f"Go back to {last.table.name}", session.restore)
+    elif session.test is not None and (problem := unfit_reason(session.test.table, plan)):
+        show_error(InputError(problem))
+        remove_button("remove-unfit-test")
+    else:
+        _next_step()
 
 
 def _next_step() -> None:
     session = get_session()
     has_results = session.current is not None or bool(session.opened and session.opened.inputs)
-    is_offered = has_results or bool(session.carried and session.carried[0])
     with st.container(horizontal=True):
         if has_results:
             go_to("Results", "See the results")
-        go_to("Train", "Next: train a model", primary=not is_offered)
-
-
-def _choose_test_file(table: Table) -> None:
-    session = get_session()
-
-    def load(upload: Upload) -> None:
-        session.test = read(session, upload, tuple(table.columns))
-
-    if session.test is None:
-        st.caption("Optional. Without one, the model is tested on held-out rows of your data.")
-        file_drop("test", "Test file: other rows, with the same columns and the outcome", load)
-    else:
-        rows = counted(session.test.table.n_rows, "row")
-        name = escape_markdown(session.test.table.name)
-        st.write(f"The model will be tested on **{name}** ({rows}).")
-        button("Remove the test file", lambda: setattr(session, "test", None))
+        elif not (session.carried and session.carried[0]) and st.button(
+            "Get the results",
+            type="primary",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+        ):
+            start_training()
+            st.switch_page(PAGES["Results"][0])
+        if st.button("Choose settings first" if not has_results else "Change the settings"):
+            st.switch_page(PAGES["Train"][0])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,9 @@
 """A column's cells as the values that its format asks for. Results are kept on the column."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from logit_lab.columns.choices import read_choices
 from logit_lab.columns.formats import ColumnFormat, Items, Labels, Numbers, Texts
 from logit_lab.columns.labels import Levels, read_levels
@@ -27,6 +31,21 @@ def parse(table: Table, format: ColumnFormat) -> Numbers | Labels | Texts | Item
         )
 
     return column.memoize(("parse", format), read)
+
+
+def parse_rows(table: Table, format: ColumnFormat, rows: np.ndarray) -> Numbers | Labels | Items:
+    """Some rows of a column that is not free text, without a pass over all the others."""
+    column = column_of(table, format.name)
+    spellings = rows if column.codes is None else column.codes[rows]
+    if format.kind in ("number", "date"):
+        found = quantities(table, column, format)
+        return Numbers(found.values[spellings], found.unreadable[spellings])
+    if format.kind == "choices":
+        options = parse(table, format)
+        assert isinstance(options, Items)
+        return replace(options, matrix=options.matrix[rows])
+    known = levels(column, format)
+    return Labels(known.codes[spellings], known.labels, known.keys, known.ordered, known.file_codes)
 
 
 def column_of(table: Table, name: str) -> Column:

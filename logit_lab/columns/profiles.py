@@ -10,6 +10,7 @@ from logit_lab.columns.labels import split_codes
 from logit_lab.columns.parsing import column_of, levels, parse, quantities
 from logit_lab.columns.quantities import Quantities
 from logit_lab.columns.sentinels import code_text, find_suspects
+from logit_lab.columns.surveys import survey_metadata
 from logit_lab.findings import Finding, counted, quoted
 from logit_lab.memory import return_memory
 from logit_lab.reading import Column, Table, name_key
@@ -43,8 +44,13 @@ def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> d
     # Whatever an override says is the user's choice, even if it began as a copy of a profile's.
     asked = {name_key(format.name): replace(format, inferred=False) for format in overrides}
 
+    metadata = survey_metadata(table)
+
     def profile(column: Column) -> Profile:
-        return _profile(table, column, asked.get(name_key(column.name)) if asked else None)
+        found = _profile(table, column, asked.get(name_key(column.name)) if asked else None)
+        if tool := metadata.get(column.name):
+            return replace(found, used=False, reason=f"recorded by {tool}, not an answer")
+        return found
 
     profiles = map_threads(profile, table.columns.values(), table.n_rows > LONG_COLUMN)
     return_memory()

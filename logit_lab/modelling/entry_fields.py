@@ -5,6 +5,7 @@ import numpy as np
 from logit_lab.columns import ColumnFormat, label_key
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, NumberEncoder
 from logit_lab.modelling.model import Model
+from logit_lab.modelling.scoring import needed_columns
 from logit_lab.modelling.steps import DAYS_IN, Bands, Interval, Recode
 
 
@@ -35,7 +36,7 @@ def entry_fields(model: Model) -> dict[str, ColumnEncoder]:
             end = first.typical + days
         fields.setdefault(step.column, _number(formats[0], end - days))
         fields.setdefault(step.end, _number(formats[1], end))
-    return fields
+    return {name: fields[name] for name in needed_columns(model)}
 
 
 def _usual_label(made: ColumnEncoder) -> str:

@@ -127,7 +127,8 @@ def rank_targets(table: Table, profiles: Mapping[str, Profile]) -> tuple[list[st
     if named := [name for name in few if _is_named_as_outcome(name)]:
         return names, named == names[:1]
     if few[:1] != names[:1]:
-        return names, False
+        # An outcome with one class is proposed all the same, so that its refusal says why.
+        return names, profiles[names[0]].n_distinct == 1 and _is_named_as_outcome(names[0])
 
     def is_yes_or_no(name: str) -> bool:
         if profiles[name].n_distinct != 2:

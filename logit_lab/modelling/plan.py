@@ -9,7 +9,7 @@ from logit_lab.columns.parsed import as_numbers
 from logit_lab.findings import Finding, InputError, listed, quoted
 from logit_lab.modelling.clusters import Cluster
 from logit_lab.modelling.dependence import Dependence
-from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target
+from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target, rank_targets
 from logit_lab.modelling.preparation import Preparation, preparation_of, prepare
 from logit_lab.modelling.recipe import NO_GROUP, Recipe, WeightKind
 from logit_lab.modelling.roles import Role, check_named_columns, column_roles
@@ -65,11 +65,24 @@ class Plan:
         ]
 
 
+def profiled(prepared: Table, recipe: Recipe) -> dict[str, Profile]:
+    """The profiles of a prepared table's columns, under the recipe's formats."""
+    return profile_columns(prepared, (*preparation_of(prepared).formats, *recipe.formats))
+
+
+def needs_outcome(table: Table, recipe: Recipe) -> bool:
+    """Whether no outcome is chosen, and the evidence for any is too weak to propose it."""
+    if recipe.target is not None:
+        return False
+    # A step's own column may look like an outcome, but says nothing of what the user is after.
+    return bool(recipe.steps) or not rank_targets(table, profiled(table, recipe))[1]
+
+
 def settle(table: Table, recipe: Recipe) -> tuple[Recipe, dict[str, Profile]]:
     """The recipe with its names matched to the table, and its outcome, group and time proposed."""
     table = prepare(table, recipe)
     recipe = _match_names(table, recipe)
-    profiles = profile_columns(table, (*preparation_of(table).formats, *recipe.formats))
+    profiles = profiled(table, recipe)
     target = recipe.target or ("label" if table.sparse is not None else propose_target(profiles))
     recipe = replace(recipe, target=target)
     if recipe.weights is None and table.weights not in (None, target):

@@ -139,7 +139,7 @@ def _prepared(table: Table, steps: tuple[Step, ...], chosen: tuple[ColumnFormat,
                 table = with_column(table, bound.step.apply(table, bound.formats))
         except InputError as error:
             fix = Fix("Undo that step", {"steps": tuple(s for s in steps if s is not step)})
-            raise InputError(f"A step of the preparation cannot be done. {error}", fix) from None
+            raise InputError(f"A step of the preparation cannot be done. {error}", fix) from error
         done = Preparation((*done.steps, bound))
     result = replace(table) if keep.all() else _filtered(table, keep)
     share_conventions(table, result)

@@ -28,16 +28,17 @@ class Role:
 def column_roles(
     table: Table, recipe: Recipe, profiles: dict[str, Profile]
 ) -> Iterator[tuple[str, Role]]:
-    """Each column's role under a settled recipe, in the prepared table."""
+    """Each column's role in the prepared table, under a settled recipe or one with no outcome."""
     superseded = _superseded(preparation_of(table), recipe.target or "")
     dependence, asked = Dependence(table, recipe, profiles), {*recipe.use, *recipe.include}
-    aliases = dependence.aliases() - asked
-    codes = {c.column for c in dependence.clusters() if c.identifier} if recipe.group else set()
+    is_grouped = recipe.group and recipe.target
+    aliases = dependence.aliases() - asked if is_grouped else set()
+    codes = {c.column for c in dependence.clusters() if c.identifier} if is_grouped else set()
     # Rows with no outcome are never trained on, so their cells say nothing of a column's use.
-    target = profiles[recipe.target or ""]
+    target = profiles.get(recipe.target or "")
     labelled = (
         ~blanks(parse_columns(table, [target.format])[target.format.name])
-        if target.n_missing and target.n_distinct
+        if target and target.n_missing and target.n_distinct
         else None
     )
     for name, profile in profiles.items():
@@ -68,7 +69,7 @@ def _superseded(preparation: Preparation, target: str) -> dict[str, str]:
     reasons: dict[str, str] = {}
     behind_target = set(preparation.roots(target))
     for step in preparation.derived:
-        reasons |= dict.fromkeys(step.sources, f"used for {quoted(step.name)}")
+        reasons |= dict.fromkeys(step.sources, f"replaced by {quoted(step.name)}")
         if behind_target <= set(preparation.roots(step.name)):
             reasons[step.name] = "made from the outcome"
     return reasons

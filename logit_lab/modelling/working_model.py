@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from logit_lab.columns import Labels, Numbers, Profile, parse
+from logit_lab.columns import Labels, Numbers, Profile
+from logit_lab.columns.parsing import parse_rows
 from logit_lab.reading import Table
 
 # Rows enough to show any dependence that would matter.
@@ -45,11 +46,11 @@ class WorkingModel:
         parts, sources = [np.empty((0, len(rows)))], []
         usable = [p for p in self.profiles.values() if p.used and p.format.kind != "text"]
         for profile in usable[:_MOST_COLUMNS]:
-            column = parse(self.table, profile.format)
+            column = parse_rows(self.table, profile.format, rows)
             if isinstance(column, Numbers) and profile.format.kind == "number":
-                parts.append(_winsorised(column.values[rows])[None])
+                parts.append(_winsorised(column.values)[None])
             elif isinstance(column, Labels) and len(column.keys) <= _MOST_LEVELS:
-                parts.append(column.codes[rows] == np.arange(len(column.keys))[:, None])
+                parts.append(column.codes == np.arange(len(column.keys))[:, None])
             else:
                 continue
             sources += [profile.format.name] * len(parts[-1])

@@ -16,7 +16,7 @@ def step_sentence(step: Step) -> str:
         levels = listed([quoted(level) for level in step.levels], _MOST_NAMED, "or")
         return f"Where {name} is {levels}, it was treated as not yet known."
     if isinstance(step, Bands):
-        return f"{quoted(step.name)} is {name} in bands: {listed(step.labels, _MOST_NAMED)}."
+        return f"{quoted(step.name)} is {name} in bands: {'; '.join(step.labels)}."
     if isinstance(step, Interval):
         return f"{quoted(step.name)} is the time from {name} to {quoted(step.end)} in {step.unit}."
     return _recode_sentence(step)

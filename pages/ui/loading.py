@@ -6,7 +6,7 @@ from dataclasses import replace
 from logit_lab.findings import InputError, quoted
 from logit_lab.limits import MAX_UPLOAD_BYTES
 from logit_lab.modelling.carry_over import Carried, carry_over, is_similar
-from logit_lab.modelling.plan import settle
+from logit_lab.modelling.plan import needs_outcome, settle
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import ReadOptions, Table
 from logit_lab.storage.model_schema import FORMAT as MODEL_FORMAT
@@ -98,7 +98,8 @@ def _settings_so_far(session: Session) -> tuple[Recipe, list[str], str]:
     if (table := session.table) is not None:
         recipe = session.recipe
         with suppress(InputError):
-            recipe = replace(recipe, target=settle(table, recipe)[0].target)
+            if session.analysis is not None or not needs_outcome(table, recipe):
+                recipe = replace(recipe, target=settle(table, recipe)[0].target)
         return recipe, list(table.columns), quoted(table.name)
     if (saved := session.opened) is not None:
         name = saved.model.outcome.name

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from logit_lab.reading import Table
+from logit_lab.reading import ReadOptions, Table
 from logit_lab.storage.project import Upload
 from pages.ui.widgets import bind, dropdown
 
@@ -29,7 +29,20 @@ _ENCODINGS = {
 }
 
 
-def show_layout(name: str, upload: Upload, table: Table, load: Callable[[Upload], object]) -> None:
+def show_sheet(name: str, upload: Upload, table: Table, load: Callable[[Upload], object]) -> None:
+    """Draw the choice of sheet, if there is one. The other options were for the old sheet."""
+    if len(table.sheets) > 1:
+
+        def reread(sheet: str) -> None:
+            load(replace(upload, options=ReadOptions(upload.options.format, sheet)))
+
+        choice = bind(f"{name}-sheet", table.layout.sheet, reread)
+        st.selectbox(f"Sheet (one of {len(table.sheets)})", table.sheets, width=260, **choice)
+
+
+def show_layout(
+    name: str, upload: Upload, table: Table, load: Callable[[Upload], object], sheet: bool = True
+) -> None:
     """Draw the reading options. A change calls `load` with the upload to read again."""
     layout = table.layout
 
@@ -40,8 +53,8 @@ def show_layout(name: str, upload: Upload, table: Table, load: Callable[[Upload]
         return bind(f"{name}-{field}", getattr(layout, field), reread)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(table.sheets) > 1:
-            st.selectbox("Sheet", table.sheets, **option("sheet"))
+        if sheet:
+            show_sheet(name, upload, table, load)
         if layout.encoding is not None:
             dropdown(st, "Alphabet (encoding)", _ENCODINGS, layout.encoding, **option("encoding"))
         if layout.separator is not None:

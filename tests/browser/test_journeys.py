@@ -109,7 +109,7 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
 def test_a_long_run_survives_clicks_and_can_be_stopped(page, app_url):
     page.goto(app_url)
     page.get_by_role("button", name="Customer churn").click()
-    page.get_by_role("button", name="Next: train").click()
+    page.get_by_role("button", name="Choose settings first").click()
     page.get_by_text("(solver)").click()
     choose(page, "Solver", "Batch: all rows in each step")
     fill(page, "learning rate", "0.00001")

@@ -104,9 +104,9 @@ def test_expired_work_is_erased_and_its_visitor_told(browser, tmp_path):
         for page in (stays, returns):
             page.goto(server.url)
             page.get_by_role("button", name="Iris flowers").click()
-            page.get_by_role("button", name="Next: train").wait_for()
+            page.get_by_role("button", name="Choose settings first").wait_for()
         returns.wait_for_timeout(9000)
-        stays.get_by_role("button", name="Next: train").click()
+        stays.get_by_role("button", name="Choose settings first").click()
         returns.reload()
         for page in (stays, returns):
             expect(page.get_by_text("Your work has expired")).to_be_visible()

@@ -22,7 +22,7 @@ def show_reading(table: Table, profiles: Mapping[str, Profile]) -> None:
     """Draw the controls for the file's layout and for one column's cell format."""
     session = get_session()
     assert session.data is not None
-    show_layout("data", session.data.upload, table, partial(reread, session))
+    show_layout("data", session.data.upload, table, partial(reread, session), sheet=False)
     st.markdown("**One column's cells**")
     with st.container(horizontal=True):
         format = profiles[st.selectbox("Column", list(profiles))].format

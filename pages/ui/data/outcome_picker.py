@@ -8,8 +8,9 @@ import streamlit as st
 from logit_lab.columns import Profile
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
-from logit_lab.modelling.outcome import Outcome, outcome_labels
+from logit_lab.modelling.outcome import Outcome, outcome_labels, rank_targets
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.steps import NotYetKnown
 from logit_lab.reading import Table
 from pages.ui.data.outcome_kind import pick_order, pick_trials
 from pages.ui.session import get_session
@@ -24,11 +25,23 @@ _MAX_CHOICES = 10 * MAX_CLASSES
 def pick_outcome(
     table: Table, recipe: Recipe, profiles: Mapping[str, Profile], outcome: Outcome | None
 ) -> None:
-    """Draw the outcome's controls for a settled `recipe`; `outcome` is None while it is refused."""
-    assert recipe.target is not None
+    """Draw the outcome's controls for a View's recipe; `outcome` is None while it is refused."""
     left, right = st.columns(2)
-    target = bind("target", recipe.target, _change_target)
-    left.selectbox("What do you want to predict? (outcome)", list(table.columns), **target)
+    likely = rank_targets(table, profiles)[0]
+    left.selectbox(
+        "What do you want to predict? (outcome)",
+        list(dict.fromkeys([*likely, *table.columns])),
+        None if recipe.target is None else 0,
+        lambda name: ": ".join(filter(None, [name, table.columns[name].label])),
+        placeholder="Choose a column: the likeliest come first",
+        **bind("target", recipe.target, _change_target),
+    )
+    if recipe.target is None:
+        st.caption(
+            "No column stands out as the one to predict. It should say what happened in each row, "
+            "such as yes or no."
+        )
+        return
     if recipe.trials:
         with right:
             pick_trials(table, recipe, profiles, outcome)
@@ -74,6 +87,8 @@ def _show_sizes(sizes: Mapping[str, int]) -> None:
 def _change_target(name: str) -> None:
     old = get_session().recipe.target
     reference = tuple(pair for pair in get_session().recipe.reference if pair[0] not in (old, name))
+    steps = get_session().recipe.steps
+    get_session().change(steps=tuple(s for s in steps if not isinstance(s, NotYetKnown)))
     get_session().change(target=name, positive=None, classes=(), split_at=None, reference=reference)
     get_session().change(ordered=None, at_least=None, trials=None)
 

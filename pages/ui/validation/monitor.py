@@ -1,6 +1,5 @@
 """Under the predictions: how the model did on the file, and how the file has drifted."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
@@ -11,7 +10,7 @@ from logit_lab.comparison import compare_models
 from logit_lab.evaluation.late_outcomes import join_outcomes, shared_columns
 from logit_lab.evaluation.recalibration import recalibrated
 from logit_lab.findings import Finding, InputError, quoted
-from logit_lab.modelling.scoring import Scored
+from logit_lab.modelling.scoring import Scored, score
 from logit_lab.reporting.exports.reports import REPORTS, ReportFormat
 from logit_lab.reporting.exports.validation_reports import evaluation_report
 from logit_lab.reporting.performance import classification_report
@@ -62,8 +61,10 @@ def _with_outcomes(
 ) -> tuple[Scored, list[Finding]]:
     if outcomes is None:
         return scored, []
-    table, findings = join_outcomes(scored.table, outcomes.table, scored.model.outcome.name, id)
-    return replace(scored, table=table), findings
+    model = scored.model
+    name = model.preparation.roots(model.outcome.name)[-1]
+    table, findings = join_outcomes(scored.given, outcomes.table, name, id)
+    return score(model, table), findings
 
 
 def _show_verdict(tested: FileEvaluation, rows: NewRows, findings: list[Finding]) -> None:
@@ -123,7 +124,7 @@ def _ask_outcomes(scored: Scored, rows: NewRows) -> None:
 
     label = show.escape_markdown(f"A file with each row's ID and its {quoted(outcome)}")
     file_drop("outcomes", label, load)
-    if rows.outcomes and (ids := shared_columns(scored.table, rows.outcomes.table, outcome)):
+    if rows.outcomes and (ids := shared_columns(scored.given, rows.outcomes.table, outcome)):
         choice = bind("outcome-id", rows.outcome_id or ids[0], partial(setattr, rows, "outcome_id"))
         st.selectbox("Match the rows by", ids, **choice)
 
@@ -143,7 +144,7 @@ def _compare(scored: Scored) -> None:
     else:
         return
     try:
-        comparison = memoize("compared", compare_models, scored.model, other, scored.table)
+        comparison = memoize("compared", compare_models, scored.model, other, scored.given)
     except InputError as error:
         return show.show_error(error)
     show_comparison(comparison, [name, other_name + " (the other)" * (name == other_name)])
