@@ -160,7 +160,8 @@ def test_sentences_reasons_and_scores_follow_the_scale(explain):
     scored = score(found.analysis.model, found.analysis.table)
     oldest = scored.take(scored.encoded.values["age"].argmax()[None])
     assert (
-        f"This case ({oldest.probabilities[0, 3]:.1%})" in waterfall_chart(oldest).figure.to_json()
+        f"This case ({100 * oldest.probabilities[0, 3]:.1f}"
+        in waterfall_chart(oldest).figure.to_json()
     )
     held = found.analysis.decision.evaluation
     errors = held.probabilities.cumsum(axis=1) - np.eye(4)[held.labels].cumsum(axis=1)
