@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.ui.guards import require_analysis
 from pages.ui.session import get_session, memoize
-from pages.ui.shell import go_to, run_page
+from pages.ui.shell import go_to, run_page, title_row
 from pages.ui.show import escape_markdown, show_findings
 from pages.ui.widgets import lazy_tabs
 
@@ -21,7 +21,7 @@ _RELATED = (
 
 def draw() -> None:
     """Draw the Explain page."""
-    st.title("Explain", anchor=False)
+    actions = title_row("Explain")
     if saved := get_session().opened:
         from pages.ui.saved_results import draw_effects, show_saved
 
@@ -35,11 +35,14 @@ def draw() -> None:
     from pages.ui.explain.tables import show_by_outcome, show_fit, show_methods, show_odds
     from pages.ui.report_menu import report_menu
 
+    with actions:
+        go_to("Predict", "Classify new rows")
+        report_menu(analysis)
     explanation = memoize("explanation", lambda _: Explanation(analysis), analysis.interpretation)
     findings = [
         f for f in analysis.findings if f in analysis.diagnostics or f.code in _RELATED or f.fix
     ]
-    st.container(key="verdict").markdown(escape_markdown(explanation.headline))
+    st.container(key="headline").markdown(escape_markdown(explanation.headline))
     st.caption("These are patterns in your data. They do not show what causes what.")
     show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)
     notes = [f for f in findings if f.severity == "info" and not f.fix]
@@ -51,9 +54,6 @@ def draw() -> None:
         "Equation and methods": lambda: show_methods(explanation),
     }
     lazy_tabs("explain-tab", views)
-    with st.container(horizontal=True):
-        go_to("Predict", "Classify new rows")
-        report_menu(analysis)
 
 
 if __name__ == "__main__":

@@ -4,13 +4,12 @@ import streamlit as st
 
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.plan import make_plan
-from logit_lab.reporting.figures.loss import loss_chart
-from logit_lab.reporting.saved import runs_grid
 from pages.ui.guards import follow_training, require_table
 from pages.ui.session import get_session
 from pages.ui.shell import go_to, run_page
-from pages.ui.show import button, show_caption, show_chart, show_grid
+from pages.ui.show import button, show_caption
 from pages.ui.train.model_settings import model_settings, testing_settings
+from pages.ui.train.runs import show_runs
 from pages.ui.train.solver_settings import solver_settings
 from pages.ui.training import start_training
 from pages.ui.widgets import bind_recipe
@@ -56,14 +55,7 @@ def draw() -> None:
         if section.open:
             with section:
                 _SETTINGS[key](table, plan)
-    if len(session.runs) > 1:
-        show_grid(runs_grid(session.runs))
-        curves = {f"Run {run.number}": (run.epochs, run.losses) for run in session.runs}
-        show_chart(loss_chart(curves), titled=False)
-        if session.job is None:
-            from pages.ui.validation.compare import compare_runs
-
-            compare_runs()
+    show_runs()
     with progress:
         follow_training()
 

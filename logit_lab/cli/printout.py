@@ -17,10 +17,12 @@ from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.exports.contents import Report
 from logit_lab.reporting.grid import Grid
 from logit_lab.reporting.saved import as_grid, scores_grid
+from logit_lab.reporting.summary import paragraphs, summarise
 from logit_lab.reporting.validation import records
 from logit_lab.reporting.validation.scores import optimism_grid, segments_grid, segments_sentence
 from logit_lab.reporting.validation.view import Validation
 from logit_lab.storage.project import SavedModel
+from logit_lab.storage.results_schema import Summary
 
 _MOST_ROWS = 40
 # A cell must not be able to move the cursor or recolour the terminal.
@@ -28,11 +30,12 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def as_text(analysis: Analysis) -> str:
-    """The verdict, findings and main tables."""
+    """The summary, findings and main tables."""
     decision, outcome = analysis.decision, analysis.model.outcome
     aside = analysis.training.plan.set_aside
     sentences = [
-        performance.verdict(decision, outcome),
+        *paragraphs(summarise(analysis)),
+        performance.overlooked_sentence(decision, outcome),
         *(f"{finding.severity.capitalize()}: {finding.message}" for finding in analysis.findings),
         training_sentence(analysis.model),
         f"Set aside: {listed(aside, 10)}." if aside else "",
@@ -56,7 +59,10 @@ def saved_text(saved: SavedModel) -> str:
     """The results that were saved with a model."""
     sentences, grids = [training_sentence(saved.model)], []
     if results := saved.results:
-        sentences[:0] = [results.verdict, *(f"Warning: {text}" for text in results.warnings)]
+        sentences[:0] = [
+            *paragraphs(results.summary),
+            *(f"Warning: {text}" for text in results.warnings),
+        ]
         grids = [scores_grid(results), *map(as_grid, [*results.performance, results.odds])]
     return _page(sentences, grids)
 
@@ -70,7 +76,7 @@ def saved_json(saved: SavedModel) -> dict[str, Any]:
         "classes": model.outcome.classes,
         "positive": model.outcome.positive,
         "method": model.method,
-        "verdict": results and results.verdict,
+        **_summary_keys(results.summary if results else None),
         "cutoff": model.cutoff if model.outcome.positive is not None else None,
         "validation": {
             "description": results and results.testing,
@@ -78,6 +84,11 @@ def saved_json(saved: SavedModel) -> dict[str, Any]:
             "intervals": {score.key: [score.low, score.high] for score in scores},
         },
     }
+
+
+def _summary_keys(summary: Summary | None) -> dict[str, Any]:
+    texts = paragraphs(summary) if summary else None
+    return {"verdict": texts and texts[0], "summary": texts}
 
 
 def report_text(report: Report) -> str:
@@ -121,7 +132,7 @@ def _grid_text(grid: Grid) -> str:
 
 def as_json(analysis: Analysis) -> dict[str, Any]:
     """The results under the documented keys."""
-    model, decision, fit = analysis.model, analysis.decision, analysis.training.fit
+    model, fit = analysis.model, analysis.training.fit
     return {
         "target": model.outcome.name,
         "classes": model.outcome.classes,
@@ -131,7 +142,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "converged": fit.status is Status.CONVERGED,
         "status": fit.status.value,
         "epochs": int(fit.epochs),
-        "verdict": performance.verdict(decision, model.outcome),
+        **_summary_keys(summarise(analysis)),
         "cutoff": model.cutoff if model.outcome.positive is not None else None,
         "columns": [
             {"name": name, "kind": role.format.kind, "used": bool(role.used), "reason": role.reason}

@@ -53,13 +53,15 @@ def _coded_categories(training: TrainingRun) -> Iterator[Finding]:
         if input.low == 1 and 3 <= input.high <= 7 and not (training.encoded.values[name] % 1).any()
     ]
     # Many such columns are a questionnaire's scales.
-    for name in coded if training.plan.recipe.goal == "explain" and len(coded) <= 3 else ():
+    if training.plan.recipe.goal == "explain" and 0 < len(coded) <= 3:
+        names, is_one = listed([*map(quoted, coded)]), len(coded) == 1
         yield Finding(
             "coded-category",
             "info",
-            f"{quoted(name)} is read as a number, so each step up has the same effect. If its "
-            "values are codes, each should have an effect of its own.",
-            Fix(f"Read {quoted(name)} as categories", as_category(name)),
+            f"{names} {'is read as a number' if is_one else 'are read as numbers'}, so each step "
+            "up has the same effect. If the values are codes, each should have an effect of its "
+            "own.",
+            Fix(f"Read {names} as categories", as_category(*coded)),
         )
 
 

@@ -92,6 +92,11 @@ def decide(evaluation: Evaluation, rule: rules.CutoffRule) -> Decision:
         raise InputError("The tested rows hold one class only, so no cut-off can be tuned on them.")
     if isinstance(rule, rules.Capacity):
         rule = replace(rule, out_of=rule.out_of or evaluation.n)
+        if rule.cases > (out_of := rule.out_of or 0):
+            raise InputError(
+                f"{rule.cases:,} cases in {out_of:,} is more than all of them. Give the number of "
+                "cases that you can handle, out of the number of rows that they come from."
+            )
     ranked = evaluation.with_ties
     thresholds = ranked.threshold_tables[1]
     if isinstance(rule, rules.Capacity) and not _entry(rule, thresholds):

@@ -11,6 +11,7 @@ from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.sample import sample_rows
 from logit_lab.findings import Finding, Fix, listed, quoted
 from logit_lab.modelling.duplicate_rows import chance_of_differing
+from logit_lab.modelling.fixes import leave_out
 from logit_lab.modelling.training import TrainingRun
 
 _SAMPLE_ROWS = 20_000
@@ -49,8 +50,7 @@ def giveaway_findings(training: TrainingRun, evaluation: Evaluation) -> Iterator
 
 
 def _leave_out(training: TrainingRun, names: list[str]) -> Fix | None:
-    fix = Fix(f"Leave out {listed([*map(quoted, names)], 3)}", {"ignore": tuple(names)})
-    return fix if len(training.data.columns) > len(names) else None
+    return leave_out(*names) if len(training.data.columns) > len(names) else None
 
 
 def _how_it_leaks(

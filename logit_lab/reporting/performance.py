@@ -3,7 +3,6 @@
 import numpy as np
 
 from logit_lab.evaluation.decision import Decision, overlooked_class
-from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.metrics import Estimate
 from logit_lab.findings import counted, percent, quoted
 from logit_lab.modelling import cutoff_rules as rules
@@ -13,54 +12,53 @@ from logit_lab.reporting.description import testing_phrase
 from logit_lab.reporting.grid import Columns, Grid
 
 
-def verdict(decision: Decision, outcome: Outcome) -> str:
-    """How the model did on the held-out rows, in a sentence or three."""
-    evaluation = decision.evaluation
-    shares = evaluation.totals / evaluation.totals.sum()
-    common = int(shares.argmax())
-    accuracy = decision.accuracy.value
-    right, guess = f"{accuracy:.1%}", f"{shares[common]:.1%}"
-    if right == guess and accuracy != shares[common]:
-        right, guess = f"{accuracy:.3%}", f"{shares[common]:.3%}"
-    sentence = (
-        f"Tested on {_tested_rows(evaluation)}, the model gets "
-        f"{quoted(outcome.name)} right for {right}, against {guess} for always guessing "
-        f"{quoted(outcome.classes[common])}."
-    )
-    if (rare := overlooked_class(decision)) is not None:
-        return (
-            f"{sentence} But {quoted(outcome.classes[rare])} is rare ({percent(shares[rare])} of "
-            "rows), and the usual cut-off of 0.5 finds only "
-            f"{percent(decision.recall[rare])} of those rows."
-        )
-    if decision.cutoff != DEFAULT_CUTOFF:
-        # Accuracy is not what such a cut-off is for, so it comes last.
-        tested = f"tested on {_tested_rows(evaluation)}"
-        overall = f"Overall {right} are right, against {guess} for always guessing."
-        parts = [
-            f"At a cut-off of {decision.rounded_cutoff}, {tested}, {_flags(decision, outcome)}"
-        ]
-        return " ".join(filter(None, [*parts, _value_sentence(decision), overall]))
-    return sentence
-
-
-def _tested_rows(evaluation: Evaluation) -> str:
-    rows, seen = counted(evaluation.n, "row"), evaluation.share_seen
-    if not seen:
-        return f"{rows} that it had not seen"
-    share = "" if seen == 1 else f", about {seen:.0%} of"
-    return f"{rows}{share} which it was trained on, so that the scores flatter it"
-
-
-def _flags(decision: Decision, outcome: Outcome) -> str:
-    flagged = decision.confusion[:, 1].sum()
-    sentence = f"the model flags {counted(round(flagged), 'row')} as {quoted(outcome.positive)}"
-    if not flagged:
-        return f"{sentence}."
+def accuracy_sentence(decision: Decision, outcome: Outcome) -> str:
+    """The accuracy, beside that of always guessing the commonest class."""
+    totals, accuracy = decision.evaluation.totals, decision.accuracy.value
+    common, guess = quoted(outcome.classes[totals.argmax()]), totals.max() / totals.sum()
+    spec = ".3%" if f"{accuracy:.1%}" == f"{guess:.1%}" and accuracy != guess else ".1%"
     return (
-        f"{sentence}: {percent(decision.precision[1])} of them rightly, which finds "
-        f"{percent(decision.recall[1])} of all true cases."
+        f"It gets {accuracy:{spec}} of rows right (accuracy), against {guess:{spec}} for always "
+        f"guessing {common}."
     )
+
+
+def overlooked_sentence(decision: Decision, outcome: Outcome) -> str:
+    """That the usual cut-off misses most of a rare class, if it does."""
+    if (rare := overlooked_class(decision)) is None:
+        return ""
+    return (
+        f"{quoted(outcome.classes[rare])} is rare, and the usual cut-off of 0.5 finds only "
+        f"{percent(decision.recall[rare])} of those rows."
+    )
+
+
+def flags_sentence(decision: Decision, outcome: Outcome) -> str:
+    """What the cut-off flags and finds, and under a cost rule what that is worth."""
+    flagged = decision.confusion[:, 1].sum()
+    sentence = (
+        f"At a cut-off of {decision.rounded_cutoff}, it flags {counted(round(flagged), 'row')} as "
+        f"{quoted(outcome.positive)}"
+    )
+    if flagged:
+        sentence += (
+            f": {percent(decision.precision[1])} of them rightly, which finds "
+            f"{percent(decision.recall[1])} of all true cases"
+        )
+    return f"{sentence}. {_value_sentence(decision)}".strip()
+
+
+def never_pays(decision: Decision) -> bool:
+    """Whether, under a cost rule, no cut-off beats doing nothing on the tested rows."""
+    table, rule = decision.evaluation.threshold_tables.get(1), decision.rule
+    if table is None or not isinstance(rule, rules.CostRule):
+        return False
+    return bool(rule.value(table.hits, table.false_alarms).max() <= 0)
+
+
+def amount(value: float) -> str:
+    """A number that the user typed, in full and without binary rounding error."""
+    return f"{value:,.10f}".rstrip("0").rstrip(".") if value < 1e3 else f"{value:,.15g}"
 
 
 def headline_scores(decision: Decision) -> list[tuple[str, Estimate, str, str]]:
@@ -110,18 +108,19 @@ def classification_report(decision: Decision, outcome: Outcome) -> Grid:
 
     names = [label for label, shown in zip(outcome.classes, present, strict=True) if shown]
     columns: Columns = {
-        "Class": [*names, "Average (macro)", "Average by size (weighted)"],
+        "Class": [*names, "Macro average", "Weighted average"],
         "Precision": with_averages(decision.precision),
         "Recall": with_averages(decision.recall),
         "F1": with_averages(decision.f1),
-        "Rows (support)": [*support[present], support.sum(), support.sum()],
+        "Rows": [*support[present], support.sum(), support.sum()],
     }
     return Grid(
         "Classification report",
         columns,
-        {"Precision": ".2f", "Recall": ".2f", "F1": ".2f", "Rows (support)": ",.0f"},
-        "Precision: of the rows given this class, the share that truly have it. Recall: of the "
-        "rows that truly have it, the share found. F1 blends the two.",
+        {"Precision": ".2f", "Recall": ".2f", "F1": ".2f", "Rows": ",.0f"},
+        "Precision: of the rows given a class, the share that truly have it. Recall: of the rows "
+        "that truly have it, the share found. F1 blends the two. "
+        + accuracy_sentence(decision, outcome),
     )
 
 
@@ -152,11 +151,13 @@ def _rule_phrase(rule: rules.CutoffRule) -> str:
         case rules.Fixed(cutoff):
             return "the usual one" if cutoff == DEFAULT_CUTOFF else "set by hand"
         case rules.ErrorCosts(false_alarm, miss):
-            return f"cheapest when a false alarm costs {false_alarm:g} and a miss {miss:g}"
+            return (
+                f"cheapest when a false alarm costs {amount(false_alarm)} and a miss {amount(miss)}"
+            )
         case rules.Action(cost, success_rate, worth):
             return (
-                f"most valuable when acting costs {cost:g} and succeeds for "
-                f"{percent(success_rate)} of true cases, each worth {worth:g}"
+                f"most valuable when acting costs {amount(cost)} and succeeds for "
+                f"{percent(success_rate)} of true cases, each worth {amount(worth)}"
             )
         case rules.Capacity(cases, out_of):
             return f"set to flag {cases:,} rows in {out_of:,}"
@@ -169,7 +170,7 @@ def _rule_phrase(rule: rules.CutoffRule) -> str:
 
 def value_grid(decision: Decision) -> Grid | None:
     """What acting at this cut-off is worth on the tested rows, beside the plain alternatives."""
-    if decision.net_values is None:
+    if decision.net_values is None or never_pays(decision):
         return None
     flagged, values = decision.net_values
     choices = [f"Rows from {decision.rounded_cutoff}", "Rows from 0.5", "All", "None"]
@@ -181,5 +182,7 @@ def value_grid(decision: Decision) -> Grid | None:
 def _value_sentence(decision: Decision) -> str:
     if decision.net_values is None:
         return ""
+    if never_pays(decision):
+        return "At these amounts acting never pays: at any cut-off it costs at least what it earns."
     chosen, usual, *_ = decision.net_values[1]
     return f"On the tested rows that is worth {chosen:,.0f}, against {usual:,.0f} at 0.5."

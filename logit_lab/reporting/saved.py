@@ -2,31 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import sha256
 from typing import TYPE_CHECKING
 
 import msgspec
 
+from logit_core import Status
 from logit_lab.findings import listed
 from logit_lab.modelling.carry_over import Carried
 from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.modelling.recipe import Recipe
-from logit_lab.reading import ReadOptions
+from logit_lab.reading import ReadOptions, Table
 from logit_lab.reporting import performance
 from logit_lab.reporting.description import changed_settings, testing_phrase
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.summary import summarise
 from logit_lab.storage import results_schema as schema
 from logit_lab.storage.model_file import save_model
 from logit_lab.storage.project import held_out_scores
 from logit_lab.storage.project_schema import Run
-from logit_lab.storage.settings import settings_of
+from logit_lab.storage.settings import recipe_from, settings_of
 
 if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
 
 MAX_RUNS = 5
 MOST_EFFECTS = 10
+_ENDINGS = {
+    Status.CONVERGED.value: "Reached the best fit",
+    Status.OUT_OF_EPOCHS.value: "Ran out of epochs",
+    Status.DIVERGED.value: "Diverged: steps too large",
+    Status.STOPPED.value: "Stopped by you",
+}
 # The warnings that bear on the scores and quote no row.
 _WARNINGS = (
     "outcome-leak",
@@ -59,7 +67,7 @@ def saved_results(analysis: Analysis) -> schema.SavedResults:
     ]
     return schema.SavedResults(
         version=1,
-        verdict=performance.verdict(decision, outcome),
+        summary=summarise(analysis),
         testing=testing_phrase(decision.evaluation),
         warnings=[finding.message for finding in analysis.findings if finding.code in _WARNINGS],
         scores=[
@@ -96,54 +104,63 @@ def scores_grid(results: schema.SavedResults) -> Grid:
 
 def with_run(runs: list[Run], analysis: Analysis) -> list[Run]:
     """The last few runs, ending with this analysis."""
-    return [*runs, _run(runs[-1].number + 1 if runs else 1, analysis)][-MAX_RUNS:]
+    fit = analysis.training.fit
+    curve = list(zip(fit.history.epoch.tolist(), fit.history.log_loss.tolist(), strict=True))
+    return with_curve(runs, analysis.table, analysis.recipe, analysis.test, fit.status, curve)
 
 
-def _run(number: int, analysis: Analysis) -> Run:
-    evaluation, fit = analysis.decision.evaluation, analysis.training.fit
-    changed = _changed(analysis.recipe)
-    if analysis.test is not None:
-        changed["test file"] = analysis.test.name
-    rows = sha256(evaluation.table.digest.encode())
-    for part in (evaluation.rows, evaluation.labels, evaluation.weights):
-        rows.update(part.astype(float).tobytes())
-    return Run(
-        number=number,
-        accuracy=float(analysis.with_cutoff(Fixed()).decision.accuracy.value),
-        auc=float(evaluation.auc.value) if evaluation.auc else None,
-        log_loss=float(evaluation.log_loss.value),
-        ending=fit.status.value,
+def with_curve(
+    runs: list[Run],
+    table: Table,
+    recipe: Recipe,
+    test: Table | None,
+    ending: Status,
+    curve: Sequence[tuple[int, float]],
+) -> list[Run]:
+    """The last few runs, ending with one of these (epoch, loss), which may have given no model."""
+    changed = _changed(recipe) | ({"test file": test.name} if test else {})
+    run = Run(
+        number=runs[-1].number + 1 if runs else 1,
+        ending=ending.value,
         settings="; ".join(f"{name} {value}" for name, value in changed.items()) or "the defaults",
-        file=evaluation.table.name,
-        n_tested=evaluation.n,
-        rows=rows.hexdigest()[:16],
-        epochs=fit.history.epoch.tolist(),
-        losses=fit.history.log_loss.tolist(),
-        table=analysis.table.digest,
-        recipe=msgspec.json.decode(msgspec.json.encode(settings_of(analysis.recipe))),
+        file=table.name,
+        epochs=[epoch for epoch, _ in curve],
+        losses=[loss for _, loss in curve],
+        table=table.digest,
+        recipe=msgspec.json.decode(msgspec.json.encode(settings_of(recipe))),
     )
+    return [*runs, run][-MAX_RUNS:]
+
+
+def is_finished(run: Run) -> bool:
+    """Whether the run gave a model."""
+    return run.ending not in (Status.DIVERGED.value, Status.STOPPED.value)
+
+
+def is_gradient(run: Run) -> bool:
+    """Whether the run used a gradient solver."""
+    return recipe_from(run.recipe).ascent.solver != "auto"
 
 
 def runs_grid(runs: list[Run]) -> Grid:
-    """The table of runs, newest first. Runs that were tested on different rows are lettered."""
-    letters = {rows: chr(65 + i) for i, rows in enumerate(dict.fromkeys(r.rows for r in runs))}
+    """The runs, newest first. Files are named if they differ, and epochs for gradient solvers."""
     runs = runs[::-1]
-    columns: dict[str, list] = {
-        "Run": [run.number for run in runs],
-        "Tested rows": [f"{letters[run.rows]}: {run.n_tested:,} of {run.file}" for run in runs],
-        "Accuracy": [run.accuracy for run in runs],
-        "AUC": [run.auc for run in runs],
-        "Log-loss": [run.log_loss for run in runs],
-        "Ending": [run.ending for run in runs],
+    columns = {
+        "Run": [str(run.number) for run in runs],
+        "File": [run.file for run in runs],
         "Settings": [run.settings for run in runs],
+        "Ending": [_ending(run) for run in runs],
     }
-    note = "Newest first. Scores are from held-out rows, with accuracy at the usual cut-off."
-    if len(letters) > 1:
-        note += " Compare only runs with the same letter: the others had other rows or outcomes."
-    else:
-        del columns["Tested rows"]
-    formats = {"Accuracy": ".1%", "AUC": ".3f", "Log-loss": ".3f"}
-    return Grid("Your last runs", columns, formats, note)
+    if len({run.table for run in runs}) == 1:
+        del columns["File"]
+    return Grid("Your last runs", columns)
+
+
+def _ending(run: Run) -> str:
+    ending = _ENDINGS.get(run.ending, run.ending)
+    if is_gradient(run) and run.epochs:
+        return f"{ending}, at epoch {run.epochs[-1]:,.0f}"
+    return "Finished" if run.ending == Status.CONVERGED.value else ending
 
 
 def carried_sentences(carried: Carried, source: str) -> tuple[str, str]:

@@ -59,17 +59,12 @@ class NewRows(Stored, frozen=True):
 
 
 class Run(Stored, frozen=True):
-    """One training run. Accuracy is at the usual cut-off; `rows` is a digest of the tested rows."""
+    """One training run and its loss curve. `ending` is the value of a `Status`."""
 
     number: int
-    accuracy: float | None
-    auc: float | None
-    log_loss: float | None
     ending: str
     settings: str
     file: str
-    n_tested: int
-    rows: str
     epochs: list[float]
     losses: list[float | None]
     table: str  # the digest of its training table

@@ -41,11 +41,30 @@ class Effect(Stored, frozen=True):
     sentence: str
 
 
+class Statement(Stored, frozen=True):
+    """A question, its answer in a few words, and the detail, which may lead into `points`."""
+
+    question: str
+    answer: str
+    detail: str
+    points: list[str]
+
+
+class Summary(Stored, frozen=True):
+    """The statements that lead the results, how the model was tested, and the graded AUC."""
+
+    quality: Statement
+    use: Statement
+    drivers: Statement
+    testing: str
+    auc: float | None
+
+
 class SavedResults(Stored, frozen=True):
     """What Results and Explain said of a model when it was saved."""
 
     version: Literal[1]
-    verdict: str
+    summary: Summary
     testing: str
     warnings: list[str]
     scores: list[Score]

@@ -62,7 +62,7 @@ def boundary_chart(surface: LossSurface) -> tuple[Chart, list[Any]]:
     traces = class_points(points.xy[:, 0], points.xy[:, 1], points.labels, points.classes)
     for trace in traces:
         trace["marker"]["size"] -= 2
-    caption = "On the solid line the odds are even; deeper colour means surer."
+    caption = "On the solid line the odds are even; stronger colour means surer."
     if surface.optimum is not None:
         traces.append(edge | {"line": BEST})
         caption += " The dashed line is the best fit's."

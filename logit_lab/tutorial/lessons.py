@@ -118,7 +118,7 @@ LESSONS: dict[str, tuple[Scene, Scene]] = {
         Scene(
             "Back to 50 epochs",
             "Accuracy only asks which side of the line a flower is on, and that is settled early. "
-            "The pale shading and the loss show how unsure the model still is.",
+            "The faint shading and the loss show how unsure the model still is.",
             _UNFINISHED,
         ),
         Scene(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import wait
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
@@ -22,20 +22,6 @@ if TYPE_CHECKING:
     from logit_lab.analysis import Analysis
 
 _POLL_SECONDS = 0.25
-# Streamlit puts new data into a Vega chart in place, while it rebuilds a Plotly one, which blinks.
-_LIVE_CHART = {
-    "height": 280,
-    "mark": {"type": "line", "color": "#2B87C8"},
-    "encoding": {
-        "x": {"field": "epoch", "type": "quantitative", "title": "Steps through the data (epochs)"},
-        "y": {
-            "field": "loss",
-            "type": "quantitative",
-            "title": "Error on the training rows (log-loss)",
-            "scale": {"zero": False},
-        },
-    },
-}
 
 
 def require_table() -> Table | None:
@@ -77,7 +63,7 @@ def follow_training() -> None:
         st.button("Stop", on_click=weak_callback("stop", job.stop), icon=":material/stop:")
         chart = st.empty()
     session.drawn.set()
-    drawn = 0
+    drawn, spec = 0, None
     while wait([job.result], _POLL_SECONDS).not_done:
         keep_session()
         step, curve = job.progress or (None, [])
@@ -87,8 +73,31 @@ def follow_training() -> None:
             bar.progress(0.0, waiting if ahead else f"{prefix}Starting")
         else:
             bar.progress(min(step.done, 1.0), prefix + step.stage)
+        if step and step.ascent and not spec:
+            spec = _live_chart(step.ascent.max_epochs)
         if len(curve) > 1 and curve[-1][0] != drawn:
+            spec = spec or _live_chart(curve[-1][0])
             drawn = curve[-1][0]
             points = dict(zip(("epoch", "loss"), zip(*curve, strict=True), strict=True))
-            chart.vega_lite_chart(pd.DataFrame(points), _LIVE_CHART, alt="The loss so far")
+            chart.vega_lite_chart(pd.DataFrame(points), spec, alt="The loss so far")
     st.rerun()
+
+
+def _live_chart(max_epochs: int) -> dict[str, Any]:
+    """A Vega-Lite chart, which takes new data in place where a Plotly one would blink.
+
+    The epochs' axis is fixed from the start, and is logarithmic for a long run.
+    """
+    from logit_lab.reporting.figures.loss import EPOCHS_TITLE, LOSS_TITLE, MOST_LINEAR_EPOCHS
+
+    x: dict[str, Any] = {"field": "epoch", "type": "quantitative", "title": EPOCHS_TITLE}
+    x["scale"] = {"domain": [0, max_epochs], "nice": False}
+    if max_epochs > MOST_LINEAR_EPOCHS:
+        x["scale"]["type"] = "symlog"
+        x["axis"] = {"values": [0, *(10**power for power in range(1, len(str(max_epochs))))]}
+    y = {"field": "loss", "type": "quantitative", "title": LOSS_TITLE, "scale": {"zero": False}}
+    return {
+        "height": 300,
+        "mark": {"type": "line", "color": "#2B87C8"},
+        "encoding": {"x": x, "y": y},
+    }

@@ -17,11 +17,3 @@ def report_menu(analysis: Analysis) -> None:
             name = f"{PurePath(analysis.table.name).stem}-report{suffix}"
             download(report.label, name, report.mime, partial(report.build, analysis))
             st.caption(report.about)
-        st.radio(
-            "The camera above each chart saves it as",
-            ["png", "svg"],
-            format_func=str.upper,
-            horizontal=True,
-            key="picture-format",
-            persist_state="session",
-        )

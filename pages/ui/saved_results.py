@@ -10,6 +10,7 @@ from logit_lab.reporting.saved import as_grid, scores_grid
 from logit_lab.storage.project import SavedModel
 from logit_lab.storage.results_schema import SavedResults
 from pages.ui.guards import follow_training
+from pages.ui.results.summary import show_summary
 from pages.ui.session import get_session
 from pages.ui.shell import go_to
 from pages.ui.show import button, escape_markdown, show_caption, show_grid, show_heading, show_text
@@ -51,15 +52,17 @@ def offer_other_model() -> None:
 
 
 def draw_scores(results: SavedResults) -> None:
-    """Draw the verdict and the tables of scores."""
-    _lead(results.verdict, results)
+    """Draw the summary and the tables of scores."""
+    show_summary(results.summary)
+    _show_warnings(results)
     for grid in (scores_grid(results), *map(as_grid, results.performance)):
         show_grid(grid)
 
 
 def draw_effects(results: SavedResults) -> None:
     """Draw the leading columns' sentences and the odds ratios."""
-    _lead(results.headline, results)
+    st.container(key="headline").markdown(escape_markdown(results.headline))
+    _show_warnings(results)
     st.caption("These are patterns in the data. They do not show what causes what.")
     for place, effect in enumerate(results.effects, 1):
         show_heading(f"{place}. {effect.column}")
@@ -67,7 +70,6 @@ def draw_effects(results: SavedResults) -> None:
     show_grid(as_grid(results.odds))
 
 
-def _lead(sentence: str, results: SavedResults) -> None:
-    st.container(key="saved-verdict").markdown(escape_markdown(sentence))
+def _show_warnings(results: SavedResults) -> None:
     for warning in results.warnings:
         st.warning(escape_markdown(warning), icon=":material/warning:")

@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal
 
 # Plotly uses pandas if it finds it loaded, even half loaded by another visitor's thread.
 import pandas  # noqa: F401
 import streamlit as st
 from starlette.formparsers import MultiPartParser
+from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
 from logit_lab.memory import share_one_heap
@@ -27,19 +29,7 @@ PAGES = {
     "Predict": ("pages/predict.py", ":material/label:"),
     "Learn": ("pages/learn.py", ":material/school:"),
 }
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] {max-width: 72rem; padding-top: 1rem; padding-bottom: 3rem}
-[data-testid="stHeader"] {background: none}
-[data-testid="stHeader"], [data-testid="stHeader"] div {pointer-events: none}
-[data-testid="stHeader"] button {pointer-events: auto}
-[data-testid="stStatusWidget"] button {display: none}
-.st-key-steps {border-bottom: 1px solid rgba(128, 128, 128, 0.3); padding: 0 1.5rem 0.5rem 0}
-.st-key-here a {box-shadow: inset 0 -3px 0 #2B87C8; border-radius: 0.3rem 0.3rem 0 0}
-button[kind="primary"]:not(:disabled) {background: #14669F; border-color: #14669F}
-div:has(> .st-key-project-menu) {margin-left: auto}
-div:has(> .st-key-unseen) {display: none}
-.st-key-verdict p, .st-key-saved-verdict p {font-size: 1.3rem; line-height: 1.45}
-</style>"""
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 
 # Visitors' fits run side by side, where BLAS threads would only fight for the same cores.
 threadpool_limits(1)
@@ -84,6 +74,13 @@ def run_page(name: str, draw: Callable[[], None]) -> None:
         show_last_error(retrain=name != "Data")
     remember_widgets()
     get_session().drawn.set()
+
+
+def title_row(title: str) -> DeltaGenerator:
+    """Draw a page's title, and return the place beside it for the next steps."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(title, anchor=False)
+    return row
 
 
 def go_to(page: str, label: str, primary: bool = True) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -12,6 +13,7 @@ from logit_lab.findings import Finding, Fix, InputError
 from logit_lab.reporting.grid import Grid
 from pages.ui.session import get_session, guarded
 from pages.ui.training import start_training
+from pages.ui.widgets import download
 
 if TYPE_CHECKING:
     from logit_lab.evaluation.decision import Decision
@@ -19,6 +21,11 @@ if TYPE_CHECKING:
 
 # Streamlit rewrites these even when escaped: links, :emoji: and :colour[...] codes, and arrows.
 _REWRITTEN = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
+_PICTURES = {
+    "svg": ("SVG, for editing or any size", "image/svg+xml"),
+    "png": ("PNG, at 300 dpi", "image/png"),
+}
+_MOST_TABLE_ROWS = 12
 
 
 def escape_markdown(text: object) -> str:
@@ -42,35 +49,66 @@ def show_heading(text: object) -> None:
     st.subheader(escape_markdown(text), anchor=False)
 
 
-def show_grid(grid: Grid, titled: bool = True) -> None:
+def show_grid(grid: Grid, titled: bool = True, height: Any = None) -> None:
     """Draw a table of results and its note."""
     if titled:
         show_heading(grid.title)
     right = {name: st.column_config.TextColumn(alignment="right") for name in grid.formats}
     n_rows = len(next(iter(grid.columns.values())))
-    height: Any = "content" if n_rows <= 80 else 900
+    height = height or ("content" if n_rows <= 80 else 900)
     st.dataframe(grid.texts(), hide_index=True, column_config=right, height=height, alt=grid.title)
     if grid.note:
         show_caption(grid.note)
 
 
+def show_table(grid: Grid) -> None:
+    """Draw a short table whose cells wrap, so that a phone shows every column."""
+    cells = {escape_markdown(k): [*map(escape_markdown, v)] for k, v in grid.texts().items()}
+    if len(next(iter(cells.values()))) > _MOST_TABLE_ROWS:
+        return show_grid(grid, height=280)
+    with st.container(key=f"numbers-{_slug(grid.title)}" if grid.formats else None, gap="xsmall"):
+        show_heading(grid.title)
+        st.table(cells, border="horizontal", hide_index=True, alt=grid.title)
+        if grid.note:
+            show_caption(grid.note)
+
+
 def show_rows(frame: Any, n_rows: int, **options: Any) -> None:
     """The first rows of a user's table, of `n_rows` in all."""
-    st.dataframe(frame, alt="The first rows", **options)
+    st.container(key="preview").dataframe(frame, alt="The first rows", **options)
     if len(frame) < n_rows:
         st.caption(f"The first {len(frame):,} of {n_rows:,} rows.")
 
 
-def show_chart(chart: Chart, titled: bool = True, key: str | None = None) -> None:
-    """Draw a chart and its caption."""
-    if titled:
-        show_heading(chart.title)
-    picture = {"format": st.session_state.get("picture-format", "png"), "scale": 2}
-    picture["filename"] = re.sub(r"\W+", "-", chart.title).strip("-").lower()
-    config = {"displaylogo": False, "toImageButtonOptions": picture}
-    config["modeBarButtonsToRemove"] = ["select2d", "lasso2d", "autoScale2d"]
-    st.plotly_chart(chart.figure, config=config, key=key or chart.title, alt=chart.title)
-    show_caption(chart.caption)
+def show_chart(
+    chart: Chart, titled: bool = True, key: str | None = None, height: int | None = None
+) -> None:
+    """Draw a chart, with its caption and the menu that saves it for a paper."""
+    key = key or chart.title
+    with st.container(key=f"chart-{key}", gap="xxsmall"):
+        if titled:
+            show_heading(chart.title)
+        config = {"displayModeBar": False}
+        st.plotly_chart(
+            chart.figure, height=height or "content", config=config, key=key, alt=chart.title
+        )
+        with st.container(horizontal=True, wrap=False):
+            show_caption(chart.caption)
+            with st.popover("Save", type="tertiary", icon=":material/download:"):
+                st.caption("This chart, redrawn in a journal's style.")
+                for format, (label, mime) in _PICTURES.items():
+                    name, build = f"{_slug(chart.title)}.{format}", partial(_picture, chart, format)
+                    download(label, name, mime, build, key=f"{format}-{key}")
+
+
+def _picture(chart: Chart, format: Any) -> bytes:
+    from logit_lab.reporting.figures.journal import chart_file
+
+    return chart_file(chart, format)
+
+
+def _slug(title: str) -> str:
+    return re.sub(r"\W+", "-", title).strip("-").lower()
 
 
 def show_charts(charts: Sequence[Chart]) -> None:
@@ -96,12 +134,13 @@ def show_scores(decision: Decision) -> None:
 def show_findings(findings: Iterable[Finding], retrain: bool = False) -> None:
     """Draw findings and their fixes. With `retrain`, a fix also trains the model again."""
     for number, finding in enumerate(findings):
-        if finding.severity == "warning":
-            st.warning(escape_markdown(finding.message), icon=":material/warning:")
-        else:
-            st.caption(f":material/info: {escape_markdown(finding.message)}")
-        if finding.fix:
-            fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if finding.severity == "warning":
+                st.warning(escape_markdown(finding.message), icon=":material/warning:")
+            else:
+                st.caption(f":material/info: {escape_markdown(finding.message)}")
+            if finding.fix:
+                fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain)
 
 
 def show_error(error: InputError, retrain: bool = False) -> None:

@@ -12,7 +12,7 @@ from pages.ui.session import get_session
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 _COMPONENT = "tab-key-component"
 # The widgets, by their keys, whose values are not in the project and must outlast a refresh.
-_KEPT = re.compile(r"(axes|fixed|case)-(?!columns$).*|.*-(tab|section)|picture-format", re.DOTALL)
+_KEPT = re.compile(r"(axes|fixed|case)-(?!columns$).*|.*-(tab|section)", re.DOTALL)
 
 
 def find_session() -> bool:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from logit_core import Progress
+from logit_core import Progress, Status
 from logit_lab.findings import InputError
-from logit_lab.modelling.cutoff_rules import Fixed
+from logit_lab.modelling.cutoff_rules import Capacity, Fixed
 from logit_lab.storage.project import Inputs, SavedModel
 from pages.ui.errors import as_input_error
 from pages.ui.jobs import Job, ProgressCallback
@@ -65,10 +65,11 @@ def _start(session: Session, inputs: Inputs, saved: SavedModel | None = None) ->
         from logit_lab.analysis import Stage, Stopped, analyze
 
         curve: Curve = []
+        is_gradient = inputs.recipe.ascent.solver != "auto"
 
         def on_step(step: Stage) -> bool:
             nonlocal curve
-            if step.ascent is not None and saved is None:
+            if step.ascent is not None and saved is None and is_gradient:
                 curve = extended(curve, step.ascent)
             return report((step, curve))
 
@@ -91,6 +92,7 @@ def collect_training() -> bool:
     if session.job is None or not session.job.result.done():
         return False
     result, purpose = session.job.result, session.job_for
+    _, curve = session.job.progress or (None, [])
     session.stop_job()
     error = result.exception()
     analysis = None if error else result.result()
@@ -100,12 +102,24 @@ def collect_training() -> bool:
             session.analysis, session.trained_on, session.opened = analysis, purpose.inputs, None
     elif isinstance(error, Exception):
         session.error = as_input_error(error)
+        # Only a diverged ascent is mended through the solver's settings.
+        if session.error.fix and "ascent" in session.error.fix.changes:
+            _list_run(session, purpose, Status.DIVERGED, curve)
     elif analysis is not None and purpose is not None:
         _take(session, analysis, purpose)
         return True
     else:
         st.toast("Training was stopped. Your data, settings and earlier runs are kept.")
+        _list_run(session, purpose, Status.STOPPED, curve)
     return False
+
+
+def _list_run(session: Session, inputs: Inputs | None, ending: Status, curve: Curve) -> None:
+    """List a run that gave no model, if it has a curve to show."""
+    from logit_lab.reporting.saved import with_curve
+
+    if inputs is not None and curve:
+        session.runs = with_curve(session.runs, *inputs.arguments, ending, curve)
 
 
 def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
@@ -129,6 +143,8 @@ def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
         and missing_columns(analysis.model, rows.source.table)
     ):
         session.new_rows = None
+    if is_other_data:
+        session.last_used.pop(Capacity, None)
     session.change(cutoff=analysis.recipe.cutoff, bootstrap=0)
     session.analysis, session.trained_on = analysis, inputs
     session.opened, session.spare = None, session.opened or session.spare

@@ -70,7 +70,7 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object]) -> N
 
 def download(label: str, name: str, mime: str, build: Callable[[], bytes], **options: Any) -> None:
     """A file that is built only when it is asked for, in a slot of the server's queue."""
-    build = weak_callback(f"download-{label}", build)
+    build = weak_callback(f"download-{options.get('key', label)}", build)
     owner = weakref.ref(get_session())
 
     def build_queued() -> bytes:

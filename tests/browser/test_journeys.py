@@ -25,9 +25,9 @@ def test_titanic_from_upload_to_predictions(page, app_url, corpus, tmp_path):
     page.goto(app_url)
     upload(page, corpus / "titanic_train.csv", "Your data")
     train(page)
-    auc = page.get_by_test_id("stMetric").filter(has_text="AUC").get_by_test_id("stMetricValue")
-    assert float(auc.inner_text()) >= 0.84
-    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    verdict = page.locator(".st-key-verdict").inner_text()
+    assert float(re.search(r"AUC ([\d.]+)", verdict)[1]) >= 0.84
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
     open_page(page, "Predict")
     upload(page, corpus / "titanic_test.csv", "New rows")
     rows = downloaded(page)
@@ -89,6 +89,7 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
     page.goto(app_url)
     upload(page, corpus / "telco_churn.csv", "Your data")
     train(page)
+    page.get_by_role("tab", name="cut-off").click()
     choose(page, "Set the cut-off", "By what acting costs and earns")
     for label, amount in (("Cost of acting", "20"), ("Success rate", "30"), ("Value of a", "400")):
         fill(page, label, amount)
@@ -125,6 +126,8 @@ def test_a_long_run_survives_clicks_and_can_be_stopped(page, app_url):
     page.locator(".st-key-steps").get_by_role("link", name="Train").click()
     page.get_by_role("button", name="Stop").last.click()
     expect(page.get_by_text("Training was stopped")).to_be_visible()
+    expect(page.get_by_role("cell", name="Stopped by you")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(1)
     expect(page.get_by_role("button", name="Train the model")).to_be_enabled()
 
 
@@ -152,7 +155,9 @@ def test_the_users_text_stays_text_on_every_page(page, app_url, samples, tmp_pat
         assert main.locator("a[href*=example], a[href=b], .katex, i, em").count() == 0
         return main.inner_text().replace("\N{WORD JOINER}", "")
 
-    assert "“www.example.com” right" in shown() and "guessing “_n_ [a](b) -> c”" in shown()
+    assert "where “www.example.com” is" in shown() and "guessing “_n_ [a](b) -> c”" in shown()
+    expect(page.get_by_role("cell", name="<i>y</i> %{x}")).to_be_visible()
+    page.get_by_role("tab", name="Mistakes").click()
     expect(page.locator(".xtick").filter(has_text="<i>y</i> %{x}")).to_have_count(1)
     open_page(page, "Explain")
     assert all(name in shown() for name in names[1:3])

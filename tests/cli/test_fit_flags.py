@@ -290,7 +290,9 @@ def test_model_reports_and_json(run, fit):
         "dose" in s.to_string() for s in pd.read_excel("r.xlsx", None, engine="openpyxl").values()
     )
     text = " ".join(run("fit", "rows.csv", *PLAIN.split())[1].split())
-    assert text.startswith(result["verdict"])
+    assert (
+        text.startswith(" ".join(result["summary"])) and result["summary"][0] == result["verdict"]
+    )
 
 
 def test_a_project_stands_in_for_the_data_and_for_the_model(fit, run, rows):

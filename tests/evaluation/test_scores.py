@@ -22,7 +22,7 @@ from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score
-from logit_lab.reporting import performance
+from logit_lab.reporting import performance, summary
 from logit_lab.storage.model_file import load_model, save_model
 
 
@@ -147,7 +147,9 @@ def test_a_rare_class_that_is_overlooked_is_named_and_mended(read):
     x = rng.normal(size=4000)
     rare = np.where(rng.logistic(size=4000) < x - 3.5, "fraud", "fine")
     analysis = analyze(read(pd.DataFrame({"x": x, "y": rare})), Recipe())
-    assert "“fraud” is rare" in performance.verdict(analysis.decision, analysis.model.outcome)
+    assert "“fraud” is rare" in performance.overlooked_sentence(
+        analysis.decision, analysis.model.outcome
+    )
     assert analysis.decision.evaluation.probabilities[:, 1].mean() == pytest.approx(
         (rare == "fraud").mean(), rel=0.02
     )
@@ -201,10 +203,12 @@ def test_a_stated_cutoff_gives_the_stated_counts(seed, kind):
     held = predictions(seed, n=3000, k=2)
     amounts = {"Capacity": [500], "Recall": [0.8], "Balanced": [], "ErrorCosts": [1, 5]}
     decision = decide(held, getattr(cutoffs, kind)(*amounts[kind]))
-    sentence = performance.verdict(decision, Outcome(ColumnFormat("y", "category"), ("a", "b")))
-    if stated := re.match(r"At a cut-off of ([\d.]+),.* flags ([\d,]+) rows", sentence):
-        flagged = (held.probabilities[:, 1] >= float(stated[1])).sum()
-        assert flagged == int(stated[2].replace(",", "")) == decision.predicted.sum()
+    sentence = performance.flags_sentence(
+        decision, Outcome(ColumnFormat("y", "category"), ("a", "b"))
+    )
+    stated = re.match(r"At a cut-off of ([\d.]+),.* flags ([\d,]+) rows", sentence)
+    flagged = (held.probabilities[:, 1] >= float(stated[1])).sum()
+    assert flagged == int(stated[2].replace(",", "")) == decision.predicted.sum()
     assert kind != "Capacity" or 400 < decision.predicted.sum() <= 500
 
 
@@ -214,7 +218,7 @@ def test_a_saved_model_knows_its_training_rows(read, generate):
 
     def seen(rows):
         tested = evaluate(model, read(rows))
-        sentence = performance.verdict(tested.decision, model.outcome)
+        sentence = summary.testing_sentence(tested.decision.evaluation)
         assert ("had not seen" in sentence) == (tested.decision.evaluation.share_seen == 0)
         return tested.decision.evaluation.share_seen
 

@@ -44,7 +44,7 @@ def next_month(samples):
 
 
 def test_next_month_keeps_what_fits_and_names_the_rest(visitor, next_month):
-    visitor.set("selectbox", "Set the cut-off", Recall)
+    visitor.set_cutoff("selectbox", "Set the cut-off", Recall)
     visitor.session.change(ignore=("region", "age"), penalty="lasso")
     drop(visitor, "may.csv", csv(next_month.drop(columns="region")))
     assert "ignore (age), penalty (lasso) and the cut-off rule" in visitor.text
@@ -53,7 +53,7 @@ def test_next_month_keeps_what_fits_and_names_the_rest(visitor, next_month):
     analysis = visitor.session.current
     assert (analysis.table.name, analysis.decision.rule) == ("may.csv", Recall(0.8))
     assert "age" not in analysis.model.encoder.inputs
-    assert [cell[0] for cell in runs_grid(visitor.session.runs).columns["Tested rows"]] == [*"BA"]
+    assert runs_grid(visitor.session.runs).columns["File"] == ["may.csv", "churn.csv"]
 
 
 def test_a_fresh_start_is_offered_and_an_unrelated_file_gets_one(visitor, next_month, samples):
@@ -94,7 +94,7 @@ def test_a_model_dropped_on_the_first_page_shows_its_results_and_outlasts_data(c
     visitor = Visitor()
     drop(visitor, "model.json", model_file(churn))
     visitor.open("results")
-    assert f"right for {churn.decision.accuracy.value:.1%}" in visitor.text
+    assert f"gets {churn.decision.accuracy.value:.1%} of rows right" in visitor.text
     assert f"{churn.decision.evaluation.auc.value:.3f}" in str(visitor.app.dataframe[0].value)
     visitor.open("explain")
     assert "matters most" in visitor.text and "percentage points" in visitor.text
@@ -112,7 +112,7 @@ def test_a_model_dropped_on_the_first_page_shows_its_results_and_outlasts_data(c
 def test_a_project_restores_every_page(visitor):
     visitor.session.change(goal="explain", ignore=("region",))
     visitor.train()
-    visitor.set("selectbox", "Set the cut-off", Recall)
+    visitor.set_cutoff("selectbox", "Set the cut-off", Recall)
     visitor.open("predict")
     visitor.click("the sample's new rows")
     visitor.set("number_input", "Flag only", 25)
@@ -123,8 +123,8 @@ def test_a_project_restores_every_page(visitor):
         visitor.open(page)
         other.open(page)
         assert other.text == visitor.text
-        assert [str(t.value) for t in other.app.dataframe] == [
-            str(t.value) for t in visitor.app.dataframe
+        assert [str(t.value) for t in (*other.app.dataframe, *other.app.table)] == [
+            str(t.value) for t in (*visitor.app.dataframe, *visitor.app.table)
         ]
     other.open("data")
     other.click("Go back to that work")
@@ -142,15 +142,15 @@ def test_a_project_that_now_trains_differently_keeps_its_model_and_numbers(visit
 
 
 def test_equal_runs_look_equal_whatever_the_cutoff(visitor):
-    visitor.set("selectbox", "Set the cut-off", ErrorCosts)
-    visitor.set("number_input", "Cost of a miss", 6.0)
+    visitor.set_cutoff("selectbox", "Set the cut-off", ErrorCosts)
+    visitor.set_cutoff("number_input", "Cost of a miss", 6.0)
     visitor.open("train")
     visitor.click("Train the model")
     first, second = visitor.session.runs
     assert visitor.session.current.decision.cutoff == pytest.approx(1 / 7)
     columns = runs_grid([first, second]).columns
     assert all(cells[0] == cells[1] for name, cells in columns.items() if name != "Run")
-    assert "Tested rows" not in columns
+    assert list(columns) == ["Run", "Settings", "Ending"]
 
 
 def test_auto_takes_no_setting_from_a_gradient_solver(visitor):
@@ -193,7 +193,8 @@ def test_a_weighted_file_has_one_auc_as_test_file_and_on_predict(generate):
     visitor.session.change(target="y", weights="w")
     visitor.upload("Test file", "test.csv", csv(frame[600:]))
     visitor.train()
-    tested = visitor.widget("metric", "AUC").value
+    tested = f"{visitor.session.current.decision.evaluation.auc.value:.3f}"
+    assert f"(AUC {float(tested):.2f}" in visitor.text
     visitor.open("predict")
     visitor.upload("New rows", "test.csv", csv(frame[600:]))
     assert visitor.widget("metric", "AUC").value == tested and float(tested) > 0.85

@@ -1,5 +1,7 @@
 """The pages' logic, through Streamlit's own test runner."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -80,7 +82,7 @@ def test_results_of_other_settings_never_pass_as_current(visitor):
         assert "have changed" in visitor.text and "guessing" not in visitor.text
     visitor.open("results")
     visitor.click("Go back to the last model")
-    assert "“churned” right" in visitor.text
+    assert "where “churned” is “Yes”" in visitor.text
 
 
 @pytest.mark.parametrize(
@@ -107,15 +109,21 @@ def test_a_diverging_rate_is_explained_and_mended(visitor):
     ascent = {"solver": "batch", "learning_rate": 1e4}
     visitor.session.recipe = visitor.session.recipe.mended({"ascent": ascent})
     visitor.train()
-    assert "too large" in visitor.text and len(visitor.session.runs) == 1
+    assert "too large" in visitor.text
+    assert [run.ending for run in visitor.session.runs] == ["converged", "diverged"]
     visitor.click("Choose the rate for me")
     visitor.open("train")
-    assert "Your last runs" in visitor.text and len(visitor.session.runs) == 2
+    assert "Your last runs" in visitor.text and len(visitor.session.runs) == 3
+    visitor.open("train")
+    assert "Diverged" in visitor.app.table[0].value["Ending"][1]
+    curves = json.loads(visitor.app.get("plotly_chart")[0].proto.spec)["data"]
+    assert [curve["name"] for curve in curves] == ["Run 1", "Run 2", "Run 3"]
+    assert len(visitor.widget("selectbox", "Against").options) == 2
 
 
 def test_the_slider_changes_the_decision_without_training(visitor):
     before = visitor.session.current
-    visitor.set("slider", "cut-off", 0.2)
+    visitor.set_cutoff("slider", "cut-off", 0.2)
     after = visitor.session.current
     assert after.training is before.training and after.model.cutoff == 0.2
     assert after.decision.recall[1] > before.decision.recall[1]
@@ -123,13 +131,13 @@ def test_the_slider_changes_the_decision_without_training(visitor):
 
 def test_every_way_to_set_the_cutoff_works(visitor):
     for kind in (Action, ErrorCosts, Capacity, Recall, Precision, Balanced):
-        visitor.set("selectbox", "Set the cut-off", kind)
+        visitor.set_cutoff("selectbox", "Set the cut-off", kind)
         assert isinstance(visitor.session.current.decision.rule, kind)
         assert "The cut-off is" in visitor.text and not visitor.app.error
 
 
 def test_a_share_is_typed_as_a_percentage(visitor):
-    visitor.set("selectbox", "Set the cut-off", Recall)
+    visitor.set_cutoff("selectbox", "Set the cut-off", Recall)
     assert visitor.widget("number_input", "True cases to find").value == 80
     visitor.set("number_input", "True cases to find", 65.0)
     assert visitor.session.current.decision.rule == Recall(0.65)
@@ -156,7 +164,7 @@ def test_the_form_gives_the_models_probability(visitor):
 
 
 def test_the_cutoff_and_the_settings_survive_retraining_and_rereading(visitor):
-    visitor.set("slider", "cut-off", 0.2)
+    visitor.set_cutoff("slider", "cut-off", 0.2)
     visitor.session.change(ignore=("region",))
     visitor.open("data", data_tab="How the file was read")
     visitor.app.session_state["data-tab"] = "How the file was read"
@@ -170,7 +178,7 @@ def test_the_cutoff_and_the_settings_survive_retraining_and_rereading(visitor):
 
 
 def test_the_recipe_holds_the_reading_options_and_the_cutoff_rule(visitor):
-    visitor.set("selectbox", "Set the cut-off", Recall)
+    visitor.set_cutoff("selectbox", "Set the cut-off", Recall)
     visitor.open("data", data_tab="How the file was read")
     visitor.app.session_state["data-tab"] = "How the file was read"
     visitor.set("selectbox", "encoding", "cp1252")
@@ -180,16 +188,17 @@ def test_the_recipe_holds_the_reading_options_and_the_cutoff_rule(visitor):
 
 
 def test_a_cutoff_rule_is_dropped_with_its_outcome(visitor):
-    visitor.set("slider", "cut-off", 0.2)
+    visitor.set_cutoff("slider", "cut-off", 0.2)
     visitor.open("data")
     visitor.set("selectbox", "outcome", "plan")
     visitor.train()
-    assert "“plan” right" in visitor.text and visitor.session.recipe.cutoff.cutoff == 0.5
+    assert "a class of “plan”" in visitor.text and visitor.session.recipe.cutoff.cutoff == 0.5
 
 
 def test_moving_the_cutoff_keeps_the_boundarys_axes(visitor):
     visitor.set("multiselect", "Draw it over", ["age"])
-    visitor.set("slider", "cut-off", 0.2)
+    visitor.set_cutoff("slider", "cut-off", 0.2)
+    visitor.open("results", results_tab="The model at work")
     assert visitor.widget("multiselect", "Draw it over").value == ["age"]
 
 

@@ -44,3 +44,10 @@ class Visitor:
     def train(self):
         self.open("results")
         self.click("Train the model")
+
+    def set_cutoff(self, *setting):
+        """Set a widget on Results' tab of the cut-off. The runner forgets open tabs at each run."""
+        tab = {"results-tab": "Mistakes and cut-off"}
+        self.open("results", **tab)
+        self.app.session_state["results-tab"] = tab["results-tab"]
+        self.set(*setting)

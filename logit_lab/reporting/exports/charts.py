@@ -23,7 +23,7 @@ def analysis_charts(analysis: Analysis, for_paper: bool) -> dict[str, list[Chart
     }
     if not for_paper:
         drawable = boundary.drawable_columns(model, analysis.interpretation.importance)
-        axes = boundary.default_axes(model, decision.evaluation.encoded, drawable)
+        axes = boundary.default_axes(model, analysis.training.encoded, drawable)
         charts["testing"].insert(0, boundary.boundary_chart(model, decision, axes, {}))
         charts["methods"] = [fit_chart(analysis.training.fit)]
     return charts

@@ -17,6 +17,7 @@ from logit_lab.reporting import description, performance
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.sample import row_flow_grid, sample_size_sentence
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.summary import paragraphs, summarise
 from logit_lab.reporting.validation.view import Validation
 
 if TYPE_CHECKING:
@@ -77,8 +78,9 @@ def testing_section(validation: Validation, lead: bool = True) -> Section:
         *more,
     ]
     cutoff = [performance.cutoff_sentence(decision)] if outcome.positive is not None else []
-    paragraphs = validation.sentences * lead + cutoff
-    return Section("testing", "How well it predicts", paragraphs, grids=[*filter(None, grids)])
+    cutoff += filter(None, [performance.overlooked_sentence(decision, outcome)])
+    texts = validation.sentences * lead + cutoff
+    return Section("testing", "How well it predicts", texts, grids=[*filter(None, grids)])
 
 
 def build_report(analysis: Analysis) -> Report:
@@ -88,7 +90,7 @@ def build_report(analysis: Analysis) -> Report:
     verdict = Section(
         "verdict",
         "Verdict",
-        [performance.verdict(decision, outcome), explanation.headline],
+        paragraphs(summarise(analysis)),
         warnings=[f.message for f in findings if f.severity == "warning"],
     )
     testing = testing_section(Validation.of(analysis))

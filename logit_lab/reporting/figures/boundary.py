@@ -1,6 +1,7 @@
 """The decision boundary of the model itself, with the tested rows on top."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -19,18 +20,18 @@ MAX_POINTS = 1_000
 MAX_AXIS_LEVELS = 30
 _GRID = 100
 _JITTER = 0.3
+_CANDIDATE_AXES = 7
 
 
 def drawable_columns(model: Model, importance: Mapping[str, float]) -> list[str]:
-    """Columns that can be an axis; first those that matter, and numbers of many values."""
-    sizes = {}
-    for name, size in importance.items():
-        input = model.encoder.inputs[name]
-        if isinstance(input, NumberEncoder):
-            sizes[name] = size * (3 if len(input.edges) > 5 else 1)
-        elif isinstance(input, CategoryEncoder) and len(input.levels) <= MAX_AXIS_LEVELS:
-            sizes[name] = size
-    return sorted(sizes, key=lambda name: -sizes[name])
+    """Columns that can be an axis, most important first."""
+    inputs = model.encoder.inputs
+    return [
+        name
+        for name in importance
+        if isinstance(input := inputs[name], NumberEncoder)
+        or (isinstance(input, CategoryEncoder) and len(input.levels) <= MAX_AXIS_LEVELS)
+    ]
 
 
 def default_axes(model: Model, encoded: EncodedRows, drawable: Sequence[str]) -> list[str]:
@@ -40,16 +41,35 @@ def default_axes(model: Model, encoded: EncodedRows, drawable: Sequence[str]) ->
     has_items = any(isinstance(input, ItemsEncoder) for input in inputs.values())
     if is_large or has_items or not drawable:
         return []
-    first, *others = drawable[:5]
-    values = encoded.sample(MAX_POINTS).values
+    sample = encoded.sample(MAX_POINTS)
+    scores, typical = model.scores(sample), EncodedRows.typical(inputs)
 
-    # Two columns that go closely together leave most of the plane without rows.
-    def is_close(name: str) -> bool:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return len(drawable) > 4 and abs(np.corrcoef(values[first], values[name])[0, 1]) > 0.75
+    def merit(pair: tuple[str, ...]) -> float:
+        values = {name: sample.values[name] for name in pair}
+        return _merit(model, scores, model.scores_varying(typical, values), values)
 
-    pair = [first, *sorted(others, key=is_close)[:1]]
+    pair = max(combinations(drawable[:_CANDIDATE_AXES], min(2, len(drawable))), key=merit)
     return [name for name in inputs if name in pair]
+
+
+def _merit(
+    model: Model, scores: np.ndarray, pictured: np.ndarray, values: Mapping[str, np.ndarray]
+) -> float:
+    """How well a picture shows the model: the share of the variance of its log-odds that it holds.
+
+    It counts for less if the line misses the rows, or if they leave much of the plane empty.
+    """
+    whole, part = (
+        (x - x.mean(axis=0)).ravel() for x in map(model.family.contrasts, (scores, pictured))
+    )
+    merit = max(1 - np.square(whole - part).sum() / (whole @ whole + 1e-300), 0.01)
+    if not np.ptp(model.family.classify(model.family.probabilities(pictured), model.cutoff)):
+        merit /= 2
+    for column in values.values():
+        merit *= 1 - 0.4 / len(np.unique(column))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        is_band = len(values) == 2 and abs(np.corrcoef(np.array([*values.values()]))[0, 1]) > 0.85
+    return float(merit * (0.9 if is_band else 1))
 
 
 def boundary_chart(
@@ -81,7 +101,7 @@ def boundary_chart(
     if len(plot.rows) < decision.evaluation.n:
         caption += f". It shows a random {len(plot.rows):,} of {decision.evaluation.n:,} rows"
     title = "Where the model draws the line (decision boundary)"
-    drawn = figure(traces, x, y, height=460)
+    drawn = figure(traces, x, y, height=400)
     drawn.layout.legend.title.text = plain(model.outcome.name)
     drawn.layout.showlegend = len(model.outcome.classes) <= 16
     return Chart(title, drawn, f"{caption}.")

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from logit_core import Fit
 from logit_lab.reporting.figures.style import Chart, axis, class_colour, figure, line, plain
 
 LOSS_TITLE = "Error on the training rows (log-loss)"
-_EPOCHS = "Steps through the data (epochs)"
-_FORMAL = {LOSS_TITLE: "Training log-loss", _EPOCHS: "Epoch"}
+EPOCHS_TITLE = "Passes through the data (epochs)"
+_FORMAL = {LOSS_TITLE: "Training log-loss", EPOCHS_TITLE: "Epoch"}
+# Past these, a linear axis would press the part that matters against its edge.
+MOST_LINEAR_EPOCHS = 1_000
+_MOST_LINEAR_RATIO = 50
 
 
 def loss_chart(
@@ -19,11 +24,30 @@ def loss_chart(
     for i, (name, (epochs, losses)) in enumerate(runs.items()):
         mode = "lines+markers" if len(epochs) < 30 else "lines"
         traces.append(line(epochs, losses, plain(name), class_colour(i), mode=mode))
-    drawn = figure(traces, axis(_EPOCHS), axis(title), height=320)
-    caption = f"The error falls as the model learns, and levels off at the best fit. {note}"
+    drawn = figure(traces, axis(EPOCHS_TITLE), axis(title), height=320)
+    caption = f"Lower is better, and the curve levels off at the best fit. {note}"
     return Chart("How the model learned (loss curve)", drawn, caption.strip(), _FORMAL)
+
+
+def runs_chart(runs: Mapping[str, tuple[Any, Any]], note: str = "") -> Chart:
+    """`loss_chart`, on logarithmic axes where runs are very long or a loss has exploded."""
+    chart = loss_chart(runs, note)
+    drawn = chart.figure
+    last = max(max(epochs) for epochs, _ in runs.values())
+    if last > MOST_LINEAR_EPOCHS:
+        # Drawn at epoch + 1, so that the start keeps its place.
+        ticks = [0, *(10**power for power in range(1, int(np.log10(last)) + 1))]
+        labels = [f"{tick:,}" for tick in ticks]
+        drawn.update_xaxes(type="log", tickvals=[tick + 1 for tick in ticks], ticktext=labels)
+        for trace in drawn.data:
+            epochs = np.array(trace.x)
+            trace.update(x=epochs + 1, customdata=epochs, hovertemplate="%{customdata:,}: %{y}")
+    curves = [np.array(losses, float) for _, losses in runs.values()]
+    if np.nanmax(np.concatenate(curves)) > _MOST_LINEAR_RATIO * min(c[0] for c in curves):
+        drawn.update_yaxes(type="log", exponentformat="power")
+    return chart
 
 
 def fit_chart(fit: Fit) -> Chart:
     """One fit's loss curve, captioned with how it ended."""
-    return loss_chart({"Loss": (fit.history.epoch, fit.history.log_loss)}, fit.status.message)
+    return runs_chart({"Loss": (fit.history.epoch, fit.history.log_loss)}, fit.status.message)

@@ -77,6 +77,7 @@ def figure(
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "legend": legend,
+        "dragmode": False,  # or a swipe would zoom the chart instead of scrolling the page
     }
     return go.Figure(traces, defaults | layout)
 

@@ -7,6 +7,7 @@ import numpy as np
 from logit_lab.evaluation.decision import Decision
 from logit_lab.modelling.cutoff_rules import CostRule
 from logit_lab.reporting.figures.style import ORANGE, Chart, axis, figure, guide, line
+from logit_lab.reporting.performance import never_pays
 
 _CUTOFFS = np.linspace(0.005, 0.995, 199)
 _FORMAL = {
@@ -22,7 +23,7 @@ _FORMAL = {
 
 
 def value_charts(decision: Decision) -> list[Chart]:
-    """The decision curve, after the value curve if the cut-off comes from costs."""
+    """The decision curve, after the value curve if a cost rule lets acting pay."""
     thresholds, rule = decision.evaluation.threshold_tables.get(1), decision.rule
     if thresholds is None or len(decision.evaluation.totals) > 2:
         return []
@@ -40,7 +41,8 @@ def value_charts(decision: Decision) -> list[Chart]:
             guide([0, 1], [0, 0], "Act on none"),
             line([cutoffs[at]], [model[at]], "Your cut-off", mode="markers", marker={"size": 13}),
         ]
-        top = max(model.max(), every.max(), 1e-9)
+        top = model.max() if model.max() > 0 else abs(model.min()) or 1.0
+        top = max(top, every.max())
         y = axis(unit, range=[-0.25 * top, 1.1 * top], tickformat=spec)
         drawn = figure(traces, axis("Cut-off", range=[0, 1]), y, height=340)
         return Chart(title, drawn, caption, _FORMAL)
@@ -53,7 +55,7 @@ def value_charts(decision: Decision) -> list[Chart]:
         lambda hits, false_alarms: (hits - odds * false_alarms) / n,
         "Find the risk at which you would act: the highest line there is the best policy.",
     )
-    if not isinstance(rule, CostRule):
+    if not isinstance(rule, CostRule) or never_pays(decision):
         return [benefit]
     value = chart(
         "What each cut-off is worth (value curve)",

@@ -7,6 +7,7 @@ import streamlit as st
 from logit_lab.analysis import Analysis
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, NumberEncoder
 from logit_lab.reporting.figures.boundary import boundary_chart, default_axes, drawable_columns
+from pages.ui.session import memoize
 from pages.ui.show import escape_markdown, show_chart
 from pages.ui.widgets import dropdown
 
@@ -18,10 +19,13 @@ def show_boundary(analysis: Analysis) -> None:
     """Draw the decision boundary and its controls."""
     model, training = analysis.model, analysis.training
     drawable = drawable_columns(model, analysis.interpretation.importance)[:_MAX_CHOICES]
-    axes, fixed = default_axes(model, training.encoded, drawable), {}
+    axes, fixed = (
+        memoize("axes", lambda _: default_axes(model, training.encoded, drawable), training),
+        {},
+    )
     # Another model has other columns, and must not inherit these choices; another cut-off may.
     run = hash((analysis.table.digest, training.model.recipe))
-    title = st.empty()
+    picture = st.container()
     if len(drawable) > 1 or axes != drawable:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             axes = st.multiselect(
@@ -44,9 +48,8 @@ def show_boundary(analysis: Analysis) -> None:
                         with popover:
                             _ask_value(input, key)
                     fixed[name] = st.session_state.get(key, input.typical_row()[0])
-    chart = boundary_chart(model, analysis.decision, axes, fixed)
-    title.subheader(chart.title, anchor=False)
-    show_chart(chart, titled=False)
+    with picture:
+        show_chart(boundary_chart(model, analysis.decision, axes, fixed))
 
 
 def _ask_value(input: ColumnEncoder, key: str) -> None:

@@ -6,17 +6,19 @@ from typing import Any
 import streamlit as st
 
 from logit_lab.analysis import Analysis
-from logit_lab.evaluation.decision import overlooked_class
+from logit_lab.evaluation.decision import Decision, overlooked_class
 from logit_lab.findings import quoted
 from logit_lab.modelling import cutoff_rules as rules
 from logit_lab.reporting.figures.value import value_charts
-from logit_lab.reporting.performance import cutoff_sentence, value_grid
+from logit_lab.reporting.performance import cutoff_sentence, overlooked_sentence, value_grid
 from pages.ui.session import get_session
 from pages.ui.show import (
     button,
     escape_markdown,
+    show_caption,
     show_charts,
     show_grid,
+    show_heading,
     show_last_error,
     show_text,
 )
@@ -49,31 +51,35 @@ _PERCENT_FIELDS = ("success_rate", "share")
 def offer_better_cutoff(analysis: Analysis) -> None:
     """Offer the best-F1 cut-off if the usual one overlooks a rare class."""
     if (rare := overlooked_class(analysis.decision)) is not None:
+        show_caption(overlooked_sentence(analysis.decision, analysis.model.outcome))
         label = f"Use a cut-off that finds more {quoted(analysis.model.outcome.classes[rare])}"
         button(label, _use, args=[rules.Balanced()], icon=":material/tune:")
 
 
 def choose_cutoff(analysis: Analysis) -> None:
-    """Draw the cut-off rule's controls, and what the cut-off is worth."""
+    """Draw the cut-off rule's controls."""
     decision, positive = analysis.decision, quoted(analysis.model.outcome.positive)
     rule = decision.rule
-    with st.container(border=True):
-        left, right = st.columns([5, 4], gap="medium")
-        label = escape_markdown(f"Call a row {positive} from this probability up (cut-off)")
-        by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(rules.Fixed(cutoff)))
-        left.slider(label, 0.0, 1.0, step=0.01, **by_hand)
-        kind = bind("rule", type(rule), lambda new: _use(_initial_rule(new, analysis)))
-        dropdown(right, "Set the cut-off", _RULE_TITLES, **kind)
-        with st.container(horizontal=True):
-            for field, label in _AMOUNTS.get(type(rule), {}).items():
-                _amount(rule, field, label)
-        show_last_error()
-        if not isinstance(rule, rules.Fixed):
-            show_text(cutoff_sentence(decision))
-        if grid := value_grid(decision):
-            show_grid(grid, titled=False)
-        if grid or st.toggle("Show the decision curve"):
-            show_charts(value_charts(decision))
+    show_heading("Choose which rows to flag (cut-off)")
+    kind = bind("rule", type(rule), lambda new: _use(_initial_rule(new, analysis)))
+    dropdown(st, "Set the cut-off", _RULE_TITLES, **kind)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for field, label in _AMOUNTS.get(type(rule), {}).items():
+            _amount(rule, field, label)
+    label = escape_markdown(f"Call a row {positive} from this probability up (cut-off)")
+    by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(rules.Fixed(cutoff)))
+    st.slider(label, 0.0, 1.0, step=0.01, **by_hand)
+    show_last_error()
+    if not isinstance(rule, rules.Fixed):
+        show_text(cutoff_sentence(decision))
+
+
+def show_worth(decision: Decision) -> None:
+    """Draw what the cut-off is worth under a cost rule; else the decision curve, on request."""
+    if grid := value_grid(decision):
+        show_grid(grid)
+    if grid or st.toggle("Show the decision curve"):
+        show_charts(value_charts(decision))
 
 
 def _amount(rule: Any, field: str, label: str) -> None:
@@ -83,7 +89,9 @@ def _amount(rule: Any, field: str, label: str) -> None:
         count = bind(key, value, lambda new: _use(replace(rule, **{field: new})))
         st.number_input(label, 1, step=1, format="%d", **count)
     else:
-        amount = bind(key, float(value), lambda new: _use(replace(rule, **{field: new / scale})))
+        amount = bind(
+            key, round(float(value), 10), lambda new: _use(replace(rule, **{field: new / scale}))
+        )
         highest = 100.0 if scale == 100 else None
         st.number_input(label, 1e-6, highest, step=1.0, format="%g", **amount)
 

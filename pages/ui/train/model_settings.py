@@ -9,6 +9,7 @@ from logit_lab.columns import ColumnFormat, Labels, parse
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import NO_GROUP
 from logit_lab.reading import Table
+from logit_lab.reporting.performance import amount
 from pages.ui.session import get_session
 from pages.ui.show import escape_markdown, show_caption
 from pages.ui.widgets import bind, bind_recipe, dropdown
@@ -83,8 +84,12 @@ def _comparison_settings(table: Table, plan: Plan, formats: list[ColumnFormat]) 
         right.number_input(
             "Give its effect per", 1e-12, None, None, format="%g", **_entry("units", name)
         )
-    chosen = [f"{column} against {level}" for column, level in plan.recipe.reference]
-    chosen += [f"{column} per {step:g}" for column, step in plan.recipe.units]
+    chosen = [
+        f"{column} against {level}" for column, level in plan.recipe.reference if column in by_name
+    ]
+    chosen += [
+        f"{column} per {amount(step)}" for column, step in plan.recipe.units if column in by_name
+    ]
     if chosen:
         show_caption("; ".join(chosen))
 

@@ -7,6 +7,7 @@ import streamlit as st
 from logit_lab.comparison import Comparison, compare_recipes
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.exports.validation_reports import comparison_report
+from logit_lab.reporting.saved import is_finished
 from logit_lab.reporting.validation import comparison as phrases
 from logit_lab.reporting.validation.charts import comparison_charts
 from logit_lab.storage.settings import recipe_from
@@ -22,7 +23,11 @@ def compare_runs() -> None:
     if (inputs := session.inputs) is None:
         return
     table, _, test = inputs.arguments
-    runs = {f"Run {run.number}": run for run in session.runs if run.table == table.digest}
+    runs = {
+        f"Run {run.number}": run
+        for run in session.runs
+        if run.table == table.digest and is_finished(run)
+    }
     if len(runs) < 2:
         return
     show_heading("Which run is better?")

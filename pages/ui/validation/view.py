@@ -13,7 +13,7 @@ from logit_lab.reporting.figures.performance import ranking_charts
 from logit_lab.reporting.validation import scores as phrases
 from logit_lab.reporting.validation.view import Validation
 from pages.ui.session import get_session, memoize
-from pages.ui.show import show_caption, show_charts, show_grid, show_heading, show_text
+from pages.ui.show import show_caption, show_charts, show_grid, show_text
 from pages.ui.validation.waiting import on_request
 from pages.ui.widgets import bind
 
@@ -27,9 +27,13 @@ def show_validation(analysis: Analysis) -> None:
     view = memoize("validation", Validation, analysis.model, analysis.decision, recipe.by)
     show_text(phrases.lead_sentence(view.scores, view.model.outcome))
     show_details(view, lambda by: _amend(by=tuple(by)))
+    with st.expander("Corrected for optimism (bootstrap)"):
+        _show_bootstrap(analysis)
+
+
+def _show_bootstrap(analysis: Analysis) -> None:
     if analysis.optimism is not None:
-        return show_grid(phrases.optimism_grid(analysis.optimism))
-    show_heading("Corrected for optimism (bootstrap)")
+        return show_grid(phrases.optimism_grid(analysis.optimism), titled=False)
     show_caption(
         "Some journals ask for this in place of cross-validation. It trains the model again on "
         f"{RESAMPLES} resamples of the rows."
@@ -51,12 +55,18 @@ def show_validation(analysis: Analysis) -> None:
 
 
 def show_details(view: Validation, choose_segments: Callable[[Sequence[str]], object]) -> None:
-    """Draw the curves, all the scores, the deciles and the segments."""
+    """Draw the curves, with all the scores, the deciles and the segments folded beneath."""
     evaluation, outcome = view.decision.evaluation, view.model.outcome
     show_charts(memoize("ranking", ranking_charts, evaluation, outcome))
     for grid in view.overall_grids:
-        show_grid(grid)
-    show_heading("Does it serve everyone alike? (segments)")
+        with st.expander(grid.title):
+            show_grid(grid, titled=False)
+    with st.expander("Does it serve everyone alike? (segments)"):
+        _show_segments(view, choose_segments)
+
+
+def _show_segments(view: Validation, choose_segments: Callable[[Sequence[str]], object]) -> None:
+    evaluation, outcome = view.decision.evaluation, view.model.outcome
     profiles = profile_columns(evaluation.table).items()
     names = [
         n for n, p in profiles if n != outcome.name and p.format.kind != "text" and p.n_distinct > 1

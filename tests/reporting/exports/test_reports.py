@@ -12,7 +12,8 @@ from logit_lab.reporting.exports.contents import MAX_DOCUMENT_ROWS, PrintedTable
 from logit_lab.reporting.exports.excel import calculator
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.grid import Grid
-from logit_lab.reporting.performance import classification_report, verdict
+from logit_lab.reporting.performance import classification_report
+from logit_lab.reporting.summary import paragraphs, summarise
 
 MODELS = ["curved", "explain", "many", "text"]
 
@@ -53,7 +54,7 @@ def test_a_report_says_what_the_pages_say(suffix, name, analyses):
     analysis = analyses[name]
     texts = texts_in(suffix, REPORTS[suffix].build(analysis))
     outcome, whole = analysis.model.outcome, "\n".join(texts)
-    assert verdict(analysis.decision, outcome) in texts
+    assert set(paragraphs(summarise(analysis))) <= set(texts)
     assert Explanation(analysis).methods in texts
     assert {*outcome.classes, *analysis.table.columns, "Seed", __version__} <= set(texts)
     assert analysis.table.name in whole
