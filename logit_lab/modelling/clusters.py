@@ -25,13 +25,16 @@ from logit_lab.reading.header import BLANKS
 # One-sided z scores: for any of many columns, and for one that is named as a repeating ID.
 _CLEAR, _CLEAR_IF_NAMED = 4.0, 2.05
 # A table of a million rows makes any ICC significant. Below this design effect none matters.
-_LEAST_DESIGN_EFFECT = 1.05
+_LEAST_DESIGN_EFFECT = 1.15
 # Where most rows stand alone, the few that do not must matter more.
 _LEAST_IF_SINGLE = 1.5
 # Fewer values than the first are a category; from the second, small groups are units.
 _FEW_GROUPS, _MANY_GROUPS = 8, 25
 # A group with this many rows is a site or a shop, whose own effect can be learned.
 SITE_ROWS = 20
+# Between these and a site, a column could as well hold towns, unless it has very many values.
+_PERSON_ROWS, _MANY_UNITS = 10, 60
+_SCHEDULED_GROUPS = 15
 _MOST_CANDIDATES = 100
 
 
@@ -93,7 +96,13 @@ def _examine(working: WorkingModel, profile: Profile) -> Iterator[Cluster]:
         if z < _CLEAR and (is_site or len(alike) < 2 or np.mean(alike) < 0.3):
             return
         is_many = n_groups >= _MANY_GROUPS
-        is_unit = is_many and (not is_site or icc > 0.5 or profile.format.kind != "category")
+        # Rows drawn one by one give uneven counts, so even ones come from a schedule of visits.
+        is_scheduled = n_groups >= _SCHEDULED_GROUPS and sizes.var() < 0.3 * sizes.mean()
+        is_small = len(rows) < _PERSON_ROWS * len(sizes) or (
+            n_groups >= _MANY_UNITS and not is_site
+        )
+        is_unit = is_many and (is_small or icc > 0.5 or profile.format.kind != "category")
+        is_unit |= is_scheduled or (is_many and not is_site and max(alike, default=0) > 0.3)
         # A product fixes its price and weight exactly, while a device only colours its readings.
         varying = [icc for icc in alike if icc < 0.995]
         is_unit |= len(varying) >= 3 - is_many and float(np.mean(varying)) > (
@@ -105,7 +114,7 @@ def _examine(working: WorkingModel, profile: Profile) -> Iterator[Cluster]:
             # A measurement's rows resemble those of the next value nearly as much as each other.
             is_abrupt = _neighbour_ratio(outcomes, groups) < 0.4
             are_alike = float(np.mean(alike or [0])) > 0.5 and not is_site
-            if not (is_abrupt + are_alike + identifier >= 2 and (identifier or not is_site)):
+            if not (is_abrupt or (are_alike and identifier)) or (is_site and not identifier):
                 return
         if is_unit or nests:
             yield Cluster(name, n_groups, z, True, is_site, identifier, only_nests=not is_unit)
@@ -163,11 +172,16 @@ def _intraclass_test(residuals: np.ndarray, groups: np.ndarray) -> tuple[float, 
     icc = products.sum() / (sizes @ (sizes - 1)) / squares.mean()
     # Among many values, one or two with an effect of their own are codes or spikes, not people.
     kept = np.argsort(products)[: -2 if len(sizes) >= _MANY_GROUPS else None]
-    variance, spreads = variances[kept].sum(), np.sqrt(variances[kept].clip(0))
+    pairs, spread = (sizes * (sizes - 1.0))[kept], squares.mean()
+    if_independent = 2 * pairs.sum() * spread**2 / dimensions
+    # The groups' own variances allow for uneven risks, but dependence inflates them too.
+    variance = min(variances[kept].sum(), 1.5 * if_independent)
     if not variance > 1e-12:
         return 0.0, 0.0
-    # The sum is skewed like a χ² with as many degrees of freedom as there are telling groups.
-    df = dimensions * variance**3 / (spreads**3).sum() ** 2
+    # A χ² with the sum's third cumulant, which few groups or rare events make large.
+    skew = np.mean(residuals**3, axis=1) @ np.mean(residuals**3, axis=1)
+    third = 4 * pairs.sum() * skew + 8 * pairs @ (sizes[kept] - 2) * spread**3 / dimensions**2
+    df = min(8 * if_independent**3 / (third**2 + 1e-300), 1e6)
     statistic = df + products[kept].sum() / np.sqrt(variance) * np.sqrt(2 * df)
     return float(normal_score(statistic, df)), float(icc)
 
@@ -207,8 +221,10 @@ def _is_measured(values: np.ndarray) -> bool:
 
 
 def _are_codes(name: str, values: np.ndarray) -> bool:
-    """Whether sorted whole numbers are spread as evenly as serial or random IDs are."""
+    """Whether sorted whole numbers are serial, or spread as evenly as random IDs are."""
     low, high = values[[0, -1]]
     gap = np.abs((values - low) / (high - low) - np.linspace(0, 1, len(values))).max()
     is_even = gap < 1.4 / np.sqrt(len(values)) + 0.02
-    return is_even and low >= 0 and (low <= 1 or high > 200) and not suggests(name, "quantity")
+    is_serial = np.mean(np.diff(values) == 1) > 0.9 and low >= 100
+    is_even &= low <= 1 or high > 200
+    return (is_even or is_serial) and low >= 0 and not suggests(name, "quantity")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from logit_lab.columns import Labels, Numbers
-from logit_lab.columns.parsed import ParsedColumn
+from logit_lab.columns.parsed import Items, ParsedColumn
 from logit_lab.features.sample import sample_rows
 
 _MOST_COPIES = 25
@@ -22,8 +22,12 @@ _FEWEST_NUMBERS, _MOST_PAIRED_ROWS, _PROBES = 5, 30_000, 40
 def copy_groups(columns: Mapping[str, ParsedColumn], labels: np.ndarray) -> np.ndarray | None:
     """A number for each row, shared by copies of one another; None if there are no copies."""
     parsed, n = list(columns.values()), len(labels)
+    # Among a few answers that go together, such as ratings, equal rows are common.
+    is_coarse = all(
+        not isinstance(c, Items) and len(np.unique(_bits(c)[:500])) <= 20 for c in parsed
+    )
     for pairs, is_exact in _candidate_links(parsed, n):
-        if not pairs.size:
+        if not pairs.size or (is_coarse and (not is_exact or pairs.shape[1] < 0.4 * n)):
             continue
         groups = _components(n, *pairs)
         repeats = int(np.count_nonzero(groups != np.arange(n)))

@@ -180,3 +180,31 @@ def test_a_few_tables_of_each_family_are_scored_honestly(family):
     """The quick part of `benchmarks.honesty`. Its bounds allow for so few tables."""
     mean = pd.DataFrame(trial(family, seed) for seed in range(6)).mean()
     assert abs(mean.excess) < 0.045 and mean.AUC >= 5 / 6 and mean["odds ratios"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("ids", "visits", "level"),
+    [
+        (np.arange(101, 201), 6, 0),
+        (np.r_[1000:1050, 90_000:90_050], 6, 0),
+        (np.arange(500), 6, -4.5),
+        ([f"u{i}" for i in range(20)], 30, 0),
+    ],
+)
+def test_people_are_found_with_odd_ids_rare_events_or_many_visits(read, ids, visits, level):
+    rng = np.random.default_rng(0)
+    log_odds = np.repeat(rng.normal(level, 2, len(ids)), visits)
+    frame = pd.DataFrame({"k": np.repeat(ids, visits), "x": rng.normal(size=len(log_odds))})
+    assert make_plan(read(frame.assign(y=outcomes(rng, log_odds))), Y).recipe.group == "k"
+
+
+def test_towns_and_ratings_are_neither_people_nor_copies(read):
+    rng = np.random.default_rng(0)
+    town, mood = rng.integers(30, size=500), rng.normal(size=(500, 1))
+    ratings = np.clip((mood + 0.4 * rng.normal(size=(500, 14))).round(), -2, 2)
+    for frame in (
+        pd.DataFrame({"k": [f"t{i}" for i in town], "y": outcomes(rng, rng.normal(size=30)[town])}),
+        pd.DataFrame(ratings).add_prefix("q").assign(y=outcomes(rng, ratings.sum(axis=1))),
+    ):
+        plan = make_plan(table := read(frame), Y)
+        assert training_set(table, plan)[0].groups is None
