@@ -148,6 +148,27 @@ class Evidence:
             gradient -= np.matvec(explained, gradient[:, span])
             information -= explained @ information[:, span]
 
+    def backward_select(self, spans: Sequence[slice], threshold: float) -> Iterator[int]:
+        """Spans of the fit's columns whose log Bayes factor is short of a threshold, worst first.
+
+        Each is judged by the Savage-Dickey ratio, with those before it taken out.
+        """
+        waiting, ridge = dict(enumerate(spans)), np.maximum(self.ridge, self._floor)
+        means, covariance = self.coefficients, self.covariance[:, :-1, :-1]
+
+        def factor(i: int) -> float:
+            own, block = means[:, spans[i], None], covariance[:, spans[i], spans[i]]
+            distance = np.vdot(own, np.linalg.solve(block, own))
+            narrowing = np.linalg.slogdet(block * ridge[spans[i]])[1].sum()
+            return float(distance + self.rank_share * narrowing) / 2
+
+        while waiting and factor(worst := min(waiting, key=factor)) < threshold:
+            yield worst
+            span = waiting.pop(worst)
+            explained = np.linalg.solve(covariance[:, span, span], covariance[:, span]).mT
+            means = means - np.matvec(explained, means[:, span])
+            covariance = covariance - explained @ covariance[:, span]
+
     def _bayes_factor(self, information: np.ndarray, gradient: np.ndarray) -> tuple[float, float]:
         """The score test's log Bayes factor at the best prior variance, and that prior's ridge."""
         sizes, directions = np.linalg.eigh(information)

@@ -125,6 +125,8 @@ def _model_flags(command: ArgumentParser) -> None:
     flag("--shape", choices=get_args(Shape))
     flag("--curves", **columns, help="always give these a curve")
     flag("--no-curves", **columns, help="never give these a curve")
+    flag("--rising", **columns, help="the effect of these may only rise")
+    flag("--falling", **columns, help="the effect of these may only fall")
     flag("--interactions", **_many(_pair(":")), metavar="COL:COL")
     flag("--no-interactions", **columns, help="keep these out of interactions")
     flag("--reference", **_many(_pair("=")), metavar="COL=LEVEL")

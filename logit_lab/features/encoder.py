@@ -9,7 +9,7 @@ import numpy as np
 from logit_core import Design
 from logit_lab.features.factors import Factor
 from logit_lab.features.rows import EncodedRows, Inputs
-from logit_lab.features.terms import DesignColumn, OneHot, Term
+from logit_lab.features.terms import DesignColumn, OneHot, Surface, Term
 from logit_lab.findings import InputError
 from logit_lab.limits import MAX_DESIGN_CELLS
 
@@ -46,6 +46,15 @@ class Encoder:
             if cache is not None:
                 cache[term] = own
         return Design(array, *(term.block(rows) for term in self.terms[len(dense) :]))
+
+    def times(self, rows: EncodedRows, coefficients: np.ndarray) -> np.ndarray:
+        """The design times `coefficients`, without making the many columns of surfaces."""
+        if not (surfaces := self.terms_of(Surface)):
+            return self.design(rows).times(coefficients)
+        rest = Encoder(self.inputs, (term for term in self.terms if term not in surfaces))
+        own = np.delete(coefficients, np.r_[tuple(self.spans[term] for term in surfaces)], axis=0)
+        parts = (term.times(rows, coefficients[self.spans[term]]) for term in surfaces)
+        return sum(parts, rest.design(rows).times(own))
 
     def terms_of(self, kind: type[T], column: str | None = None) -> list[T]:
         """The terms of one class: all, or those that read `column`."""

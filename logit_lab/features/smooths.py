@@ -15,15 +15,14 @@ import numpy as np
 from logit_lab.features.encoders import CategoryEncoder
 from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.rows import EncodedRows, Inputs
-from logit_lab.features.terms import Linear, Side, Spline, Surface, Term, side_values
+from logit_lab.features.terms import CHUNK_ROWS, Linear, Side, Spline, Surface, Term, side_values
 
 # The share of a column's pieces over which the correlation of their slopes falls to 1 / e.
 _CURVE_REACH = 0.5
 _SURFACE_REACH = 0.1
 # The components that are kept. The rest hold little of the prior's variance.
 _CURVE_RANK = 7
-_SURFACE_RANK = 20
-_CHUNK_ROWS = 8_192
+SURFACE_RANK = 20
 # The share of the pieces over which their widths are averaged.
 _WIDTH_BLUR = 0.1
 
@@ -58,7 +57,7 @@ class Smooth(Term):
         raise TypeError("Only the expanded term has named columns.")
 
     def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
-        for chunk, own in rows.chunks(self.sources, _CHUNK_ROWS):
+        for chunk, own in rows.chunks(self.sources, CHUNK_ROWS):
             # Equal values must stay equal, or the solver takes rounding for a column's spread.
             (self.basis.T @ self.expanded.block(own).T).round(11, out=out.T[:, chunk])
 
@@ -70,6 +69,14 @@ class Margin:
     factors: Side
     basis: np.ndarray
     sizes: np.ndarray
+
+    @property
+    def column(self) -> str:
+        return self.factors[0].column
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.factors[0], Clip)
 
     def components(self, rows: EncodedRows, most: int) -> np.ndarray:
         """The values (components, rows) of the leading components."""
@@ -115,7 +122,7 @@ def category_margin(input: CategoryEncoder) -> Margin:
 def smooth_surface(left: Margin, right: Margin) -> Smooth:
     """The leading products of two margins' components."""
     sizes = np.kron(left.sizes, right.sizes)
-    kept = np.argsort(-sizes, kind="stable")[:_SURFACE_RANK]
+    kept = np.argsort(-sizes, kind="stable")[:SURFACE_RANK]
     basis = (np.kron(left.basis, right.basis) * sizes)[:, kept]
     return Smooth(Surface(left.factors, right.factors), "surface", basis)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from logit_core import Categories
+from logit_core import Categories, Design
 from logit_lab.features.factors import (
     CYCLES,
     Clip,
@@ -22,6 +22,8 @@ from logit_lab.features.rows import EncodedRows, Inputs
 from logit_lab.features.sample import spread
 
 BLANK = "(blank)"
+# Rows at a time, for columns that are needed only on the way to others.
+CHUNK_ROWS = 8_192
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ class Term(ABC):
         columns = np.empty((rows.n, self.width), order="F")
         self.fill(rows, columns)
         return columns
+
+    def times(self, rows: EncodedRows, coefficients: np.ndarray) -> np.ndarray:
+        """The term's part of the scores (n, k), given its own coefficients (width, k)."""
+        return Design(self.block(rows)).times(coefficients)
 
     def prior_scale(self, rows: EncodedRows) -> np.ndarray:
         """For each column, the change whose effect the penalty shrinks: units must not matter."""
@@ -209,7 +215,8 @@ Side = tuple[Indicator | Clip, ...]
 class Surface(Term):
     """A tensor product: each of one column's ramps or levels, times each of another's.
 
-    Two numbers give a surface. A number and a category give a curve for each level.
+    Two numbers give a surface. A number and a category give a curve for each level. Averaged over
+    either column it is 0: ramps are centred, and levels' coefficients average to 0.
     """
 
     left: Side
@@ -243,10 +250,14 @@ class Surface(Term):
         for row, left in enumerate(side_values(self.left, rows)):
             np.multiply(left, right, out=out.T[row * len(right) : (row + 1) * len(right)])
 
-    def bilinear(self, left: np.ndarray, right: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-        """The term's part of the scores (n, k), from its sides' values, without its columns."""
+    def times(self, rows: EncodedRows, coefficients: np.ndarray) -> np.ndarray:
+        # The sides are far narrower than their products, which need never be made.
         grid = coefficients.T.reshape(-1, len(self.left), len(self.right))
-        return np.einsum("kln,ln->nk", grid @ right, left)
+        scores = np.empty((rows.n, len(grid)))
+        for chunk, own in rows.chunks(self.sources, CHUNK_ROWS):
+            left, right = side_values(self.left, own), side_values(self.right, own)
+            scores[chunk] = np.einsum("kln,ln->nk", grid @ right, left)
+        return scores
 
 
 def side_values(side: Side, rows: EncodedRows) -> np.ndarray:

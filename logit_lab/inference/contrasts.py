@@ -6,7 +6,7 @@ import numpy as np
 
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Interaction, Linear, Seasonal
+from logit_lab.features.terms import Interaction, Linear, Seasonal, Spline, Surface
 from logit_lab.inference.coefficients import Coefficient, Inference
 from logit_lab.inference.interpretation import Interpretation
 
@@ -26,6 +26,11 @@ def contrast_between(fitted: Interpretation, column: str, start: float, end: flo
     change = Encoder(encoder.inputs, terms).design(rows).transpose_times(np.array([[-1.0], [1.0]]))
     pairs = zip(fitted.indices_of(terms).tolist(), change[:, 0].tolist(), strict=True)
     return {index: weight for index, weight in pairs if weight and not encoder.references[index]}
+
+
+def is_straight(fitted: Interpretation, column: str) -> bool:
+    """Whether a number has one slope, once the columns that it interacts with are fixed."""
+    return not any(fitted.encoder.terms_of(kind, column) for kind in (Spline, Surface))
 
 
 def slope_contrast(fitted: Interpretation, column: str) -> Contrast:

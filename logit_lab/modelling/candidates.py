@@ -12,13 +12,14 @@ from logit_lab.features.smooths import (
     Margin,
     Smooth,
     category_margin,
+    jump,
     number_margin,
     smooth_surface,
 )
 from logit_lab.features.terms import Interaction, Linear, Seasonal, Spline, Term
 from logit_lab.modelling.base_terms import curve_for
 from logit_lab.modelling.evidence_tuner import EvidenceTuner, TrialFit
-from logit_lab.modelling.jumps import JumpScan
+from logit_lab.modelling.jumps import JumpScan, best_corner
 from logit_lab.modelling.recipe import Recipe
 
 # The log Bayes factor that each candidate must reach.
@@ -40,6 +41,8 @@ _MIN_FACTOR_SHARE = 0.03
 # More curves than this, one for each level, cannot be read in one picture.
 _MOST_CURVE_LEVELS = 8
 _MARGIN_PIECES = 6
+# An interaction is told as a finding, so even a table's only pair must show this much.
+_LEAST_PAIR_BAR = 2.5
 # Numbers in an interaction lose this share at each end, so that no stray row carries it.
 _CLIPPED_SHARE = 0.01
 # The log of the odds against adding anything. The candidates share the remaining prior chance.
@@ -61,6 +64,8 @@ class Candidates:
     def __init__(self, tuner: EvidenceTuner, recipe: Recipe, pieces: int) -> None:
         self.tuner, self.recipe, self.pieces = tuner, recipe, pieces
         self.is_penalised = recipe.method != "none"
+        # The terms that enter with a candidate: a sharp interaction's steps in each column.
+        self.companions: dict[Term, list[Smooth]] = {}
         self._ends: dict[str, tuple[float, float]] = {}
         self._scans: dict[str, JumpScan] = {}
         self._margins: dict[str, tuple[Margin, np.ndarray] | None] = {}
@@ -110,20 +115,23 @@ class Candidates:
             if (curve := curve_for(input, self.tuner.encoded, self.pieces, self.recipe))
         }
 
-    def _jumps(self, trial: TrialFit, curve: Smooth, bar: float) -> Bars:
-        (name,) = curve.sources
+    def _scan(self, name: str) -> JumpScan:
         if name not in self._scans:
             self._scans[name] = JumpScan(name, self.tuner.encoded.values[name])
-        scan = self._scans[name]
+        return self._scans[name]
+
+    def _jumps(self, trial: TrialFit, curve: Smooth, bar: float) -> Bars:
+        (name,) = curve.sources
+        scan = self._scan(name)
         own = (t for t in trial.strengths if isinstance(t, Smooth | Spline | Linear))
         known = dict.fromkeys([curve, *(term for term in own if term.sources == (name,))])
         if len(scan.places) < 3:
             return {}
-        bar += np.log(len(scan.places))
+        bar += np.log(scan.n_jumps)
         return dict.fromkeys(scan.best(trial.evidence, list(known), bar / 2), bar)
 
-    def interactions(self, trial: TrialFit, surfaces: bool) -> Bars:
-        """The most hopeful products of two factors, and smooth surfaces."""
+    def interactions(self, trial: TrialFit, n_surfaces: int) -> Bars:
+        """The most hopeful products of two factors, and up to `n_surfaces` smooth surfaces."""
         sizes, recipe = self.tuner.effect_sizes(trial), self.recipe
         # An interaction could turn an effect round that must only rise, or only fall.
         closed = {*recipe.no_interactions, *recipe.rising, *recipe.falling}
@@ -132,9 +140,13 @@ class Candidates:
             for name in sorted(sizes.keys() - closed, key=lambda x: (-sizes[x], x))
         }
         bars = self._products(trial, sizes)
-        if surfaces and self.is_penalised:
-            bars |= self._surfaces(trial, sizes)
-        return {term: bar for term, bar in bars.items() if term not in trial.strengths}
+        if n_surfaces and self.is_penalised:
+            bars |= self._surfaces(trial, sizes, min(n_surfaces, _SURFACE_SHORTLIST))
+        return {
+            term: max(bar, _LEAST_PAIR_BAR)
+            for term, bar in bars.items()
+            if term not in trial.strengths
+        }
 
     def _products(self, trial: TrialFit, sizes: Mapping[str, float]) -> Bars:
         factors = self._factors(list(sizes))
@@ -189,10 +201,10 @@ class Candidates:
             self._ends[name] = float(ordered[tail]), float(ordered[-1 - tail])
         return self._ends[name]
 
-    def _surfaces(self, trial: TrialFit, sizes: Mapping[str, float]) -> Bars:
+    def _surfaces(self, trial: TrialFit, sizes: Mapping[str, float], most: int) -> Bars:
         found = {name: m for name in list(sizes)[:_MOST_MARGINS] if (m := self._margin(name))}
         margins = [margin for margin, _ in found.values()]
-        bends = np.array([isinstance(m.factors[0], Clip) and len(m.factors) > 1 for m in margins])
+        bends = np.array([m.is_number and len(m.factors) > 1 for m in margins])
         allowed = (
             self._allowed(np.array(list(found))) & (bends[:, None] | bends)
             if bends.any()
@@ -210,12 +222,28 @@ class Candidates:
         shares = np.array([sizes[name] for name in found])
         bars = _bars(np.outer(shares, shares)[allowed])
         pairs = np.argwhere(allowed)
-        surfaces = (
-            (smooth_surface(margins[pairs[i, 0]], margins[pairs[i, 1]]), bars[i])
-            for i in np.argsort(bars - scores)[:_SURFACE_SHORTLIST]
-            if scores[i] > _HOPEFUL_SHARE * bars[i]
-        )
-        return dict(surfaces)
+        offered: Bars = {}
+        for i in np.argsort(bars - scores)[:most]:
+            if scores[i] > _HOPEFUL_SHARE * bars[i]:
+                left, right = (margins[side] for side in pairs[i])
+                offered[smooth_surface(left, right)] = bars[i]
+                if not {left.column, right.column} & {*self.recipe.no_curves}:
+                    offered |= self._corner(trial, [left, right], bars[i])
+        return offered
+
+    def _corner(self, trial: TrialFit, margins: list[Margin], bar: float) -> Bars:
+        """A pair's best sharp interaction, such as a rule with thresholds makes."""
+        values, steps = self.tuner.encoded.values, []
+        sides = [self._scan(m.column) if m.is_number else values[m.column] for m in margins]
+        for side, place in enumerate(best_corner(trial.evidence, sides)):
+            if isinstance(scan := sides[side], JumpScan):
+                knots = tuple(scan.places[place : place + 2].tolist())
+                margins[side] = number_margin(Spline(scan.column, knots), values[scan.column])
+                steps += [jump(scan.column, knots)] * (len(scan.places) > 2)
+                bar += np.log(len(scan.places) - 1)
+        corner = smooth_surface(*margins)
+        self.companions[corner] = steps
+        return {corner: bar}
 
     def _margin(self, name: str) -> tuple[Margin, np.ndarray] | None:
         """A column as a side of a surface, with the values of its leading components."""

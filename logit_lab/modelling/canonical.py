@@ -8,10 +8,8 @@ import numpy as np
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import EncodedRows, Inputs
 from logit_lab.features.smooths import Smooth
-from logit_lab.features.terms import Linear, OneHot, Spline, Surface, Term, side_values
+from logit_lab.features.terms import CHUNK_ROWS, Linear, OneHot, Spline, Surface, Term, side_values
 from logit_lab.modelling.model import Model
-
-_CHUNK_ROWS = 16_384
 
 
 def canonical(model: Model, encoded: EncodedRows, weights: np.ndarray) -> Model:
@@ -66,7 +64,7 @@ def merged(parts: dict[Spline, np.ndarray], inputs: Inputs) -> tuple[Spline, np.
 
 def _means(term: Term, encoded: EncodedRows, weights: np.ndarray) -> np.ndarray:
     total = np.zeros(term.width)
-    for chunk, rows in encoded.chunks(term.sources, _CHUNK_ROWS):
+    for chunk, rows in encoded.chunks(term.sources, CHUNK_ROWS):
         if isinstance(term, Surface):
             left, right = side_values(term.left, rows), side_values(term.right, rows)
             total += ((left * weights[chunk]) @ right.T).ravel()

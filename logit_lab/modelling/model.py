@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from logit_core import Design, Family, Ordinal, Status, family_for
+from logit_core import Family, Ordinal, Status, family_for
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.rows import EncodedRows
-from logit_lab.features.terms import Interaction, Linear, Spline, Term
+from logit_lab.features.terms import Interaction, Linear, Spline, Surface, Term
 from logit_lab.modelling.baseline import Baseline, Recalibration
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.fingerprint import Fingerprint
@@ -54,7 +54,7 @@ class Model:
         return (Ordinal if self.is_ordinal else family_for)(len(self.outcome.classes))
 
     def scores(self, encoded: EncodedRows) -> np.ndarray:
-        return self.encoder.design(encoded).times(self.coefficients) + self.intercepts
+        return self.encoder.times(encoded, self.coefficients) + self.intercepts
 
     def probabilities(self, encoded: EncodedRows) -> np.ndarray:
         """One column for each of the outcome's classes."""
@@ -76,6 +76,8 @@ class Model:
         for term, span in self.encoder.spans.items():
             if isinstance(term, Interaction):
                 means[span] = self._usual(term.left) * self._usual(term.right)
+            elif isinstance(term, Surface):
+                means[span] = 0.0
         return self.intercepts + means @ self.coefficients
 
     def contributions(self, encoded: EncodedRows) -> Iterator[tuple[str, np.ndarray]]:
@@ -95,12 +97,14 @@ class Model:
         return sum(changes, self.scores(case))
 
     def _part(self, term: Term, encoded: EncodedRows) -> np.ndarray:
-        coefficients = self.coefficients[self.encoder.spans[term]]
-        return Design(term.block(encoded)).times(coefficients)
+        return term.times(encoded, self.coefficients[self.encoder.spans[term]])
 
     def _move(self, term: Term, name: str, encoded: EncodedRows) -> np.ndarray:
         span = self.encoder.spans[term]
         coefficients = self.coefficients[span]
+        if isinstance(term, Surface):
+            # It is 0 with either column at its average, so each has half as its Shapley value.
+            return self._part(term, encoded) / 2
         if not isinstance(term, Interaction):
             return self._part(term, encoded) - self.means[span] @ coefficients
         # An interaction is shared between its two columns by their Shapley values.

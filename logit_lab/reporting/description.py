@@ -10,7 +10,7 @@ from logit_lab.evaluation.splitters import (
     LabelledFile,
     LatestPeriod,
 )
-from logit_lab.features.terms import Interaction, Seasonal, Spline
+from logit_lab.features.terms import Seasonal, Spline
 from logit_lab.findings import counted, date_text, listed, quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.plan import Plan
@@ -63,7 +63,7 @@ def training_sentence(model: Model) -> str:
 def shape_sentence(model: Model) -> str:
     """What was added to one straight term for each column."""
     curved = [quoted(term.column) for term in model.encoder.terms_of(Spline)]
-    pairs = dict.fromkeys(term.sources for term in model.encoder.terms_of(Interaction))
+    pairs = dict.fromkeys(term.sources for term in model.encoder.terms if len(term.sources) > 1)
     parts = [f"The effect of {listed(curved, 12)} is a curve, not a straight line."] * bool(curved)
     for term in model.encoder.terms_of(Seasonal):
         parts.append(f"The {term.cycle} of {quoted(term.column)} has an effect of its own.")

@@ -43,6 +43,7 @@ _CLASSES: dict[Any, Any] = {
     schema.Seasonal: terms.Seasonal,
     schema.MissingIndicator: terms.MissingIndicator,
     schema.Interaction: terms.Interaction,
+    schema.Surface: terms.Surface,
     schema.OneHot: terms.OneHot,
     schema.SparseBlock: terms.SparseBlock,
 }
@@ -101,6 +102,8 @@ def load_model(data: bytes, name: str) -> Model:
 
 
 def _stored(item: Any, **more: Any) -> Any:
+    if isinstance(item, tuple) and item and type(item[0]) in _STRUCTS:
+        return tuple(map(_stored, item))
     if type(item) not in _STRUCTS:
         return item
     parts = {field.name: _stored(getattr(item, field.name)) for field in fields(item)}
@@ -108,6 +111,8 @@ def _stored(item: Any, **more: Any) -> Any:
 
 
 def _loaded(item: Any) -> Any:
+    if isinstance(item, tuple) and item and type(item[0]) in _CLASSES:
+        return tuple(map(_loaded, item))
     if type(item) not in _CLASSES:
         return item
     names = set(item.__struct_fields__) - set(schema.Term.__struct_fields__)
@@ -165,10 +170,15 @@ def _is_sound(term: terms.Term, inputs: Inputs) -> bool:
         return inputs[term.column].main_terms(0) == [term]
     if isinstance(term, terms.Spline) and min(np.diff(term.knots)) <= 0:
         return False
+    every = term.factors(0)
+    if isinstance(term, terms.Surface):
+        every = (*term.left, *term.right)
+        if any(len({f.column for f in side}) > 1 for side in (term.left, term.right)):
+            return False
     return all(
         isinstance(input := inputs[f.column], encoders.CategoryEncoder)
         and f.level < len(input.levels)
         if isinstance(f, factors.Indicator)
         else isinstance(inputs[f.column], encoders.NumberEncoder)
-        for f in term.factors(0)
+        for f in every
     )

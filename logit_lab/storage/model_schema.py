@@ -192,6 +192,13 @@ class Interaction(Term, tag="product"):
     right: Indicator | Clip
 
 
+class Surface(Term, tag="surface"):
+    """Each factor of one column times each factor of another, with the right ones varying first."""
+
+    left: Annotated[tuple[Indicator | Clip, ...], msgspec.Meta(min_length=1)]
+    right: Annotated[tuple[Indicator | Clip, ...], msgspec.Meta(min_length=1)]
+
+
 class OneHot(Term, tag="levels"):
     """An effect for each level."""
 
@@ -280,7 +287,9 @@ class ModelFile(Stored):
     sampling: Sampling
     intercepts: list[float]
     columns: list[Number | Category | Sparse | Text | Choices]
-    terms: list[Linear | Spline | Seasonal | MissingIndicator | Interaction | OneHot | SparseBlock]
+    terms: list[
+        Linear | Spline | Seasonal | MissingIndicator | Interaction | Surface | OneHot | SparseBlock
+    ]
     fingerprint: Fingerprint | None
     baseline: Baseline | None
     recalibrations: list[Recalibration]

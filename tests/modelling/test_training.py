@@ -12,7 +12,7 @@ from logit_core import Design, Penalty, fit
 from logit_core.inference.evidence import Evidence
 from logit_lab.analysis import Stopped, analyze
 from logit_lab.columns.words import split_words, word_matrix
-from logit_lab.features.terms import Interaction, Spline
+from logit_lab.features.terms import Interaction, Spline, Surface
 from logit_lab.findings import InputError
 from logit_lab.modelling.folds import assign_folds
 from logit_lab.modelling.recipe import NO_GROUP, Recipe
@@ -28,7 +28,11 @@ def generated(log_odds, n=2000, p=4, seed=0):
 
 def added(analysis):
     terms = analysis.model.encoder.terms
-    return {tuple(sorted(term.sources)) for term in terms if isinstance(term, Spline | Interaction)}
+    return {
+        tuple(sorted(term.sources))
+        for term in terms
+        if isinstance(term, Spline | Interaction | Surface)
+    }
 
 
 def auc(analysis):

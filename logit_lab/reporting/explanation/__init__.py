@@ -24,6 +24,7 @@ from logit_lab.reporting.explanation.methods import methods
 from logit_lab.reporting.explanation.model_fit import collinearity_grid, goodness_grid
 from logit_lab.reporting.explanation.odds import coefficients_grid, odds_grid, term_records
 from logit_lab.reporting.explanation.ordered import proportional_odds_grid, thresholds
+from logit_lab.reporting.explanation.pairs import PairEffect, pair_effects
 from logit_lab.reporting.explanation.table_one import by_outcome_grid
 from logit_lab.reporting.grid import Grid
 
@@ -108,6 +109,11 @@ class Explanation:
             Effect(self.fitted, name, size, self._items.get(name, []), self.titles[name])
             for name, size in ranked
         ]
+
+    @cached_property
+    def pairs(self) -> list[PairEffect]:
+        """The pairs of columns that change each other's effect, strongest first."""
+        return pair_effects(self.fitted)
 
     @cached_property
     def _items(self) -> dict[str, list[Item]]:

@@ -15,12 +15,19 @@ from logit_lab.features.terms import (
     OneHot,
     SparseBlock,
     Spline,
+    Surface,
     Term,
 )
 from logit_lab.findings import listed
 from logit_lab.inference.coefficients import Coefficient
 from logit_lab.inference.comparisons import tail_values
-from logit_lab.inference.contrasts import Contrast, contrast_between, estimate, slope_contrast
+from logit_lab.inference.contrasts import (
+    Contrast,
+    contrast_between,
+    estimate,
+    is_straight,
+    slope_contrast,
+)
 from logit_lab.inference.interpretation import Interpretation, TermGroup
 from logit_lab.inference.items import Item
 from logit_lab.reporting.explanation.wording import number_text
@@ -137,7 +144,7 @@ def table_blocks(
             made[columns] = _item_blocks(fitted, terms[0], items[columns[0]], titles[columns[0]])
         else:
             made[columns] = [_block(fitted, columns, terms, titles)]
-        room -= sum(len(block.lines) for block in made[columns])
+        room -= sum(len(block.ratios if columns[1:] else block.lines) for block in made[columns])
     return [block for columns in groups for block in made.get(columns, [])]
 
 
@@ -158,7 +165,11 @@ def _block(
     if len(lines) > _MOST_LEVELS and fitted.inference is None and isinstance(terms[0], OneHot):
         shares = np.r_[np.inf, fitted.model.means[indices[1:]]]
         lines = [lines[i] for i in np.sort(np.argsort(-shares)[:_MOST_LEVELS])]
-    ratios = lines if len(columns) > 1 else _ratio_lines(fitted, columns[0], lines, titles)
+    if len(columns) > 1:
+        # No one ratio stands for a surface, which has a picture.
+        ratios = [x for x in lines if not isinstance(fitted.encoder.columns[x.index].term, Surface)]
+    else:
+        ratios = _ratio_lines(fitted, columns[0], lines, titles)
     title = " × ".join(titles[name] for name in columns)
     return Block(columns, terms, indices, " × ".join(columns), lines, ratios, title)
 
@@ -172,7 +183,7 @@ def _ratio_lines(
     for line in lines:
         term = fitted.encoder.columns[line.index].term
         place = line.index - spans[term].start
-        if isinstance(term, Spline):
+        if isinstance(term, Spline | Linear) and not is_straight(fitted, column):
             ratios += [] if place else [replace(_curve_line(fitted, column, line.index), at=at)]
         elif partners and isinstance(term, Linear):
             ratios.append(replace(line, contrast=slope_contrast(fitted, column), at=at))
@@ -188,7 +199,8 @@ def _curve_line(fitted: Interpretation, column: str, index: int) -> Line:
     if low == high:
         low, high = tail_values(fitted, column)
     show = fitted.encoder.inputs[column].show
-    label = f"curve, {show(high)} against {show(low)}"
+    label = "curve, " * bool(fitted.encoder.terms_of(Spline, column))
+    label += f"{show(high)} against {show(low)}"
     return Line(index, label, contrast=contrast_between(fitted, column, low, high))
 
 

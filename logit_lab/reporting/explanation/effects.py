@@ -81,13 +81,13 @@ class Effect:
 
     def _course_text(self, found: Profile, course: Course) -> str:
         chances, stops = found.probabilities[:, course.label], course.stops
-        name, digits = quoted(self.column), _digits(chances[stops])
+        name, digits = quoted(self.column), chance_digits(chances[stops])
 
         def at(stop: int) -> str:
             value = value_text(self.fitted, self.column, found.values[stop])
             where = "it" if stop else name
             value = quoted(value) if isinstance(self.input, CategoryEncoder) else value
-            return f"{_chance_text(chances[stop], digits)} where {where} is {value}"
+            return f"{chance_text(chances[stop], digits)} where {where} is {value}"
 
         if 2 < len(stops) <= 2 + _MOST_TURNS:
             *legs, last = (
@@ -137,7 +137,7 @@ class Effect:
         return " ".join([f"The model weighs {len(input.keys):,} {self.items_name}.", *sentences])
 
 
-def _digits(chances: np.ndarray) -> int:
+def chance_digits(chances: np.ndarray) -> int:
     """The decimals of a percentage that tell these chances from each other, and from 0 and 1."""
     further_from_edge = min(chances.max(), 1 - chances.min())
     if further_from_edge < 0.01:
@@ -146,7 +146,8 @@ def _digits(chances: np.ndarray) -> int:
     return int(near_edge < 0.02 or chances.max() < 0.1 or np.abs(np.diff(chances)).min() < 0.02)
 
 
-def _chance_text(chance: float, digits: int) -> str:
+def chance_text(chance: float, digits: int) -> str:
+    """A percentage that never rounds to a certainty."""
     shown, least = round(100 * float(chance), digits), 10.0**-digits
     if shown <= 0:
         return f"under {least:g}%"

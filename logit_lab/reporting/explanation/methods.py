@@ -8,7 +8,7 @@ from logit_core import Status
 from logit_lab import __version__
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
-from logit_lab.features.terms import Linear, Seasonal, Spline
+from logit_lab.features.terms import Linear, Seasonal, Spline, Surface
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.inference.coefficients import Inference
 from logit_lab.inference.crude import separated_crude_fit
@@ -207,7 +207,14 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
     if ticked := [column for column, input in inputs.items() if input.kind == "choices"]:
         yield f"Each option of {_named(ticked)} entered as ticked or not; a blank ticked none."
     if curves := [term.column for term in fitted.encoder.terms_of(Spline)]:
-        yield f"{_named(curves)} entered as linear splines with knots at quantiles."
+        smoothed = ", penalised on their changes of slope, and at any step or spike that was found"
+        smoothed *= fitted.recipe.method != "none"
+        yield f"{_named(curves)} entered as linear splines with knots at quantiles{smoothed}."
+    if fitted.encoder.terms_of(Surface):
+        yield "Interactions that bend entered as penalised tensor products of linear splines."
+    for names, way in ((fitted.recipe.rising, "fall"), (fitted.recipe.falling, "rise")):
+        if held := [name for name in names if name in inputs]:
+            yield f"The effect of {_named(held)} was constrained never to {way}."
     for line in (term for term in fitted.encoder.terms_of(Linear) if term.bounds):
         if fitted.values[fitted.encoder.spans[line]].any():
             yield f"The trend of {quoted(line.column)} is held level outside its training dates."

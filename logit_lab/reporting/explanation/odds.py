@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from logit_lab.features.factors import Clip
-from logit_lab.features.terms import Interaction, SparseBlock, Spline
+from logit_lab.features.terms import Interaction, SparseBlock, Spline, Surface
 from logit_lab.findings import quoted
 from logit_lab.inference.coefficients import INTERCEPT, PROFILE_BUDGET, Coefficient, Test
 from logit_lab.inference.crude import crude_coefficients
@@ -125,6 +125,8 @@ def coefficients_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
             " The own coefficient of a column in an interaction holds where the other column is at "
             f"{_origin(products)} or at its reference level."
         )
+    if fitted.encoder.terms_of(Surface):
+        note += " In an interaction that bends, a line is the product of a piece of each column."
     if inference and uses_jackknife(inference):
         note += (
             " Standard errors are the usual clustered ones (HC0 × G / (G − 1)). Intervals and "
@@ -199,6 +201,11 @@ def _odds_note(fitted: Interpretation, blocks: list[Block], tests: list[str]) ->
         notes.append(
             f"An interaction's line is a ratio of odds ratios. Each of its columns has its {kind} "
             "at the other's median or commonest level, as stated."
+        )
+    if any(isinstance(term, Surface) for term in terms):
+        notes.append(
+            "An interaction that bends has no one ratio, and so no line. Each of its columns is "
+            "given at the other's median or commonest level, as stated."
         )
     if sum(len(block.lines) for block in blocks) < fitted.encoder.width:
         notes.append(f"Only the most telling of the {fitted.encoder.width:,} terms are listed.")

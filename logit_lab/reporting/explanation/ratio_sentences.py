@@ -8,7 +8,7 @@ from logit_lab.features.encoders import CategoryEncoder
 from logit_lab.features.terms import Linear
 from logit_lab.findings import listed, quoted
 from logit_lab.inference.coefficients import Coefficient
-from logit_lab.inference.contrasts import contrast_between, estimate, slope_contrast
+from logit_lab.inference.contrasts import contrast_between, estimate, is_straight, slope_contrast
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.marginal_effects import Profile
 from logit_lab.reporting.explanation.blocks import typical_text, unit_of
@@ -33,7 +33,7 @@ def ratio_sentences(fitted: Interpretation, column: str, found: Profile, label: 
         if has_twin and not inference:
             return []
         contrast = contrast_between(fitted, column, start, end)
-    elif Linear(column) in fitted.encoder.spans:
+    elif Linear(column) in fitted.encoder.spans and is_straight(fitted, column):
         contrast, span = slope_contrast(fitted, column), end - start
         step, unit = unit_of(fitted, column)
         if span != step:

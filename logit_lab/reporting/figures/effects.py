@@ -12,6 +12,7 @@ from logit_lab.reporting.explanation.effects import Effect
 from logit_lab.reporting.explanation.wording import ratio_text
 from logit_lab.reporting.figures import style
 from logit_lab.reporting.figures.forest import forest_chart
+from logit_lab.reporting.figures.pairs import pair_chart
 from logit_lab.reporting.figures.style import BLUE, Chart, axis, figure, line, plain
 
 _REPORTED_EFFECTS = 4
@@ -21,9 +22,13 @@ _HEIGHT = 270
 
 
 def explanation_charts(explanation: Explanation) -> list[Chart]:
-    """For a report: the forest plot, and the effects of the columns that matter most."""
+    """For a report: the forest plot, and the effects of the columns and pairs that matter most."""
     effects = [effect for effect in explanation.effects[:_REPORTED_EFFECTS] if effect.size]
-    return [forest_chart(explanation), *map(effect_chart, effects)]
+    return [
+        forest_chart(explanation),
+        *map(effect_chart, effects),
+        *map(pair_chart, explanation.pairs[:_REPORTED_EFFECTS]),
+    ]
 
 
 def importance_chart(explanation: Explanation) -> Chart:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from matplotlib.ticker import PercentFormatter
 
 from logit_lab.reporting.figures.style import BLUE
 
@@ -109,7 +110,9 @@ def _heatmap(axes: Any, trace: Spec) -> None:
     # Blended onto white, as translucent cells would show their seams.
     opaque = [(at, 1 - rgba[3] * (1 - np.array(rgba[:3]))) for at, rgba in stops]
     scale = {"cmap": LinearSegmentedColormap.from_list("", opaque), "rasterized": "x" in trace}
-    axes.pcolormesh(x, y, z, vmin=trace["zmin"], vmax=trace["zmax"], zorder=0, **scale)
+    mesh = axes.pcolormesh(x, y, z, vmin=trace["zmin"], vmax=trace["zmax"], zorder=0, **scale)
+    if bar := trace.get("colorbar"):
+        axes.figure.colorbar(mesh, label=unescape(bar["title"]["text"]), format=PercentFormatter(1))
     if trace.get("texttemplate"):
         for (row, column), text in np.ndenumerate(trace["text"]):
             axes.text(x[column], y[row], text, ha="center", va="center")

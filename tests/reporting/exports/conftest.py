@@ -41,6 +41,16 @@ def generated_cells(n=700):
     }
 
 
+def bent_outcome(cells):
+    """An outcome with a curve for each gene, and a surface over the number and the date."""
+    x = np.array([float(cell or 0) for cell in cells["=x"]])
+    day = np.array([cell or "2023-05-23" for cell in cells["day"]], "datetime64[D]").astype(int)
+    score = 3 * np.cos(2 * x) * (np.array(cells["gene"]) == "Aa") + 4 * np.tanh(x) * np.cos(
+        day / 150
+    )
+    return np.where(np.random.default_rng(0).logistic(size=len(x)) < score, "=2+2", "-1").tolist()
+
+
 @pytest.fixture(scope="session")
 def analyses():
     cells = generated_cells()
@@ -60,6 +70,8 @@ def analyses():
     recipes["ordered"] = replace(recipes["many"], ordered=("1", "> 50", "</script><b>y</b>"))
     with threadpool_limits(1):  # on a busy machine, threads make these small fits far slower
         made = {name: analyze(table, recipe) for name, recipe in recipes.items()}
+        bent = table_from_cells("<u>rows</u>.csv", cells | {"two": bent_outcome(cells)})
+        made["surfaces"] = analyze(bent, Recipe(**two))
     made["curved"] = made["curved"].with_cutoff(Fixed(0.3))
     rng, filler = np.random.default_rng(1), ["the", "a", "of", "to", "see", "you", "at", "home"]
     texts = [" ".join([*rng.choice(filler, 7), ("lunch", "prize")[i % 2]]) for i in range(120)]

@@ -8,14 +8,14 @@ import openpyxl
 import pytest
 
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.terms import OneHot
+from logit_lab.features.terms import OneHot, Surface
 from logit_lab.modelling.scoring import score
 from logit_lab.reading import table_from_cells
 from logit_lab.reporting.exports.excel import calculator
 from logit_lab.reporting.exports.excel.formulas import FIRST_INPUT, HEADER_ROW, Workings
 from logit_lab.reporting.exports.reports import REPORTS
 
-MODELS = ["straight", "curved", "explain", "many", "ordered"]
+MODELS = ["straight", "curved", "explain", "many", "ordered", "surfaces"]
 # Cells as a spreadsheet holds them after typing or pasting.
 ODD_CELLS = {
     "=x": [None, "oops", " 2 ", "NA", 1e4, -1e4, 0, "#N/A"],
@@ -68,6 +68,11 @@ def recomputed(analyses, workbooks, typed, libreoffice):
         book.save(file := io.BytesIO())
         files[f"{name}.xlsx"] = file.getvalue()
     return libreoffice(files)
+
+
+def test_the_models_hold_both_kinds_of_surface(analyses):
+    surfaces = analyses["surfaces"].model.encoder.terms_of(Surface)
+    assert {term.sources for term in surfaces} >= {("=x", "gene"), ("=x", "day")}
 
 
 @pytest.mark.parametrize("name", MODELS)
