@@ -11,6 +11,10 @@ from pages.ui.widgets import lazy_tabs
 # Findings from elsewhere that bear on the odds ratios.
 _RELATED = (
     "incomplete-rows",
+    "imputed",
+    "ordered-outcome",
+    "events-of-trials",
+    "overdispersion",
     "unfinished",
     "outcome-leak",
     "near-perfect",

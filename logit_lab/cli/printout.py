@@ -16,6 +16,7 @@ from logit_lab.reporting.description import training_sentence
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.exports.contents import Report
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.order_scores import order_grid
 from logit_lab.reporting.saved import as_grid, scores_grid
 from logit_lab.reporting.summary import paragraphs, summarise
 from logit_lab.reporting.validation import records
@@ -43,10 +44,11 @@ def as_text(analysis: Analysis) -> str:
     ]
     grids = [
         performance.scores_grid(decision),
+        order_grid(decision.evaluation, outcome),
         performance.classification_report(decision, outcome),
         performance.confusion_grid(decision, outcome),
         performance.value_grid(decision),
-        Explanation(analysis).odds_grid,
+        *Explanation(analysis).ratio_grids,
     ]
     view = Validation.of(analysis)
     if view.by:
@@ -133,6 +135,7 @@ def _grid_text(grid: Grid) -> str:
 def as_json(analysis: Analysis) -> dict[str, Any]:
     """The results under the documented keys."""
     model, fit = analysis.model, analysis.training.fit
+    explanation = Explanation(analysis)
     return {
         "target": model.outcome.name,
         "classes": model.outcome.classes,
@@ -148,7 +151,8 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
             {"name": name, "kind": role.format.kind, "used": bool(role.used), "reason": role.reason}
             for name, role in analysis.training.plan.roles.items()
         ],
-        "terms": Explanation(analysis).term_records(),
+        "terms": explanation.term_records(),
+        **explanation.extra_records(),
         "validation": records.validation_record(Validation.of(analysis)),
         "history": {
             "epoch": fit.history.epoch.tolist(),
