@@ -25,6 +25,7 @@ from logit_lab.modelling.plan import Plan, make_plan
 from logit_lab.modelling.preparation import prepare
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import Scored, score
+from logit_lab.modelling.text import with_whole_words
 from logit_lab.modelling.training import TrainingRun, train
 from logit_lab.modelling.unpenalised import OnProgress
 from logit_lab.reading import Table
@@ -120,7 +121,7 @@ def watcher(
 
 def fitted(data: Dataset, plan: Plan, on_progress: OnProgress) -> TrainingRun:
     """A final model, which also records what later files and models are set against."""
-    training = train(data, plan, on_progress)
+    training = with_whole_words(train(data, plan, on_progress))
     model, encoded, found = training.model, training.encoded, training.unpenalised
     is_ordinary = model.method == "maximum-likelihood" and model.status is Status.CONVERGED
     is_ordinary &= (

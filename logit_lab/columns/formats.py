@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from logit_lab.reading import Column
+
 Kind = Literal["number", "category", "date", "text", "id", "choices"]
 # Cells' values under each decimal mark or date order (NaN if unreadable), and which are blank.
 Candidates = tuple[dict[str, np.ndarray], np.ndarray]
@@ -70,6 +72,19 @@ class Items:
     matrix: Any
     keys: np.ndarray
     labels: tuple[str, ...] = ()  # the options as they are spelled
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words(Items):
+    """The tokens of free text, from these `rows` of `cells`, and the features to learn from it."""
+
+    cells: Column
+    rows: np.ndarray
+    by_spelling: bool = False
+
+    def texts(self) -> list[str]:
+        """Each row's text as it was typed."""
+        return self.cells.text(self.rows).to_pylist()
 
 
 @dataclass(frozen=True)

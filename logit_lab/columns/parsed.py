@@ -7,7 +7,9 @@ import numpy as np
 
 from logit_lab.columns import ColumnFormat, Labels, Numbers, Texts, parse
 from logit_lab.columns.formats import Items as Items
-from logit_lab.columns.words import word_matrix
+from logit_lab.columns.formats import Words
+from logit_lab.columns.parsing import column_of
+from logit_lab.columns.words import split_tokens, word_matrix
 from logit_lab.reading import Table
 
 # Stands for all the features of an svmlight file too wide to list column by column.
@@ -41,7 +43,8 @@ def _read_column(table: Table, format: ColumnFormat) -> ParsedColumn:
         return Items(table.sparse.matrix, np.asarray(table.sparse.indices))
     parsed = parse(table, format)
     if isinstance(parsed, Texts):
-        return Items(*word_matrix(parsed.values))
+        cells, rows = column_of(table, format.name), np.arange(table.n_rows)
+        return Words(*word_matrix(parsed.values, split_tokens), cells=cells, rows=rows)
     return parsed
 
 
@@ -72,6 +75,8 @@ def take(values: ParsedColumn, rows: np.ndarray) -> ParsedColumn:
             return Numbers(values.values[rows], values.unreadable[rows], censored)
         case Labels():
             return replace(values, codes=values.codes[rows])
+        case Words():
+            return replace(values, matrix=values.matrix[rows], rows=values.rows[rows])
     return replace(values, matrix=values.matrix[rows])
 
 

@@ -1,15 +1,19 @@
 """The most telling words of a text column, or features of a wide svmlight file."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from logit_lab.columns.formats import Words
+from logit_lab.columns.words import END, GRAM, START, is_unspaced, phrases, segment, split_words
 from logit_lab.features.sample import sample_rows
 from logit_lab.features.terms import SparseBlock
 from logit_lab.inference.interpretation import Interpretation
 
 MOST_ITEMS = 30
 _SAMPLE_ROWS = 20_000
+_SEGMENTED_ROWS = 3_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ def telling_items(fitted: Interpretation, term: SparseBlock) -> list[Item]:
     counts = np.bincount(matrix.indices, matrix.data != 0, term.width)
     steps = np.bincount(matrix.indices, np.abs(matrix.data), term.width) / np.maximum(counts, 1)
     seen = np.flatnonzero(counts >= np.clip(len(fitted.training.data.labels) // 200, 1, 10))
+    if isinstance(column := fitted.training.data.columns[term.column], Words):
+        seen = seen[_are_whole_words([input.keys[i] for i in seen], column)]  # type: ignore[attr-defined]
     slopes = fitted.model.coefficients[span][seen]
     two, top = len(fitted.logits) == 1, len(fitted.classes) - 1
     if two:  # an ordered outcome's items point to one of its ends
@@ -54,3 +60,18 @@ def telling_items(fitted: Interpretation, term: SparseBlock) -> list[Item]:
             push = slopes[i, label] * step
             items.append(Item(input.show(own), span.start + own, step, label, push))
     return items
+
+
+def _are_whole_words(tokens: list[str], column: Words) -> np.ndarray:
+    """Which tokens are words. Without spaces, one must stand as a word in most of its rows."""
+    whole = np.array([token.strip(GRAM + START + END) == token for token in tokens], bool)
+    if unspaced := [i for i, token in enumerate(tokens) if whole[i] and is_unspaced(token)]:
+        rows = sample_rows(len(column.rows), _SEGMENTED_ROWS)
+        as_word, as_token = Counter[str](), Counter[str]()
+        for text in column.cells.text(column.rows[rows]).to_pylist():
+            as_word.update({word for run in phrases(text) for word in segment(run)})
+            as_token.update(set(split_words(text)))
+        stands = [2 * as_word[tokens[i]] > as_token[tokens[i]] for i in unspaced]
+        # Thai is not cut into words, so its pairs of letters are all that there is to list.
+        whole[unspaced] = stands if any(stands) else True
+    return whole

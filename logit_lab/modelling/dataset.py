@@ -21,6 +21,7 @@ from logit_lab.modelling.duplicate_rows import copy_groups
 from logit_lab.modelling.fixes import as_category
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Plan, Sampling
+from logit_lab.modelling.text import with_text_options
 from logit_lab.modelling.trials import is_overdispersed
 from logit_lab.reading import Table
 
@@ -104,6 +105,7 @@ def training_set(table: Table, plan: Plan) -> tuple[Dataset, list[Finding]]:
     data = as_trials(table, outcome, data)
     _check_classes(data, plan)
     _check_magnitudes(table, data)
+    data = replace(data, columns=with_text_options(data.columns, recipe))
     if plan.chosen.group is None and not recipe.group and not recipe.has_counts:
         # Columns that the user left out still tell copies from look-alikes.
         spare = [

@@ -1,23 +1,28 @@
 """Why each row got its probability: its strongest reasons, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.columns.parsed import blanks
-from logit_lab.features.encoders import ItemsEncoder
-from logit_lab.features.rows import EncodedRows
+from logit_lab.columns.parsed import blanks, take
+from logit_lab.features.encoders import ColumnEncoder, ItemsEncoder, TextEncoder
+from logit_lab.features.encoders.text import show_token
 from logit_lab.features.terms import SparseBlock
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, joined, strings
+from logit_lab.reporting.word_reasons import by_whole_words
 
 N_REASONS = 3
 # Rows are taken in blocks of this many rows times columns, to bound the memory.
 _BLOCK_CELLS = 2_000_000
 # A smaller move of the log-odds changes no probability in its third decimal.
 _LEAST_MOVE = 1e-3
+# From positions in a block of rows, what is true of each.
+Facts = Callable[[np.ndarray], pa.Array]
 
 
 def top_reasons(scored: Scored) -> list[pa.ChunkedArray]:
@@ -37,7 +42,7 @@ def _block(scored: Scored, rows: np.ndarray) -> list[pa.Array]:
     sizes = np.zeros((n, len(candidates) + 1))
     # The first candidate is "no reason", which wins once only negligible moves are left.
     sizes[:, 0] = _LEAST_MOVE
-    for i, (_, move, _) in enumerate(candidates, 1):
+    for i, (move, _) in enumerate(candidates, 1):
         sizes[:, i] = np.abs(move)
     places = []
     for _ in range(N_REASONS):
@@ -45,33 +50,38 @@ def _block(scored: Scored, rows: np.ndarray) -> list[pa.Array]:
         sizes[np.arange(n), best] = np.where(best == 0, _LEAST_MOVE, 0)
         texts, position, count = [strings([""])], np.zeros(n, int), 1
         for i in np.unique(best[best > 0]):
-            name, move, items = candidates[i - 1]
+            move, facts = candidates[i - 1]
             at = np.flatnonzero(best == i)
-            if items is None:
-                facts = _cell_fact(scored, name, rows[at])
-            else:
-                facts = _item_fact(scored, name, items[at])
             way = strings([" (lowers)", " (raises)"]).take(from_numpy((move[at] > 0).astype(int)))
-            texts.append(joined(facts, way))
+            texts.append(joined(facts(at), way))
             position[at] = count + np.arange(len(at))
             count += len(at)
         places.append(pa.concat_arrays(texts).take(from_numpy(position)))
     return places
 
 
-def _candidates(
-    scored: Scored, rows: np.ndarray
-) -> Iterator[tuple[str, np.ndarray, np.ndarray | None]]:
-    """Each column with its move of every row; for words, also which word it is."""
+def _candidates(scored: Scored, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Facts]]:
+    """Each possible reason's move of every row, and its wording for some of them."""
     model, encoded = scored.model, scored.encoded.take(rows)
     toward = _toward_prediction(scored.probabilities[rows])
+    if model.is_ordinal:  # all its scores move alike
+        toward = np.full((len(rows), len(model.intercepts)), 1 / len(model.intercepts))
     for name, move in model.contributions(encoded):
         if not isinstance(model.encoder.inputs[name], ItemsEncoder):
-            yield name, np.einsum("ij,ij->i", move, toward), None
+            yield np.einsum("ij,ij->i", move, toward), partial(_cell_fact, scored, name, rows)
     for term in model.encoder.terms_of(SparseBlock):
-        own = model.coefficients[model.encoder.spans[term]]
-        for move, items in _telling_items(encoded, term, own, toward):
-            yield term.column, move, items
+        input, own = (
+            model.encoder.inputs[term.column],
+            model.coefficients[model.encoder.spans[term]],
+        )
+        if isinstance(input, TextEncoder):
+            column: Any = take(scored.columns[term.column], rows)
+            weighted, loadings = input.factorised(column)
+            moves, words = by_whole_words(_item_moves(weighted, loadings @ own, toward), column)
+        else:
+            moves, words = _item_moves(encoded.values[term.column], own, toward), None
+        for move, items in _strongest(moves):
+            yield move, partial(_item_fact, input, words, items)
 
 
 def _toward_prediction(probabilities: np.ndarray) -> np.ndarray:
@@ -84,36 +94,40 @@ def _toward_prediction(probabilities: np.ndarray) -> np.ndarray:
     return likeliest - others / others.sum(axis=1, keepdims=True)
 
 
-def _telling_items(
-    encoded: EncodedRows, term: SparseBlock, coefficients: np.ndarray, toward: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The move and the number of each row's strongest word, then of its second, and so on."""
-    matrix = encoded.values[term.column]
-    row = np.repeat(np.arange(encoded.n), np.diff(matrix.indptr))
-    moves = matrix.data * sum(
+def _item_moves(matrix: Any, coefficients: np.ndarray, toward: np.ndarray) -> Any:
+    """Rows by items: how far each moves the row's prediction."""
+    row, moves = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)), matrix.copy()
+    moves.data *= sum(
         own[matrix.indices] * weight[row]
         for own, weight in zip(coefficients.T, toward.T, strict=True)
     )
-    order = np.lexsort((-np.abs(moves), row))
+    return moves
+
+
+def _strongest(moves: Any) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The move and the number of each row's strongest item, then of its second, and so on."""
+    n, counts = moves.shape[0], np.diff(moves.indptr)
+    order = np.lexsort((-np.abs(moves.data), np.repeat(np.arange(n), counts)))
     for place in range(N_REASONS):
-        has = np.flatnonzero(np.diff(matrix.indptr) > place)
-        entries = order[matrix.indptr[has] + place]
-        move, items = np.zeros(encoded.n), np.zeros(encoded.n, int)
-        move[has], items[has] = moves[entries], matrix.indices[entries]
+        has = np.flatnonzero(counts > place)
+        entries = order[moves.indptr[has] + place]
+        move, items = np.zeros(n), np.zeros(n, int)
+        move[has], items[has] = moves.data[entries], moves.indices[entries]
         yield move, items
 
 
-def _cell_fact(scored: Scored, name: str, rows: np.ndarray) -> pa.Array:
-    column = scored.table.find(name)
+def _cell_fact(scored: Scored, name: str, block: np.ndarray, at: np.ndarray) -> pa.Array:
+    column, rows = scored.table.find(name), block[at]
     assert column is not None
     cells = pc.utf8_trim_whitespace(column.text(rows))
     blank = from_numpy(blanks(scored.columns[name])[rows])
     return joined(f"{name} is ", pc.if_else(blank, strings(["blank"])[0], cells))
 
 
-def _item_fact(scored: Scored, name: str, items: np.ndarray) -> pa.Array:
-    input = scored.model.encoder.inputs[name]
-    used, codes = np.unique(items, return_inverse=True)
-    has = f"{name} has" if input.kind in ("text", "choices") else "has"
-    facts = [f"{has} {input.show(item)}" for item in used]
+def _item_fact(
+    input: ColumnEncoder, words: list[str] | None, items: np.ndarray, at: np.ndarray
+) -> pa.Array:
+    used, codes = np.unique(items[at], return_inverse=True)
+    has = f"{input.name} has" if input.kind in ("text", "choices") else "has"
+    facts = [f"{has} {show_token(words[i]) if words else input.show(i)}" for i in used]
     return strings(facts).take(from_numpy(codes))

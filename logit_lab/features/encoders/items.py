@@ -10,8 +10,6 @@ from logit_lab.columns.parsed import Items
 from logit_lab.features.encoders.base import ColumnEncoder, Notes
 from logit_lab.features.terms import SparseBlock, Term
 
-MAX_WORDS = 50_000
-
 
 @dataclass(frozen=True)
 class ItemsEncoder(ColumnEncoder):
@@ -24,13 +22,13 @@ class ItemsEncoder(ColumnEncoder):
         """The `column`, `level` and `name` of the item's design column."""
         return self.show(item), None, self.show(item)
 
-    def transform(self, column: Items, weights: tuple[float, ...] = ()) -> Any:
+    def transform(self, column: Items) -> Any:
         from scipy import sparse
 
         _, source, target = np.intersect1d(
             column.keys, np.array(self.keys), assume_unique=True, return_indices=True
         )
-        values = np.array(weights)[target] if weights else np.ones(len(target))
+        values = np.ones(len(target))
         matching = sparse.csr_array((values, (source, target)), (len(column.keys), len(self.keys)))
         return sparse.csr_array(column.matrix @ matching)
 
@@ -65,36 +63,3 @@ class SparseEncoder(ItemsEncoder):
 
     def show(self, value: float) -> str:
         return f"feature_{self.keys[int(value)]}"
-
-
-@dataclass(frozen=True)
-class TextEncoder(ItemsEncoder):
-    """Words, weighted by smoothed inverse document frequency, with rows scaled to length 1."""
-
-    idf: tuple[float, ...]
-    noun = "word"
-
-    @classmethod
-    def learn(cls, format: ColumnFormat, column: Items) -> Self:
-        counts = np.bincount(column.matrix.indices, minlength=len(column.keys))
-        commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_WORDS])
-        # A word of one row alone teaches nothing, and would copy that row into the model file.
-        kept = commonest[counts[commonest] > 1]
-        idf = 1 + np.log((1 + column.matrix.shape[0]) / (1 + counts[kept]))
-        return cls(format, tuple(column.keys[kept].tolist()), tuple(idf.tolist()))
-
-    def is_sound(self) -> bool:
-        return self.kind == "text" and len(self.idf) == len(self.keys)
-
-    def item_names(self, item: int) -> tuple[str, str | None, str]:
-        return self.name, self.keys[item], f"{self.name}: “{self.keys[item]}”"
-
-    def show(self, value: float) -> str:
-        word = self.keys[int(value)]
-        return f"a number of {len(word)} digits" if word.startswith("#") else f"“{word}”"
-
-    def transform(self, column: Items, weights: tuple[float, ...] = ()) -> Any:
-        matrix = super().transform(column, self.idf)
-        lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
-        matrix.data /= np.repeat(lengths, np.diff(matrix.indptr))
-        return matrix
