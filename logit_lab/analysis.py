@@ -10,6 +10,7 @@ from logit_lab.evaluation.checks import check_model
 from logit_lab.evaluation.decision import Decision, decide
 from logit_lab.evaluation.dependence import dependence_findings
 from logit_lab.evaluation.file_checks import file_findings, label_findings
+from logit_lab.evaluation.simplicity import Cost, cost_of_simplicity
 from logit_lab.evaluation.splitters import CrossValidation, choose_splitter
 from logit_lab.evaluation.validation import Watch, validate, validate_on_file
 from logit_lab.features.sample import SUMMARY_ROWS, sample_rows
@@ -57,6 +58,7 @@ class Analysis:
     findings: tuple[Finding, ...]
     diagnostics: tuple[Finding, ...]  # those of the findings that are about the coefficients
     optimism: Optimism | None = None
+    cost: Cost | None = None  # of a simplified model, against the full one
 
     @cached_property
     def model(self) -> Model:
@@ -128,6 +130,7 @@ def fitted(data: Dataset, plan: Plan, on_progress: OnProgress) -> TrainingRun:
         data.weights is None and training.clusters is None and not plan.recipe.searches_terms
     )
     is_ordinary &= training.pooled is None
+    is_ordinary &= not plan.recipe.is_simplified
     deviance = 2 * data.n * training.fit.log_loss if is_ordinary else None
     df = len(found.estimated) * (1 if model.is_ordinal else data.n_classes - 1) if found else 0
     chances = model.probabilities(encoded.sample(SUMMARY_ROWS))
@@ -182,6 +185,10 @@ def analyze(
     if recipe.bootstrap:
         watch = watcher(on_step, "Resampling", tested_at, 1 - tested_at)
         optimism = correct_for_optimism(training, recipe.bootstrap, watch)
+    cost = None
+    if recipe.is_simplified:
+        watch = watcher(on_step, "Testing the full model", 1.0, 0)
+        cost = cost_of_simplicity(training, evaluation, table, test, watch)
     return Analysis(
         given,
         test,
@@ -192,6 +199,7 @@ def analyze(
         tuple(findings),
         diagnostics,
         optimism,
+        cost,
     )
 
 

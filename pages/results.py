@@ -18,6 +18,7 @@ from pages.ui.saved_results import draw_scores, show_saved
 from pages.ui.session import get_session, memoize
 from pages.ui.shell import go_to, run_page, title_row
 from pages.ui.show import show_chart, show_findings, show_table, show_text
+from pages.ui.simple.views import with_simple_tabs
 from pages.ui.widgets import lazy_tabs
 
 
@@ -42,7 +43,7 @@ def draw() -> None:
         "Can it be trusted? (validation)": lambda: _show_validation(analysis),
         "How it was trained": lambda: _show_training(analysis),
     }
-    lazy_tabs("results-tab", views)
+    lazy_tabs("results-tab", with_simple_tabs(analysis, views))
 
 
 def _stands_open(finding: Finding) -> bool:

@@ -19,6 +19,7 @@ _MARKS = {
     "model": rb'\A\W*\{.*"format":\s*"logit-lab-model"',
     "project": rb'"format":\s*"logit-lab-project"',
     "report": rb"made with Logit Lab|>Logit Lab<",
+    "card": rb'content="Logit Lab card"',
     "file of predictions": rb'\A[^\n]*\bpredicted"?,"?probability|>predicted<.{0,200}>probability',
 }
 

@@ -68,7 +68,7 @@ def _plain_columns(training: TrainingRun) -> np.ndarray | None:
     model, recipe, unpenalised = training.model, training.plan.recipe, training.unpenalised
     fixed = all(isinstance(term, Linear | OneHot | Interaction) for term in model.encoder.terms)
     is_plain = fixed and recipe.goal == "explain" and recipe.ascent.solver == "auto"
-    is_plain &= not training.data.missing
+    is_plain &= not training.data.missing and not recipe.is_simplified
     if not is_plain or model.method != "maximum-likelihood" or model.family.n_classes > 2:
         return None
     if unpenalised is None or training.data.n * model.encoder.width > _MOST_PLAIN_CELLS:

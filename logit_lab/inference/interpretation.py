@@ -27,7 +27,9 @@ from logit_lab.modelling.unpenalised import fit_unpenalised, is_too_wide
 
 # Rows times classes over which probabilities are averaged.
 _SAMPLE_CELLS = 10_000
-Obstacle = Literal["penalised", "unfinished", "searched", "no-single-optimum", "singular"]
+Obstacle = Literal[
+    "penalised", "unfinished", "searched", "selected", "no-single-optimum", "singular"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +171,8 @@ class Interpretation:
         training = self.training
         if training.unpenalised is None:
             return "penalised"
+        if len(self.encoder.inputs) < len(training.data.columns):
+            return "selected"
         if self.model.status is not Status.CONVERGED:
             return "unfinished"
         if self.recipe.searches_terms:

@@ -17,6 +17,7 @@ from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Sampling
+from logit_lab.modelling.point_scale import PointScale
 from logit_lab.modelling.preparation import Preparation
 from logit_lab.modelling.recipe import Recipe
 
@@ -44,6 +45,7 @@ class Model:
     fingerprint: Fingerprint | None = None
     baseline: Baseline | None = None
     recalibrations: tuple[Recalibration, ...] = ()
+    points: PointScale | None = None
     preparation: Preparation = field(
         default_factory=Preparation
     )  # what `score` does to a table first

@@ -176,6 +176,7 @@ def _match_names(table: Table, recipe: Recipe) -> Recipe:
         formats=tuple(replace(format, name=exact(format.name)) for format in recipe.formats),
         reference=tuple((exact(name), level) for name, level in recipe.reference),
         units=tuple((exact(name), step) for name, step in recipe.units),
+        band_edges=tuple((exact(name), edges) for name, edges in recipe.band_edges),
         interactions=tuple((exact(a), exact(b)) for a, b in recipe.interactions),
         **changes,
     )

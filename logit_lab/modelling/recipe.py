@@ -12,7 +12,8 @@ from logit_lab.reading import ReadOptions
 
 Goal = Literal["predict", "explain"]
 PenaltyKind = Literal["auto", "none", "ridge", "lasso", "elastic-net"]
-Shape = Literal["auto", "straight", "curved"]
+Shape = Literal["auto", "straight", "curved", "points"]
+PointsScale = Literal["small", "lender"]
 WeightKind = Literal["counts", "sampling"]
 
 NO_GROUP = ""
@@ -47,6 +48,13 @@ class Recipe:
     no_curves: tuple[str, ...] = ()
     no_interactions: tuple[str, ...] = ()
     penalty: PenaltyKind = "auto"
+    max_columns: int | None = None
+
+    band_edges: tuple[tuple[str, tuple[float, ...]], ...] = ()  # (column, edges) of a points score
+    points_scale: PointsScale = "small"
+    base_score: int = 600  # on the lenders' scale, at `base_odds` to 1 against the positive class
+    base_odds: float = 50.0
+    double_odds: float = 20.0  # the points that double them
 
     impute: int | None = None  # the number of imputations; 0 follows the share that is blank
     weights: str | None = None  # "" declines those that the file names
@@ -81,7 +89,12 @@ class Recipe:
 
     @property
     def searches_terms(self) -> bool:
-        return self.goal == "predict" and self.shape != "straight"
+        return self.goal == "predict" and self.shape not in ("straight", "points")
+
+    @property
+    def is_simplified(self) -> bool:
+        """Whether columns are selected, or turned into points."""
+        return self.max_columns is not None or self.shape == "points"
 
     def mended(self, changes: Mapping[str, Any]) -> "Recipe":
         """Apply a Fix. Lists of columns are added to, and `ascent` takes a mapping of its own."""
@@ -93,6 +106,7 @@ class Recipe:
                 rising=tuple(name for name in self.rising if name != column),
                 falling=tuple(name for name in self.falling if name != column),
                 units=tuple(pair for pair in self.units if pair[0] != column),
+                band_edges=tuple(pair for pair in self.band_edges if pair[0] != column),
                 interactions=tuple(pair for pair in self.interactions if column not in pair),
             ).mended(changes)
         for name in {"ignore", "include", "curves", "interactions"} & changes.keys():

@@ -83,6 +83,8 @@ def check_named_columns(recipe: Recipe, roles: dict[str, Role]) -> None:
         for name in (*recipe.curves, *recipe.rising, *recipe.falling)
     ]
     wanted += [(name, "a unit", ("number", "date")) for name, _ in recipe.units]
+    if recipe.shape == "points":
+        wanted += [(name, "band edges", ("number",)) for name, _ in recipe.band_edges]
     wanted += [(name, "an interaction", ()) for pair in recipe.interactions for name in pair]
     for name, what, kinds in wanted:
         role = roles[name]

@@ -24,6 +24,7 @@ from logit_lab.modelling.ordinal_choice import ordinal_penalty, uses_order
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.pooled_fit import TESTED_IMPUTATIONS, PooledFit
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.simplified import train_simplified
 from logit_lab.modelling.tuning import tune
 from logit_lab.modelling.unpenalised import OnProgress, UnpenalisedFit, fit_unpenalised
 
@@ -56,6 +57,8 @@ def train(
     data: Dataset, plan: Plan, on_progress: OnProgress = lambda _: False, watched: bool = True
 ) -> TrainingRun:
     """Learn a model. A `watched` fit climbs from the start, for its loss curve."""
+    if plan.recipe.is_simplified:
+        return train_simplified(data, plan, lambda own: train(data, own, on_progress, watched))
     recipe, count = plan.recipe, None if watched else TESTED_IMPUTATIONS
     imputations = impute(data, recipe, count, lambda: on_progress(None)) if recipe.imputes else None
     if imputations is None:

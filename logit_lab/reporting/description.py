@@ -62,6 +62,8 @@ def training_sentence(model: Model) -> str:
 
 def shape_sentence(model: Model) -> str:
     """What was added to one straight term for each column."""
+    if model.points:
+        return "It is a points score: its bands and whole points are the model."
     curved = [quoted(term.column) for term in model.encoder.terms_of(Spline)]
     pairs = dict.fromkeys(term.sources for term in model.encoder.terms if len(term.sources) > 1)
     parts = [f"The effect of {listed(curved, 12)} is a curve, not a straight line."] * bool(curved)
@@ -107,6 +109,7 @@ def _setting_text(value: object, separator: str = ", ") -> str:
     if isinstance(value, Step):
         return step_sentence(value).removesuffix(".")
     if isinstance(value, tuple):
+        separator = ", " if all(isinstance(part, float) for part in value) else separator
         return separator.join(_setting_text(part, ": ") for part in value)
     if isinstance(value, ColumnFormat):
         missing = f" with {listed(value.missing)} missing" * bool(value.missing)

@@ -21,6 +21,7 @@ def _from_version_1(file: Json) -> None:
     file |= {"fingerprint": None, "baseline": None, "recalibrations": [], "preparation": []}
     file["is_ordinal"] = False
     file["outcome"] |= {"ordered": False, "at_least": None, "trials": None}
+    file["points"] = None
     # Version 1 named the weights and the group only among its settings.
     settings = file["settings"] if isinstance(file.get("settings"), dict) else {}
     unset = dict.fromkeys(("decimal", "date_order", "na_is_label", "unit"))

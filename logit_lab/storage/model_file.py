@@ -10,14 +10,17 @@ from logit_core import Ordinal, Status, family_for
 from logit_lab import __version__
 from logit_lab.columns import ColumnFormat
 from logit_lab.features import encoders, factors, terms
+from logit_lab.features.bands import StepFunction
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import Inputs
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.baseline import Baseline, Recalibration
+from logit_lab.modelling.card import is_whole
 from logit_lab.modelling.fingerprint import Fingerprint
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Sampling
+from logit_lab.modelling.point_scale import PointScale
 from logit_lab.modelling.preparation import BoundStep, Preparation
 from logit_lab.storage import model_schema as schema
 from logit_lab.storage.migrations import MODEL_MIGRATIONS
@@ -31,6 +34,7 @@ _CLASSES: dict[Any, Any] = {
     schema.Fingerprint: Fingerprint,
     schema.Baseline: Baseline,
     schema.Recalibration: Recalibration,
+    schema.PointScale: PointScale,
     schema.Number: encoders.NumberEncoder,
     schema.Category: encoders.CategoryEncoder,
     schema.Sparse: encoders.SparseEncoder,
@@ -40,6 +44,7 @@ _CLASSES: dict[Any, Any] = {
     schema.Clip: factors.Clip,
     schema.Linear: terms.Linear,
     schema.Spline: terms.Spline,
+    schema.StepFunction: StepFunction,
     schema.Seasonal: terms.Seasonal,
     schema.MissingIndicator: terms.MissingIndicator,
     schema.Interaction: terms.Interaction,
@@ -77,6 +82,7 @@ def save_model(model: Model, results: Any = None) -> bytes:
         preparation=msgspec.convert(
             msgspec.to_builtins(model.preparation.steps), list[schema.BoundStep]
         ),
+        points=_stored(model.points),
         settings=settings_of(model.recipe),
         results=results,
     )
@@ -138,7 +144,7 @@ def _model(file: schema.ModelFile) -> Model:
     )
     if not sound:
         raise ValueError("the parts of the model do not fit together")
-    return Model(
+    model = Model(
         outcome=_loaded(file.outcome),
         encoder=encoder,
         coefficients=np.hstack([term.coefficients for term in file.terms]).T,
@@ -152,12 +158,16 @@ def _model(file: schema.ModelFile) -> Model:
         cutoff=file.cutoff,
         fingerprint=_loaded(file.fingerprint),
         baseline=_loaded(file.baseline),
+        points=_loaded(file.points),
         recalibrations=tuple(map(_loaded, file.recalibrations)),
         is_ordinal=file.is_ordinal,
         preparation=Preparation(
             msgspec.convert(msgspec.to_builtins(file.preparation), tuple[BoundStep, ...])
         ),
     )
+    if not is_whole(model):
+        raise ValueError("the coefficients are not whole points")
+    return model
 
 
 def _has_proportional_odds(file: schema.ModelFile) -> bool:

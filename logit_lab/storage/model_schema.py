@@ -91,6 +91,14 @@ class Recalibration(Stored):
     shifts: tuple[float, ...]
 
 
+class PointScale(Stored):
+    """The log-odds of one point, and where the totals of a points score start."""
+
+    unit: float
+    start: Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]
+    base_score: int | None
+
+
 class Number(Stored, tag="number"):
     """A number or date column."""
 
@@ -170,6 +178,17 @@ class Spline(Term, tag="curve"):
 
     column: str
     knots: Annotated[tuple[float, ...], msgspec.Meta(min_length=2)]
+
+
+class StepFunction(Term, tag="steps"):
+    """An effect for each band. A value on an edge is in the band above it."""
+
+    column: str
+    edges: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if list(self.edges) != sorted(set(self.edges)):
+            raise ValueError("the edges must rise")
 
 
 class Seasonal(Term, tag="season"):
@@ -288,11 +307,20 @@ class ModelFile(Stored):
     intercepts: list[float]
     columns: list[Number | Category | Sparse | Text | Choices]
     terms: list[
-        Linear | Spline | Seasonal | MissingIndicator | Interaction | Surface | OneHot | SparseBlock
+        Linear
+        | Spline
+        | StepFunction
+        | Seasonal
+        | MissingIndicator
+        | Interaction
+        | Surface
+        | OneHot
+        | SparseBlock
     ]
     fingerprint: Fingerprint | None
     baseline: Baseline | None
     recalibrations: list[Recalibration]
+    points: PointScale | None
     is_ordinal: bool
     preparation: list[BoundStep]
     settings: Any = None

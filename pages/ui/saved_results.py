@@ -14,6 +14,7 @@ from pages.ui.results.summary import show_summary
 from pages.ui.session import get_session
 from pages.ui.shell import go_to
 from pages.ui.show import button, escape_markdown, show_caption, show_grid, show_heading, show_text
+from pages.ui.simple.views import show_card
 from pages.ui.training import start_training, swap_models
 
 
@@ -26,6 +27,7 @@ def show_saved(saved: SavedModel, draw: Callable[[SavedResults], None]) -> None:
         show_caption(f"As saved with the model of {quoted(saved.name)}.")
         draw(saved.results)
     show_text(training_sentence(saved.model))
+    show_card(saved.model, saved.name, [])
     if session.job is None:
         st.caption(
             "Charts and reports need the training data."

@@ -35,7 +35,7 @@ def test_every_tab_draws(generate, goal, n_classes):
     for label in [tab.label for tab in app.tabs][1:]:
         open_tab(app, label)
         assert (list(app.exception), list(app.error)) == ([], [])
-        assert len(app.dataframe) > 0
+        assert len(app.get("plotly_chart") if label == "Nomogram" else app.dataframe) > 0
 
 
 def test_one_click_gets_intervals(generate):

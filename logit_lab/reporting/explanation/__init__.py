@@ -15,6 +15,7 @@ from logit_lab.inference.goodness import Goodness
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.items import Item, telling_items
 from logit_lab.modelling.fixes import EXACT_SOLVER
+from logit_lab.modelling.simplified import in_full
 from logit_lab.modelling.unpenalised import is_too_wide
 from logit_lab.reporting.explanation.blocks import Block, table_blocks
 from logit_lab.reporting.explanation.effects import Effect
@@ -81,6 +82,8 @@ class Explanation:
         changes: dict[str, Any] = {"goal": "explain", "penalty": "auto", **EXACT_SOLVER}
         if self.fitted.is_ordinal:
             changes["ordered"] = self.fitted.classes
+        if self.fitted.recipe.is_simplified:
+            changes |= {"shape": in_full(self.fitted.recipe).shape, "max_columns": None}
         return Fix("Get intervals", changes)
 
     def term_records(self) -> list[dict[str, Any]]:

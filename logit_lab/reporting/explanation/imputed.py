@@ -23,7 +23,7 @@ def missing_grid(imputations: Imputations, titles: dict[str, str]) -> Grid:
     data = imputations.data
     counts = [int(blank.sum()) for blank in (*data.missing.values(), data.incomplete)]
     columns: dict[str, list] = {
-        "Column": [*(titles[name] for name in data.missing), "Any column"],
+        "Column": [*(titles.get(name, name) for name in data.missing), "Any column"],
         "Blank": counts,
         "Share": [count / data.n for count in counts],
         "Filled in by": [*imputations.methods.values(), ""],

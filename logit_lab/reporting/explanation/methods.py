@@ -13,9 +13,11 @@ from logit_lab.findings import counted, listed, quoted
 from logit_lab.inference.coefficients import Inference
 from logit_lab.inference.crude import separated_crude_fit
 from logit_lab.inference.interpretation import Interpretation
+from logit_lab.modelling.card import Card
 from logit_lab.modelling.ordinal_choice import is_contested
 from logit_lab.modelling.steps import Filter
 from logit_lab.modelling.unpenalised import WEAK_RIDGE
+from logit_lab.reporting.card import methods_sentence
 from logit_lab.reporting.description import METHOD_NAMES, testing_phrase
 from logit_lab.reporting.explanation.blocks import Block, has_overall_test, unit_of
 from logit_lab.reporting.explanation.imputed import imputation_sentences
@@ -28,6 +30,7 @@ OBSTACLES = {
     "penalised": "a penalty shrinks its effects, to predict better",
     "unfinished": "its ascent is unfinished",
     "searched": "its curves or interactions were picked from the data",
+    "selected": "its columns were picked from the data",
     "no-single-optimum": "a plain ascent cannot settle redundant or separating columns",
     "singular": "a few extreme values outweigh all the other rows",
 }
@@ -228,9 +231,16 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
         yield f"The {term.cycle} of {quoted(term.column)} entered as a category."
     if pairs := [" × ".join(pair) for pair in fitted.terms_by_columns if len(pair) > 1]:
         yield f"Interactions: {_named(pairs)}."
-    if fitted.recipe.searches_terms:
+    if is_selected := len(inputs) < len(fitted.training.data.columns):
+        yield (
+            f"The columns were chosen from {len(fitted.training.data.columns):,} by forward "
+            "selection, which was repeated for every model that was tested."
+        )
+    if card := Card.of(fitted.model):
+        yield methods_sentence(card)
+    elif fitted.recipe.searches_terms:
         yield "Curves and interactions were searched for automatically."
-    elif fitted.model.method not in ("lasso", "elastic-net"):
+    elif not is_selected and fitted.model.method not in ("lasso", "elastic-net"):
         yield "No terms were selected automatically."
 
 

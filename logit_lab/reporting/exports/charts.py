@@ -10,6 +10,7 @@ from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.figures import boundary, performance
 from logit_lab.reporting.figures.effects import explanation_charts
 from logit_lab.reporting.figures.loss import fit_chart
+from logit_lab.reporting.figures.nomogram import nomogram_chart
 from logit_lab.reporting.figures.style import Chart
 from logit_lab.reporting.figures.value import value_charts
 
@@ -21,6 +22,7 @@ def analysis_charts(analysis: Analysis, for_paper: bool) -> dict[str, list[Chart
         "testing": testing_charts(model, decision, for_paper),
         "effects": explanation_charts(Explanation(analysis)),
     }
+    charts["effects"] += filter(None, [nomogram_chart(analysis.interpretation)])
     if not for_paper:
         drawable = boundary.drawable_columns(model, analysis.interpretation.importance)
         axes = boundary.default_axes(model, analysis.training.encoded, drawable)

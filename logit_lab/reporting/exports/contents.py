@@ -12,11 +12,14 @@ from logit_lab import __version__
 from logit_lab.analysis import Analysis
 from logit_lab.evaluation.metrics import Estimate
 from logit_lab.findings import counted, quoted
+from logit_lab.modelling.card import Card
 from logit_lab.modelling.model import Model
 from logit_lab.reporting import description, performance
+from logit_lab.reporting.card import card_grid, card_sentences, risk_grid
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.sample import row_flow_grid, sample_size_sentence
 from logit_lab.reporting.grid import Grid
+from logit_lab.reporting.simplicity import simplicity_sentences
 from logit_lab.reporting.summary import paragraphs, summarise
 from logit_lab.reporting.validation.view import Validation
 
@@ -90,7 +93,7 @@ def build_report(analysis: Analysis) -> Report:
     verdict = Section(
         "verdict",
         "Verdict",
-        paragraphs(summarise(analysis)),
+        [*paragraphs(summarise(analysis)), *simplicity_sentences(analysis)],
         warnings=[f.message for f in findings if f.severity == "warning"],
     )
     testing = testing_section(Validation.of(analysis))
@@ -112,6 +115,9 @@ def build_report(analysis: Analysis) -> Report:
     settings = _settings_grid(analysis)
     methods = Section("methods", "Methods and settings", [explanation.methods], grids=[settings])
     middle = [effects, testing] if model.recipe.goal == "explain" else [testing, effects]
+    if card := Card.of(model):
+        grids = [card_grid(card), risk_grid(card)]
+        middle.insert(0, Section("card", "The points score", [*card_sentences(card)], grids=grids))
 
     def charts(for_paper: bool) -> dict[str, list["Chart"]]:
         from logit_lab.reporting.exports.charts import analysis_charts

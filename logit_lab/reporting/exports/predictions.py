@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from logit_lab.columns.parsing import quantities
+from logit_lab.modelling.card import Card
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, strings
@@ -26,6 +27,8 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
     else:
         for label, column in zip(classes, probabilities.T, strict=True):
             results[f"probability_{label}"] = from_numpy(column)
+    if card := Card.of(scored.model):
+        results["points"] = from_numpy(card.totals(scored.encoded))
     if reasons:
         results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
     results["notes"] = strings(scored.notes.tolist())

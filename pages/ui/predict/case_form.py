@@ -16,7 +16,8 @@ from logit_lab.features.encoders import (
     ColumnEncoder,
     NumberEncoder,
 )
-from logit_lab.findings import InputError, percent, quoted
+from logit_lab.findings import InputError, counted, percent, quoted
+from logit_lab.modelling.card import Card
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
@@ -53,6 +54,10 @@ def show_case_form(model: Model) -> None:
             label, sentence = 1, f"At the cut-off of {model.cutoff:.3g}, the model says {said}."
         title = escape_markdown(f"Probability of {quoted(classes[label])}")
         st.metric(title, f"{chances[label]:.1%}")
+        if card := Card.of(model):
+            sentence = (
+                f"The total is {counted(int(card.totals(scored.encoded)[0]), 'point')}. {sentence}"
+            )
         show_text(sentence)
         if scored.notes[0]:
             st.caption(f":material/info: {escape_markdown(scored.notes[0])}")

@@ -12,9 +12,15 @@ from logit_lab.reading import Table
 from logit_lab.reporting.performance import amount
 from pages.ui.session import get_session
 from pages.ui.show import escape_markdown, show_caption
+from pages.ui.simple.settings import size_settings
 from pages.ui.widgets import bind, bind_recipe, dropdown
 
-_SHAPES = {"auto": "Decide for me", "straight": "Straight only", "curved": "Curves for all numbers"}
+_SHAPES = {
+    "auto": "Decide for me",
+    "straight": "Straight only",
+    "curved": "Curves for all numbers",
+    "points": "A points score, to add up by hand",
+}
 _PENALTIES = {
     "auto": "Decide for me",
     "none": "None: plain maximum likelihood",
@@ -38,6 +44,8 @@ def model_settings(table: Table, plan: Plan) -> None:
     left, right = st.columns(2)
     dropdown(left, "Shape", _SHAPES, **bind_recipe("shape"))
     dropdown(right, "Penalty", _PENALTIES, **bind_recipe("penalty"))
+    size_settings(plan)
+    left, right = st.columns(2)
     left.multiselect("Always give a curve to", numbers, **_listed("curves", numbers))
     pairs = list(combinations(names[:_MAX_PAIRED_COLUMNS], 2))
     right.multiselect(

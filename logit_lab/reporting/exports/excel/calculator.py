@@ -190,6 +190,8 @@ def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: r
     last = FIRST_INPUT + len(workings.model.encoder.inputs) - 1
     for column, step in enumerate(workings.probabilities, last + 1):
         results[column] = (step, workings.steps[step].title, share, 17)
+    if workings.total is not None:
+        results[last + 1] = (workings.total, "Total points", styles("result", bold=True), 12)
     for column, (step, title, style, width) in results.items():
         sheet.set_column(column, column, width)
         formula = f"INDEX(Workings!${letter(step)}:${letter(step)},ROW())"

@@ -14,10 +14,11 @@ from xlsxwriter.utility import xl_col_to_name as letter
 
 from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ChoicesEncoder, NumberEncoder
 from logit_lab.features.encoders.number import is_held
-from logit_lab.features.factors import Clip, Factor, InCycle, Indicator, IsBlank
+from logit_lab.features.factors import Clip, Factor, InBand, InCycle, Indicator, IsBlank
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import OneHot
 from logit_lab.findings import quoted
+from logit_lab.modelling.card import Card
 from logit_lab.modelling.model import Model
 from logit_lab.reporting.exports.excel import cells, spellings
 from logit_lab.reporting.exports.excel.cells import SERIAL_OF_1970, literal
@@ -93,7 +94,13 @@ class Workings:
         first_note = "".join(str(self.steps[step].example) for step in notes)[2:]
         joined = "&".join(map(self._cell, notes))
         self.notes = self._add("Notes", f"MID({joined},3,2000)", first_note)
-        self._classify(self._scores())
+        scores = self._scores()
+        self._classify(scores)
+        self.total = None
+        if card := Card.of(model):
+            above = f"{self._cell(scores[0])}-({literal(card.log_odds_at_zero)})"
+            total = f"ROUND(({above})/({literal(card.scale.unit)}),0)"
+            self.total = self._add("Total points", total, int(card.totals(self.example)[0]))
 
     def _add(self, title: str, formula: str, example: Any) -> int:
         self.steps.append(FormulaColumn(title, f'IF($A{ROW}=0,"",{formula})', example))
@@ -193,6 +200,10 @@ class Workings:
                 if bounds:
                     value = f"MEDIAN({value},{','.join(map(literal, bounds))})"
                 return f"({value}-({literal(centre)}))" if centre else value
+            case InBand(_, low, high):
+                ends = ((">=", low), ("<", high))
+                tests = [f"{value}{sign}{literal(end)}" for sign, end in ends if end is not None]
+                return f"IF(AND({','.join(tests)}),1,0)" if tests else "1"
             case IsBlank(column):
                 return f"IF({self._reads[column]},0,1)"
             case InCycle(_, "month", position):

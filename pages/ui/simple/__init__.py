@@ -1,0 +1,1 @@
+"""The page parts for fewer columns, a points score and the nomogram."""

@@ -1,0 +1,143 @@
+"""The tabs for a points card, for fewer columns, and for the nomogram."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+from logit_lab.analysis import Analysis
+from logit_lab.evaluation.simplicity import ColumnCurve, column_curve
+from logit_lab.findings import counted
+from logit_lab.inference.nomogram import has_nomogram
+from logit_lab.modelling.card import Card
+from logit_lab.modelling.cutoff_rules import Fixed
+from logit_lab.modelling.model import Model
+from logit_lab.modelling.simplified import card_columns
+from logit_lab.reporting.card import card_grid, card_sentences, risk_grid
+from logit_lab.reporting.figures.column_curve import column_curve_chart
+from logit_lab.reporting.figures.nomogram import nomogram_chart
+from logit_lab.reporting.simplicity import card_notes, curve_sentence, simplicity_sentences
+from pages.ui.job_queue import LARGE_CELLS, QueueSlot
+from pages.ui.session import get_session, memoize
+from pages.ui.show import button, show_caption, show_chart, show_grid, show_text
+from pages.ui.simple.settings import edit_card
+from pages.ui.training import start_training
+from pages.ui.widgets import download
+
+Views = dict[str, Callable[[], object]]
+_REDRAW_SECONDS = 0.3
+_BYTES_PER_CELL = 20
+
+
+def with_simple_tabs(analysis: Analysis, views: Mapping[str, Callable[[], object]]) -> Views:
+    """Results' tabs: a points score's card first, and the way to a simpler model last."""
+    card = Card.of(analysis.model)
+    first: Views = {"The card": lambda: _show_own_card(analysis, card)} if card else {}
+    offered = len(analysis.training.data.columns) > 1 or _can_have_points(analysis)
+    return (
+        first
+        | dict(views)
+        | ({"Make it simpler": lambda: _show_simpler(analysis)} if offered else {})
+    )
+
+
+def nomogram_tab(analysis: Analysis) -> Views:
+    """Explain's tab for the nomogram, where the model allows one."""
+
+    def show() -> None:
+        if chart := memoize("nomogram", nomogram_chart, analysis.interpretation):
+            show_chart(chart, titled=False)
+
+    return {"Nomogram": show} if has_nomogram(analysis.model) else {}
+
+
+def show_card(model: Model, file: str, notes: list[str]) -> None:
+    """Draw a points score's card and its download. Any other model draws nothing."""
+    if (card := Card.of(model)) is None:
+        return
+
+    def page() -> bytes:
+        from logit_lab.reporting.exports.card_page import card_page
+
+        return card_page(card, notes)
+
+    show_text(" ".join(card_sentences(card)))
+    for note in notes:
+        show_caption(note)
+    download("The card, to print", f"{PurePath(file).stem}-card.html", "text/html", page)
+    left, right = st.columns([5, 2], gap="medium")
+    with left:
+        show_grid(card_grid(card))
+    with right:
+        show_grid(risk_grid(card))
+
+
+def _show_own_card(analysis: Analysis, card: Card) -> None:
+    with st.expander("Change the bands or the scale"):
+        edit_card(card)
+    show_card(analysis.model, analysis.table.name, card_notes(analysis))
+
+
+def _can_have_points(analysis: Analysis) -> bool:
+    training = analysis.training
+    is_possible = training.data.n_classes == 2 and bool(card_columns(training.data, training.plan))
+    return is_possible and analysis.model.points is None
+
+
+def _retrain(**changes: object) -> None:
+    get_session().change(**changes)
+    start_training()
+
+
+def _show_simpler(analysis: Analysis) -> None:
+    for sentence in simplicity_sentences(analysis):
+        show_text(sentence)
+    with st.container(horizontal=True):
+        if _can_have_points(analysis):
+            action = partial(_retrain, shape="points", interactions=())
+            button("Turn it into a points score", action, help="Whole points to add up by hand")
+        if analysis.cost:
+            shape = "auto" if analysis.model.points else analysis.recipe.shape
+            button("Go back to the full model", partial(_retrain, shape=shape, max_columns=None))
+    if len(analysis.training.data.columns) == 1:
+        return
+    # The curve does not depend on the number chosen, so it outlasts the click that takes one.
+    session = get_session()
+    key = analysis.table.digest, replace(analysis.recipe, max_columns=None, cutoff=Fixed())
+    known, curve = session.column_curve or (None, None)
+    if known != key:
+        place = st.empty()
+        if not place.button("Find the fewest columns that do as well", type="primary"):
+            return
+        curve = _worked_out(analysis, place)
+        session.column_curve = key, curve
+    assert curve is not None
+    show_text(curve_sentence(curve))
+    if curve.enough not in (analysis.recipe.max_columns, curve.scores[-1].n_columns):
+        label = f"Use {counted(curve.enough, 'column')} and train again"
+        button(label, partial(_retrain, max_columns=curve.enough), type="primary")
+    if len(curve.scores) > 1:
+        show_chart(column_curve_chart(curve), titled=False)
+
+
+def _worked_out(analysis: Analysis, place: Any) -> ColumnCurve:
+    """Any click ends the work, as drawing its progress lets Streamlit start the page again."""
+    session, data = get_session(), analysis.training.data
+    cells, shown = data.n * len(data.columns), 0.0
+    session.drawn.set()
+
+    def on_size(size: int) -> None:
+        nonlocal shown
+        if time.monotonic() > shown + _REDRAW_SECONDS:
+            shown, done = time.monotonic(), 0.0 if size == len(data.columns) else size / (size + 4)
+            place.progress(done, f"Testing {counted(size, 'column')}")
+
+    place.progress(0.0, "Starting")
+    with QueueSlot(cells > LARGE_CELLS, _BYTES_PER_CELL * cells, session).acquired():
+        curve = column_curve(analysis.training, analysis.prepared, on_size)
+    place.empty()
+    return curve
