@@ -41,6 +41,7 @@ class Distribution:
     labels: list[str]
     n_ordered: int
     is_quantity: bool
+    edges: list[str]  # between a quantity's bins, unless each holds one value
     counts: np.ndarray
     totals: np.ndarray
     hits: np.ndarray  # (classes, bins)
@@ -103,9 +104,10 @@ def distribution(
         return None
     column = parse_rows(table, format, cases.rows)
     weights = np.vstack([cases.totals, cases.hits])
+    edges: list[str] = []
     if isinstance(column, Numbers):
         most = min(most, 6 if len(cases.rows) < 500 else 12)
-        codes, labels = _quantity_bins(column.values, format, most)
+        codes, labels, edges = _quantity_bins(column.values, format, most)
         n_ordered = len(labels)
     elif isinstance(column, Labels):
         codes, labels = _level_bins(column, most)
@@ -122,7 +124,7 @@ def distribution(
         sums = np.array([np.bincount(codes, each, len(labels)) for each in weights])
     overall = cases.hits.sum(axis=1) / max(cases.totals.sum(), 1e-300)
     is_quantity = isinstance(column, Numbers)
-    return Distribution(labels, n_ordered, is_quantity, counts, sums[0], sums[1:], overall)
+    return Distribution(labels, n_ordered, is_quantity, edges, counts, sums[0], sums[1:], overall)
 
 
 def round_edges(values: np.ndarray, most: int) -> np.ndarray:
@@ -152,7 +154,9 @@ def _level_bins(column: Labels, most: int) -> tuple[np.ndarray, list[str]]:
 
 def _quantity_bins(
     values: np.ndarray, format: ColumnFormat, most: int
-) -> tuple[np.ndarray, list[str]]:
+) -> tuple[np.ndarray, list[str], list[str]]:
+    """Each value's bin, the bins' labels, and the edges as text."""
+    texts: list[str] = []
     blank = np.isnan(values)
     known = values[~blank]
     distinct = np.unique(sampled(known))
@@ -167,7 +171,7 @@ def _quantity_bins(
         else:
             inner = (f"{low} to under {high}" for low, high in pairwise(texts))
             labels = [f"under {texts[0]}", *inner, f"{texts[-1]} or more"]
-    return np.where(blank, -1, np.searchsorted(edges, values, side="right")), labels
+    return np.where(blank, -1, np.searchsorted(edges, values, side="right")), labels, texts
 
 
 def _calendar_edges(days: np.ndarray, most: int) -> np.ndarray:

@@ -25,6 +25,10 @@ def distribution_chart(
         along: style.label_axis("", found.labels, fixedrange=True),
         value: style.axis("Rows", fixedrange=True),
     }
+    if found.edges:
+        ticks = {i + 0.5: plain(edge) for i, edge in enumerate(found.edges)}
+        ticks |= {i: texts[i] for i in range(found.n_ordered, len(texts))}
+        axes[along] |= {"tickvals": list(ticks), "ticktext": list(ticks.values())}
     if not found.is_quantity:
         axes[along]["autorange"] = "reversed"
     layout: dict[str, Any] = {"bargap": 0.1 if found.is_quantity else 0.3}
@@ -60,5 +64,5 @@ def distribution_chart(
             f" Each dot is the share of {subject}{whiskers}, where there are {FEWEST_CASES} cases "
             "or more. It takes no account of the other columns."
         )
-    height = 380 if found.is_quantity else 130 + 26 * len(places)
+    height = 380 if found.is_quantity else 120 + 23 * len(places)
     return Chart(name, style.figure(traces, axes["x"], axes["y"], height, **layout), caption)

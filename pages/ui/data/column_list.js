@@ -76,10 +76,17 @@ function line(row, data, send) {
   );
 }
 
+function focus(root, place) {
+  for (const control of root.querySelectorAll("[data-place]")) {
+    if (control.dataset.place === place) control.focus({ preventScroll: true });
+  }
+}
+
 export default function ({ data, parentElement: root, setTriggerValue }) {
   // Quick clicks can outrun the server, so each edit is sent again until it has been answered.
   root.waiting = (root.waiting ?? []).filter((edit) => edit.id > data.answered);
   const send = (edit) => {
+    if (edit.open) root.opened = edit.name;
     root.lastId = Math.max(root.lastId ?? 0, data.answered) + 1;
     root.waiting = [...root.waiting, { ...edit, id: root.lastId }];
     setTriggerValue("edits", { edits: root.waiting });
@@ -97,7 +104,8 @@ export default function ({ data, parentElement: root, setTriggerValue }) {
   const focused = root.activeElement?.dataset.place;
   root.querySelector("header").replaceChildren(...heads);
   root.querySelector("ul").replaceChildren(...rows.map((row) => line(row, data, send)));
-  for (const control of root.querySelectorAll("[data-place]")) {
-    if (control.dataset.place === focused) control.focus({ preventScroll: true });
-  }
+  focus(root, focused);
+  // The button that opened the dialog has been drawn anew, so the browser cannot return to it.
+  if (root.wasOpen && !data.is_open) setTimeout(() => focus(root, `open ${root.opened}`), 100);
+  root.wasOpen = data.is_open;
 }

@@ -10,6 +10,7 @@ import numpy as np
 import streamlit as st
 
 from logit_lab.columns import Kind, Profile
+from logit_lab.columns.headings import heading_words
 from logit_lab.evaluation.distributions import BLANK, Cases, cases_of, distribution
 from logit_lab.features.sample import SUMMARY_ROWS, sample_rows
 from logit_lab.findings import quoted
@@ -50,7 +51,9 @@ class Edit:
 
 def list_columns(view: View) -> None:
     """Draw the list, whose edits change the recipe."""
-    names = sorted(view.profiles, key=lambda name: name != view.recipe.target)
+    # By the profile and not the role, so that a tick does not move its row.
+    target, profiles = view.recipe.target, view.profiles
+    names = sorted(profiles, key=lambda name: (name != target, not profiles[name].used))
     hint = "Click a column to see it large or to prepare it. Untick one to leave it out."
     if view.table.n_rows > SUMMARY_ROWS:
         hint += f" The small pictures are of {SUMMARY_ROWS:,} random rows."
@@ -97,6 +100,7 @@ def _list_data(view: View, names: list[str]) -> dict[str, Any]:
         # One scale for all, so that a column that matters little looks flat.
         "top": max((rate for rates in series for rate in rates if rate), default=1),
         "overall": float(cases.hits[:1].sum() / max(cases.totals.sum(), 1e-300)),
+        "is_open": OPEN_COLUMN in st.session_state,
         "answered": st.session_state.get(_ANSWERED, 0),
     }
 
@@ -104,6 +108,9 @@ def _list_data(view: View, names: list[str]) -> dict[str, Any]:
 def _row(view: View, name: str, cases: Cases) -> dict[str, Any]:
     role, profile, is_outcome = view.roles[name], view.profiles[name], name == view.recipe.target
     found = distribution(view.table, role.format, cases)
+    found = found if found and len(found.labels) > 1 else None
+    label = view.table.columns[name].label
+    label = label[:120] * (heading_words(label) != heading_words(name))
     sketch = found and {
         "counts": found.counts.tolist(),
         "rates": [
@@ -118,7 +125,7 @@ def _row(view: View, name: str, cases: Cases) -> dict[str, Any]:
         "is_outcome": is_outcome,
         "used": role.used,
         "kind": role.format.kind,
-        "note": " · ".join(filter(None, [view.table.columns[name].label[:120], _why(role)])),
+        "note": " · ".join(filter(None, [label, _why(role)])),
         "holds": holds,
         "sketch": sketch,
         "pattern": rate_phrase(found) if found and not is_outcome else "",

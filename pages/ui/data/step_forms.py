@@ -96,7 +96,7 @@ def _merge(view: View, name: str) -> Maker:
 def _order(view: View, name: str) -> Maker:
     levels = _levels(view, name)
     first = st.multiselect("Pick them from first to last", levels)
-    st.caption("Any that you leave out come after these. Effects are measured against the first.")
+    st.caption("Any that you leave out come after these.")
     return lambda: order_levels(name, levels, first)
 
 
