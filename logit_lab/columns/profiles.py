@@ -41,6 +41,14 @@ class Profile:
 
 def profile_columns(table: Table, overrides: tuple[ColumnFormat, ...] = ()) -> dict[str, Profile]:
     """Each column's Profile, under its format among `overrides` or else an inferred one."""
+    # A page asks several times at each click, which adds up over a thousand columns.
+    last = table.cache.get("profiles")
+    if last is None or last[0] != overrides:
+        last = table.cache["profiles"] = overrides, _profile_all(table, overrides)
+    return dict(last[1])
+
+
+def _profile_all(table: Table, overrides: tuple[ColumnFormat, ...]) -> dict[str, Profile]:
     # Whatever an override says is the user's choice, even if it began as a copy of a profile's.
     asked = {name_key(format.name): replace(format, inferred=False) for format in overrides}
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from logit_lab.columns import (
 )
 from logit_lab.columns.headings import heading_words
 from logit_lab.columns.parsed import as_labels, as_numbers, blanks, tally
+from logit_lab.columns.parsing import column_of
 from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
 from logit_lab.modelling.fixes import EXACT_SOLVER
@@ -167,7 +169,8 @@ def _ranked(profiles: Mapping[str, Profile]) -> list[str]:
 def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
     """The column read as labels, and the number of rows of each."""
     labels = as_labels(table, format)
-    return labels, tally(labels.codes, len(labels.keys))
+    counts = partial(tally, labels.codes, len(labels.keys))
+    return labels, column_of(table, format.name).memoize(("tally", format), counts)
 
 
 def define_outcome(
