@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from logit_lab.analysis import analyze, evaluate
+from logit_lab.cli import main
 from logit_lab.columns import ColumnFormat, parse
 from logit_lab.columns.typed import as_typed, typed_table
 from logit_lab.comparison import compare_recipes
@@ -214,3 +215,25 @@ def test_runs_are_compared_only_on_the_same_rows(deals):
     assert comparison.evaluations[0].n == (kept(deals) & (deals.status != "Open")).sum()
     with pytest.raises(InputError, match="keep different rows"):
         compare_recipes(table, RECIPE, replace(RECIPE, steps=STEPS[:1]))
+
+
+def test_the_methods_and_the_flow_of_rows_state_the_steps(deals, analysis):
+    sections = {section.title: section for section in build_report(analysis).sections}
+    methods = " ".join(sections["Methods and settings"].prose)
+    assert "Only rows where “size” is 5 or more were kept." in methods
+    assert "“North” and “East” were merged as “Cold”; “South” became “Warm”" in methods
+    assert sections["Data used"].grids[0].columns["Rows"] == [
+        len(deals),
+        (~kept(deals)).sum(),
+        (kept(deals) & (deals.status == "Open")).sum(),
+        (kept(deals) & (deals.status != "Open")).sum(),
+    ]
+
+
+def test_the_command_line_repeats_a_models_steps(deals, analysis, tmp_path, capsys):
+    data, model = tmp_path / "deals.csv", tmp_path / "model.json"
+    deals.to_csv(data, index=False)
+    model.write_bytes(save_model(analysis.model))
+    main(["fit", str(data), "--like", str(model), "--json"])
+    rows = json.loads(capsys.readouterr().out)["rows"]
+    assert rows == {"read": len(deals), "used": sum(analysis.model.class_counts)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from logit_lab.columns.typed import in_words
-from logit_lab.features.encoders import ChoicesEncoder
+from logit_lab.features.encoders import CategoryEncoder, ChoicesEncoder
 from logit_lab.features.factors import Clip
 from logit_lab.features.sample import spread
 from logit_lab.features.terms import (
@@ -31,6 +31,7 @@ from logit_lab.inference.contrasts import (
 from logit_lab.inference.interpretation import Interpretation, TermGroup
 from logit_lab.inference.items import Item
 from logit_lab.reporting.explanation.wording import number_text
+from logit_lab.reporting.level_order import level_ranks
 
 # For a penalised model, which may have thousands. Any other is shown whole.
 _MOST_LINES = 400
@@ -165,6 +166,9 @@ def _block(
     if len(lines) > _MOST_LEVELS and fitted.inference is None and isinstance(terms[0], OneHot):
         shares = np.r_[np.inf, fitted.model.means[indices[1:]]]
         lines = [lines[i] for i in np.sort(np.argsort(-shares)[:_MOST_LEVELS])]
+    if isinstance(input := fitted.encoder.inputs[columns[0]], CategoryEncoder) and not columns[1:]:
+        ranks = level_ranks(fitted.model, input)
+        lines.sort(key=lambda line: ranks[line.index - indices[0]])
     if len(columns) > 1:
         # No one ratio stands for a surface, which has a picture.
         ratios = [x for x in lines if not isinstance(fitted.encoder.columns[x.index].term, Surface)]

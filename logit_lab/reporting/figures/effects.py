@@ -14,6 +14,7 @@ from logit_lab.reporting.figures import style
 from logit_lab.reporting.figures.forest import forest_chart
 from logit_lab.reporting.figures.pairs import pair_chart
 from logit_lab.reporting.figures.style import BLUE, Chart, axis, figure, line, plain
+from logit_lab.reporting.level_order import level_ranks
 
 _REPORTED_EFFECTS = 4
 _MAX_BARS = 12
@@ -67,10 +68,11 @@ def effect_chart(effect: Effect) -> Chart:
         showgrid=True,
     )
     if isinstance(input, CategoryEncoder):
-        names = [input.levels[level] for level in profile.values]
+        order = np.argsort(np.take(level_ranks(fitted.model, input), profile.values))
+        names = [input.levels[level] for level in profile.values[order]]
         y = style.label_axis("", names, range=[len(names) - 0.5, -0.5])
         height = max(200, 100 + len(names) * (18 + 4 * len(labels)))
-        chart = figure(_dots(effect, profile, labels), chance, y, height)
+        chart = figure(_dots(effect, profile, labels, order), chance, y, height)
     else:
         x = style.input_axis(input)
         if len(profile.values) <= FEW_VALUES and input.kind != "date":
@@ -98,16 +100,18 @@ def _name_and_colour(effect: Effect, label: int) -> tuple[str, str]:
     return plain(classes[label]), style.curve_colour(label, len(classes))
 
 
-def _dots(effect: Effect, profile: Profile, labels: list[int]) -> list[dict[str, Any]]:
+def _dots(
+    effect: Effect, profile: Profile, labels: list[int], order: np.ndarray
+) -> list[dict[str, Any]]:
     traces = []
     for place, label in enumerate(labels):
         name, colour = _name_and_colour(effect, label)
-        x = profile.probabilities[:, label]
+        x = profile.probabilities[order, label]
         y = np.arange(len(x)) + 0.4 * ((place + 0.5) / len(labels) - 0.5)
         marker = {"size": 11, "color": colour, "symbol": style.SYMBOLS[place]}
         trace = line(x, y, name, colour, mode="markers", marker=marker, hovertemplate="%{x}")
         if profile.band is not None:
-            trace["error_x"] = style.error_bars(profile.band[:, 0], x, profile.band[:, 1])
+            trace["error_x"] = style.error_bars(profile.band[order, 0], x, profile.band[order, 1])
         traces.append(trace)
     return traces
 
