@@ -10,6 +10,7 @@ from logit_lab.reporting.saved import model_file
 from logit_lab.storage.project import Upload
 from pages.ui.guards import require_analysis
 from pages.ui.loading import open_model
+from pages.ui.predict import review
 from pages.ui.predict.case_form import show_case_form
 from pages.ui.predict.file_scoring import score_file
 from pages.ui.saved_results import offer_other_model
@@ -22,7 +23,7 @@ from pages.ui.widgets import download, file_drop, lazy_tabs
 def draw() -> None:
     """Draw the Predict page."""
     st.title("Classify new rows", anchor=False)
-    session = get_session()
+    session, analysis = get_session(), None
     if session.opened is not None:
         name, model = session.opened.name, session.opened.model
     elif analysis := require_analysis():
@@ -38,6 +39,7 @@ def draw() -> None:
     views = {
         "A file of rows": lambda: score_file(model),
         "One case": lambda: show_case_form(model),
+        **({review.TAB: lambda: review.show_review(analysis)} if analysis else {}),
         "Save or open a model": lambda: _save_or_open(name),
     }
     lazy_tabs("predict-tab", views)

@@ -7,6 +7,7 @@ import numpy as np
 
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.metrics import Estimate, Uncertainty, auc, auc_influence
+from logit_lab.evaluation.reviewed import fair_test
 from logit_lab.evaluation.splitters import N_FOLDS, CrossValidation, LabelledFile, Split, Splitter
 from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.features.rows import EncodedRows
@@ -30,12 +31,16 @@ def validate(
     splits: list[Split] | None = None,
 ) -> Evaluation:
     """Out-of-sample predictions, each from a model that was learned afresh on its split."""
-    data, splits = training.data, splits or list(splitter.splits(training))
+    data, labels = training.data, training.data.labels
+    if table.original is not None:
+        table, labels, splits = fair_test(training, table, splitter, splits)
+    splits = splits or list(splitter.splits(training))
     shape = (splits[-1].repeat + 1, data.n)
     folds, probabilities = np.full(shape, -1), np.zeros((*shape, data.n_classes))
     for run, split in enumerate(splits):
         predicted = predict_split(data, training.plan, split, watch(run, len(splits)))
         folds[split.repeat, split.test], probabilities[split.repeat, split.test] = run, predicted
+    data = replace(data, labels=labels)
     encoded, rows = training.encoded, np.flatnonzero(folds[0] >= 0)
     if len(rows) < data.n:
         data, encoded = data.take(rows), encoded.take(rows)

@@ -60,6 +60,7 @@ class Table:
     """Named columns of text, with a spreadsheet's `row_numbers` and `notes` on the reading.
 
     `weights` names the column that the file itself weights its cases by, as SPSS's WEIGHT BY does.
+    If labels were corrected in review, `original` is the whole table as the file has it.
     """
 
     name: str
@@ -70,6 +71,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     sparse: Sparse | None = None
     weights: str | None = None
+    original: "Table | None" = field(default=None, repr=False)
     cache: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

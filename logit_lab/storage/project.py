@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from logit_lab.limits import MAX_FILE_BYTES
+from logit_lab.modelling.corrections import Correction, as_filed, corrected
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import ReadOptions, Table, read_table
 from logit_lab.storage.project_schema import Run
@@ -38,10 +39,17 @@ class Upload:
 
 @dataclass(frozen=True)
 class Source:
-    """An upload and its table."""
+    """An upload and its table, in which any `corrections` have been made."""
 
     upload: Upload
     table: Table
+    corrections: tuple[Correction, ...] = ()
+
+    def with_corrections(self, corrections: tuple[Correction, ...]) -> Source:
+        """The same upload with these corrections in place of its own."""
+        if set(corrections) == set(self.corrections):
+            return self
+        return Source(self.upload, corrected(self.table, corrections), corrections)
 
 
 @dataclass(frozen=True)
@@ -142,6 +150,24 @@ class Project:
     spare: SavedModel | None = None
     runs: list[Run] = field(default_factory=list)
     new_rows: NewRows | None = None
+    # Labels from review, trained on or not, by the digest of the table whose rows they are about.
+    corrections: dict[str, tuple[Correction, ...]] = field(default_factory=dict)
+    needed_accuracy: int | None = None  # in percent, of the rows that are not marked for a look
+
+    @property
+    def labels_given(self) -> tuple[Correction, ...]:
+        """The corrections for the present data, oldest first."""
+        return self.corrections.get(as_filed(self.data.table).digest, ()) if self.data else ()
+
+    @labels_given.setter
+    def labels_given(self, corrections: tuple[Correction, ...]) -> None:
+        assert self.data is not None
+        self.corrections[as_filed(self.data.table).digest] = corrections
+
+    def apply_corrections(self) -> None:
+        """Put the labels given so far into the data, for the next training."""
+        if self.data is not None:
+            self.data = self.data.with_corrections(self.labels_given)
 
     @property
     def table(self) -> Table | None:

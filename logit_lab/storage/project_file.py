@@ -13,6 +13,7 @@ import msgspec
 from logit_lab import __version__
 from logit_lab.findings import InputError, quoted
 from logit_lab.limits import MAX_FILE_BYTES
+from logit_lab.modelling.corrections import Correction
 from logit_lab.reading import ReadOptions
 from logit_lab.storage import project_schema as schema
 from logit_lab.storage.project import Inputs, NewRows, Project, SavedModel, Source, Upload
@@ -43,7 +44,8 @@ def save_project(project: Project, model_file: Callable[["Analysis"], bytes]) ->
 
     def file(source: Source) -> schema.File:
         upload = source.upload
-        return schema.File(upload.name, member(upload.data, "data"), asdict(upload.options))
+        name, labels = member(upload.data, "data"), _stored(source.corrections)
+        return schema.File(upload.name, name, asdict(upload.options), labels)
 
     def inputs(given: Inputs) -> schema.Inputs:
         test = file(given.test) if given.test else None
@@ -69,6 +71,8 @@ def save_project(project: Project, model_file: Callable[["Analysis"], bytes]) ->
         model=models[0] if models else None,
         spare_model=models[1] if len(models) > 1 else None,
         runs=project.runs,
+        corrections=_stored(project.labels_given),
+        needed_accuracy=project.needed_accuracy,
         new_rows=schema.NewRows(
             file(rows.source) if rows.source else None,
             *(rows.only_unlabelled, rows.column_map, rows.ranked, rows.reasons, rows.room),
@@ -126,8 +130,18 @@ class ProjectFile:
         def read(name: str, member: str, options: ReadOptions, expected: tuple) -> Source:
             return Upload(name, self._members[member], options).read(expected, self._max_bytes)
 
+        @cache
+        def relabel(filed: Source, corrections: tuple[schema.Correction, ...]) -> Source:
+            try:
+                return filed.with_corrections(
+                    tuple(Correction(each.column, each.row, each.label) for each in corrections)
+                )
+            except LookupError:
+                raise self._refusal(_DAMAGED) from None
+
         def source(file: schema.File, expected: tuple[str, ...] = ()) -> Source:
-            return read(file.name, file.member, _options(file), expected)
+            filed = read(file.name, file.member, _options(file), expected)
+            return relabel(filed, tuple(file.corrections))
 
         def inputs(stored: schema.Inputs) -> Inputs:
             data = source(stored.data)
@@ -142,7 +156,8 @@ class ProjectFile:
         )
         now = inputs(manifest.inputs)
         project = Project(now.data, now.test, now.recipe, opened=model, spare=spare)
-        project.runs = list(manifest.runs)
+        project.runs, project.needed_accuracy = list(manifest.runs), manifest.needed_accuracy
+        project.labels_given = relabel(now.data, tuple(manifest.corrections)).corrections
         if rows := manifest.new_rows:
             needed = tuple(model.model.encoder.inputs) if model else ()
             project.new_rows = NewRows(
@@ -187,6 +202,10 @@ class ProjectFile:
             limit = f"{self._max_bytes / 2**20:,.0f} MB"
             raise self._refusal(f"holds more than the limit of {limit}, once it is unpacked.")
         return {name: _unpacked(archive, name) for name in names}
+
+
+def _stored(corrections: tuple[Correction, ...]) -> list[schema.Correction]:
+    return [schema.Correction(each.column, each.row, each.label) for each in corrections]
 
 
 def _options(file: schema.File) -> ReadOptions:

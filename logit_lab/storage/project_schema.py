@@ -20,12 +20,21 @@ MANIFEST = "project.json"
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], None]] = {}
 
 
+class Correction(Stored, frozen=True):
+    """A label from review, for the row that a spreadsheet gives this number."""
+
+    column: str
+    row: int
+    label: str
+
+
 class File(Stored, frozen=True):
     """An upload: its name, the zip's member that holds it, and the options it is read with."""
 
     name: str
     member: str
     reading: dict[str, Any]
+    corrections: list[Correction]  # those that have been made in its table
 
 
 class Inputs(Stored, frozen=True):
@@ -82,3 +91,5 @@ class Manifest(Stored, frozen=True):
     spare_model: Model | None
     runs: list[Run]
     new_rows: NewRows | None
+    corrections: list[Correction]  # all for the data, trained on or not
+    needed_accuracy: Annotated[int, msgspec.Meta(ge=50, le=99)] | None

@@ -40,6 +40,8 @@ class Session(Project):
     # The values last given for each way of setting the cut-off, and for the gradient solvers.
     last_used: dict[type, Any] = field(default_factory=dict)
     widgets: dict[Any, Any] = field(default_factory=dict)
+    # The held-out accuracy before and after the last labels from review.
+    review_gain: tuple[float, float] | None = None
     learn: Any = None
     # The last scores by number of columns, with the table and recipe that they are for.
     column_curve: tuple[Any, Any] | None = None

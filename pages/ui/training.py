@@ -26,6 +26,7 @@ _SPACING = 1.04
 def start_training() -> None:
     """Train on the data and settings as they are now."""
     session = get_session()
+    session.apply_corrections()
     if (inputs := session.inputs) is not None:
         # The cut-off rule is applied afterwards, so that one which cannot be met costs no model.
         # The bootstrap is asked for anew, as it would make every run 200 times as long.
@@ -124,6 +125,7 @@ def _list_run(session: Session, inputs: Inputs | None, ending: Status, curve: Cu
 
 def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
     from logit_lab.modelling.scoring import missing_columns
+    from logit_lab.reporting.review import accuracy_change
     from logit_lab.reporting.saved import with_run
 
     last, outcome = session.last_model, analysis.model.outcome
@@ -146,6 +148,7 @@ def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
     if is_other_data:
         session.last_used.pop(Capacity, None)
     session.change(cutoff=analysis.recipe.cutoff, bootstrap=0)
+    session.review_gain = accuracy_change(session.analysis, analysis)
     session.analysis, session.trained_on = analysis, inputs
     session.opened, session.spare = None, session.opened or session.spare
     session.cache, session.carried, session.replaced = {}, None, None

@@ -77,7 +77,7 @@ def test_a_saved_cutoff_classifies_every_row_in_order(run, samples, tmp_path):
     rows = list(csv.DictReader(io.StringIO(output)))
     assert status == 0
     assert [row["customer_id"] for row in rows] == [f"C{i:05}" for i in range(2001, 2201)]
-    assert list(rows[0])[-3:] == ["predicted", "probability", "notes"]
+    assert list(rows[0])[-4:] == ["predicted", "probability", "notes", "confidence"]
     assert all((row["predicted"] == "Yes") == (float(row["probability"]) >= 0.2) for row in rows)
 
 

@@ -1,12 +1,16 @@
 """Scored rows as one table, and that table as a CSV or Excel file."""
 
+from collections.abc import Container
+
 import numpy as np
 import pyarrow as pa
 
 from logit_lab.columns.parsing import quantities
+from logit_lab.evaluation.confidence import confidence_of
 from logit_lab.modelling.card import Card
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
+from logit_lab.reading import Table
 from logit_lab.reading.arrow import from_numpy, strings
 from logit_lab.reporting.exports.rows_csv import predictions_csv
 from logit_lab.reporting.exports.rows_xlsx import DATE_ORDER, DECIMAL_MARK, KIND, predictions_xlsx
@@ -15,10 +19,13 @@ from logit_lab.reporting.reasons import top_reasons
 __all__ = ["prediction_table", "predictions_csv", "predictions_xlsx"]
 
 
-def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False) -> pa.Table:
+def prediction_table(
+    scored: Scored, ranked: bool = False, reasons: bool = False, least: float | None = None
+) -> pa.Table:
     """One row for each input row: its cells as typed, then what the model says of it.
 
-    With `ranked`, the likeliest come first, or with three or more classes the surest.
+    With `ranked`, the likeliest come first, or with three or more classes the surest. Given
+    `least`, a column marks the rows whose confidence is lower.
     """
     classes, probabilities = scored.model.outcome.classes, scored.probabilities
     results = {"predicted": strings(classes).take(from_numpy(scored.predicted))}
@@ -32,18 +39,16 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
     if reasons:
         results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
     results["notes"] = strings(scored.notes.tolist())
+    confidence = confidence_of(probabilities, scored.predicted)
+    if least is not None:
+        results["to_check"] = strings(["no", "yes"]).take(from_numpy(1 * (confidence < least)))
+    results["confidence"] = from_numpy(confidence)
 
     numbered = scored.given.sparse is not None  # an svmlight line has no ID to be known by
     ours = {*results, *(("rank", "row") if ranked else ("row",) * numbered)}
-    typed, fields, about = [], [], _metadata(scored)
-    for name, cells in scored.given.columns.items():
-        title = name
-        while title in ours or (title != name and title in scored.given.columns):
-            title += " (input)"
-        typed.append(cells.text())
-        fields.append(pa.field(title, pa.string(), metadata=about[name]))
-    fields += [pa.field(name, column.type) for name, column in results.items()]
-    table = pa.Table.from_arrays([*typed, *results.values()], schema=pa.schema(fields))
+    table = typed_cells(scored, scored.given, ours)
+    for name, column in results.items():
+        table = table.append_column(name, column)
     if not ranked:
         return (
             table.add_column(0, "row", from_numpy(scored.given.row_numbers)) if numbered else table
@@ -52,6 +57,18 @@ def prediction_table(scored: Scored, ranked: bool = False, reasons: bool = False
     table = table.take(from_numpy(order))
     table = table.add_column(0, "row", from_numpy(scored.given.row_numbers[order]))
     return table.add_column(0, "rank", from_numpy(np.arange(len(order)) + 1))
+
+
+def typed_cells(scored: Scored, table: Table, taken: Container[str]) -> pa.Table:
+    """The cells of a table with the scored one's columns, under headings that are not `taken`."""
+    typed, fields, about = [], [], _metadata(scored)
+    for name, cells in table.columns.items():
+        title = name
+        while title in taken or (title != name and title in table.columns):
+            title += " (input)"
+        typed.append(cells.text())
+        fields.append(pa.field(title, pa.string(), metadata=about[name]))
+    return pa.Table.from_arrays(typed, schema=pa.schema(fields))
 
 
 def _metadata(scored: Scored) -> dict[str, dict[bytes, str]]:

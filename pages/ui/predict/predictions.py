@@ -1,6 +1,6 @@
 """A scored file on the Predict page: its downloads, its first rows, and how the model did."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from logit_lab.evaluation.confidence import confidence_of
 from logit_lab.evaluation.decision import tuned_cutoff
 from logit_lab.evaluation.file_checks import file_findings
 from logit_lab.evaluation.thresholds import ThresholdTable
@@ -19,8 +20,10 @@ from logit_lab.reporting.exports.predictions import prediction_table
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.exports.rows_csv import predictions_csv
 from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
+from logit_lab.reporting.review import telling_columns
 from logit_lab.storage.project import NewRows
-from pages.ui.session import memoize
+from pages.ui.predict.confidence import ask_for_accuracy, least_confidence
+from pages.ui.session import get_session, memoize
 from pages.ui.show import (
     show_findings,
     show_heading,
@@ -59,12 +62,25 @@ def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> 
                 width=260,
                 **choice("room", room),
             )
+        # The held-out rows are those of the trained model, at its own cut-off.
+        analysis = None if get_session().opened or room else get_session().current
+        if analysis:
+            ask_for_accuracy()
+    least, level = least_confidence(analysis.decision) if analysis else (None, "")
     flagged = memoize("flagged", _limit_flagged, scored, room)
     with summary:
         show_text(_counts_sentence(flagged))
         show_findings(memoize("new-findings", file_findings, scored))
-    _downloads(flagged, ranked, reasons, own_names)
-    preview = memoize("preview", _preview, flagged, ranked, reasons)
+    if least is not None:
+        marked = int((confidence_of(scored.probabilities, scored.predicted) < least).sum())
+        first = " The least sure are shown first." * (not ranked)
+        show_text(f"{level} Marked here for a look: {counted(marked, 'row')}.{first}")
+    listing = partial(prediction_table, ranked=ranked, reasons=reasons, least=least)
+    _downloads(flagged, listing, own_names)
+    preview = memoize("preview", _preview, flagged, ranked, reasons, least)
+    chances = [f"probability_{label}" for label in scored.model.outcome.classes]
+    if chances[0] in preview and not st.toggle("Show each class's probability"):
+        preview = preview.drop(columns=chances)
     show_rows(preview.rename(columns=own_names), table.n_rows, hide_index=True)
     show_proof(scored, rows)
 
@@ -91,9 +107,11 @@ def _counts_sentence(scored: Scored) -> str:
     )
 
 
-def _downloads(scored: Scored, ranked: bool, reasons: bool, own_names: Mapping[str, str]) -> None:
+def _downloads(
+    scored: Scored, listing: Callable[[Scored], Any], own_names: Mapping[str, str]
+) -> None:
     def rows() -> Any:
-        table = prediction_table(scored, ranked, reasons)
+        table = listing(scored)
         return table.rename_columns([own_names.get(name, name) for name in table.column_names])
 
     name = f"{PurePath(scored.table.name).stem}-predictions"
@@ -105,10 +123,16 @@ def _downloads(scored: Scored, ranked: bool, reasons: bool, own_names: Mapping[s
             download("Download for Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(rows()))
 
 
-def _preview(scored: Scored, ranked: bool, reasons: bool) -> Any:
-    """The first rows of the download, with the model's answers in front where they can be seen."""
+def _preview(scored: Scored, ranked: bool, reasons: bool, least: float | None) -> Any:
+    """The first rows, with any text and the model's answers in front where they can be seen."""
     rows = scored.ranking if ranked else np.arange(scored.encoded.n)
-    frame = prediction_table(scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons).to_pandas()
+    if least is not None and not ranked:
+        rows = np.argsort(confidence_of(scored.probabilities, scored.predicted), kind="stable")
+    frame = prediction_table(scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons, least).to_pandas()
     first, names = list(frame).index("predicted"), list(frame)
-    lead = 3 if ranked else 1
-    return frame[[*names[:lead], *names[first:], *names[lead:first]]].round(3)
+    texts = [
+        name for name in telling_columns(scored.model, scored.given)[0] if name in names[:first]
+    ]
+    lead = names[: 2 * ranked + (not texts)]
+    front = [*lead, *texts, "predicted", "confidence", *names[first:][-2:-1] * (least is not None)]
+    return frame[list(dict.fromkeys([*front, *names[first:], *names]))].round(3)

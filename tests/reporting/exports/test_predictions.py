@@ -43,7 +43,7 @@ def xlsx_rows(table):
 def test_rows_keep_their_order_and_cells(analyses):
     scored = scored_of(analyses["curved"])
     table = prediction_table(scored).to_pydict()
-    assert list(table) == [*scored.table.columns, "predicted", "probability", "notes"]
+    assert list(table) == [*scored.table.columns, "predicted", "probability", "notes", "confidence"]
     assert table["=x"] == scored.table.columns["=x"].text().to_pylist()
     assert table["probability"] == scored.probabilities[:, 1].tolist()
     assert table["predicted"] == ["=2+2" if p >= 0.3 else "-1" for p in table["probability"]]

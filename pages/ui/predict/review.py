@@ -1,0 +1,152 @@
+"""Review: label the least sure rows, mend doubted labels, and train again."""
+
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from logit_lab.analysis import Analysis
+from logit_lab.findings import counted, quoted
+from logit_lab.modelling.corrections import can_correct, with_label
+from logit_lab.reporting import review
+from logit_lab.reporting.exports.reports import REPORTS
+from logit_lab.reporting.exports.rows_csv import predictions_csv
+from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
+from pages.ui.predict.confidence import ask_for_accuracy, least_confidence
+from pages.ui.session import get_session, guarded, memoize, weak_callback
+from pages.ui.show import button, show_caption, show_heading, show_text
+from pages.ui.training import start_training
+from pages.ui.widgets import download
+
+TAB = "Review labels"
+_LABEL, _UNDONE = "Your label", "labels-undone"
+
+
+def show_review(analysis: Analysis) -> None:
+    """Draw the two lists of rows, and what can be done with the labels given."""
+    outcome = analysis.model.outcome
+    editable = can_correct(outcome, analysis.table)
+    if editable:
+        _show_actions(analysis)
+    else:
+        show_caption(f"{quoted(outcome.name)} is worked out from the file, so edit it there.")
+    if scored := memoize("review-blanks", review.scored_blanks, analysis):
+        show_heading("The least sure rows")
+        show_text(
+            f"Of the {counted(scored.encoded.n, 'row')} with no {quoted(outcome.name)}, the model "
+            "is least sure of these. Label some, then train again."
+        )
+        _show_list("unsure", analysis, review.least_sure(scored, _length("unsure")), editable)
+    doubted = memoize("review-doubted", review.most_disputed, analysis, _length("doubted"))
+    show_heading("Labels that the model doubts")
+    if doubted.n_rows:
+        show_text(
+            f"It contradicts {counted(doubted.n_rows, 'held-out row')}, these most confidently. "
+            "Such a label is often a slip."
+            + " They are in the test file, so mend them there."
+            * (analysis.test is not None)
+        )
+        _show_list("doubted", analysis, doubted, editable and analysis.test is None)
+    else:
+        show_text("It agrees with the label of every held-out row.")
+    if editable:
+        _show_sheet(analysis)
+
+
+def _length(name: str) -> int:
+    return review.BATCH_ROWS * get_session().widgets.get(("review", name), 1)
+
+
+def _show_actions(analysis: Analysis) -> None:
+    session = get_session()
+    assert session.data is not None
+    given, learned = session.labels_given, session.data.corrections
+    if learned:
+        show_text(
+            review.gain_sentence(session.review_gain, analysis.decision.evaluation.n, len(learned))
+        )
+        st.caption(
+            "The model chose the rows that you saw, so they are no fair test. It is scored only on "
+            "rows that your file labels, by the file's labels."
+        )
+
+    def undo(n_kept: int) -> None:
+        session.labels_given = session.labels_given[:n_kept]
+        session.widgets[_UNDONE] = session.widgets.get(_UNDONE, 0) + 1
+
+    with st.container(horizontal=True):
+        label = f"Train again with {counted(len(given), 'label')} of yours"
+        is_new = set(given) != set(learned)
+        button(
+            label if is_new else "Train again", start_training, type="primary", disabled=not is_new
+        )
+        if given:
+            last = f"Undo {quoted(given[-1].label)} in row {given[-1].row}"
+            button(last, undo, args=[-1], icon=":material/undo:")
+        if len(given) > 1:
+            with st.popover("Undo all"):
+                button(f"Remove all {len(given):,} labels of yours", undo, args=[0])
+
+
+def _show_list(name: str, analysis: Analysis, rows: review.ReviewRows, editable: bool) -> None:
+    session, column = get_session(), analysis.model.outcome.name
+    numbers, cells = rows.table.row_numbers.tolist(), rows.table.columns
+    given = {each.row: each.label for each in session.labels_given if each.column == column}
+    own: dict[str, Any] = {"In your file": rows.filed} if rows.filed else {}
+    own |= {"Predicted": rows.predicted, "Confidence": 100 * rows.confidence}
+    if editable:
+        own[_LABEL] = pd.array([given.get(number) for number in numbers], "string")
+    texts, rest = review.telling_columns(analysis.model, rows.table)
+    # A file's own headings may be any of ours, so its columns are keyed by position.
+    keys = {heading: f"cells-{i}" for i, heading in enumerate([*texts, *rest])}
+    before, after = ({keys[x]: cells[x].text().to_pylist() for x in xs} for xs in (texts, rest))
+    frame = pd.DataFrame(before | own | after, pd.Index(numbers, name="Row"))
+    config: dict[str, Any] = {
+        key: st.column_config.TextColumn(heading, width=400 if heading in texts else None)
+        for heading, key in keys.items()
+    }
+    config["Confidence"] = st.column_config.NumberColumn(format="%.0f%%")
+    if editable:
+        choices = memoize("review-choices", review.label_choices, analysis)
+        config[_LABEL] = st.column_config.SelectboxColumn(options=choices, width=170)
+    run = session.runs[-1].number if session.runs else 0
+    key = f"review-{name}-{analysis.table.digest[:8]}-{run}-{session.widgets.get(_UNDONE, 0)}"
+
+    def take() -> None:
+        for position, edit in st.session_state[key]["edited_rows"].items():
+            row, label = numbers[int(position)], edit.get(_LABEL)
+            if label != given.get(row):
+                session.labels_given = with_label(session.labels_given, column, row, label)
+
+    st.container(key=f"preview-{name}").data_editor(
+        frame,
+        key=key,
+        on_change=guarded(weak_callback(f"review-{name}", take)),
+        column_config=config,
+        disabled=[title for title in ("_index", *frame) if title != _LABEL],
+        placeholder="",
+    )
+    if len(numbers) < rows.n_rows:
+        more = {("review", name): 2 * _length(name) // review.BATCH_ROWS}
+        button("Show more rows", session.widgets.update, args=[more], key=f"more-{name}")
+
+
+def _show_sheet(analysis: Analysis) -> None:
+    show_heading("Your sheet, with every row labelled")
+    show_text("Blanks get the model's label, and a new column says where each label came from.")
+    ask_for_accuracy()
+    least, sentence = least_confidence(analysis.decision)
+    show_text(sentence)
+    given, name = get_session().labels_given, f"{PurePath(analysis.table.name).stem}-labelled"
+
+    def sheet() -> Any:
+        return review.labelled_sheet(analysis, given, least)
+
+    with st.container(horizontal=True):
+        download(
+            "Download the sheet", f"{name}.csv", "text/csv", lambda: predictions_csv(sheet(), True)
+        )
+        if analysis.table.n_rows <= MAX_ROWS:
+            mime = REPORTS[".xlsx"].mime
+            download("For Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(sheet()))
