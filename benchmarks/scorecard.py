@@ -33,7 +33,7 @@ TABLES = {
     "telco_churn.csv": Recipe(target="Churn"),
     "rotterdam_3y.csv": Recipe(target="event"),
     "adult.data": Recipe(),
-    "ClientesBanco.csv": Recipe(),
+    "ClientesBanco.csv": Recipe(target="Categoria"),
     "titanic_train.csv": Recipe(target="Survived"),
     "bankloan.xls": Recipe(target="x9"),
     "gbsg_3y.csv": Recipe(target="event"),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from logit_lab.features.bands import StepFunction
 from logit_lab.features.encoders import CategoryEncoder
 from logit_lab.features.terms import Spline
 from logit_lab.inference.interpretation import Interpretation
@@ -34,8 +35,9 @@ def compared_values(fitted: Interpretation, column: str) -> np.ndarray:
         merits = gaps * np.sqrt(np.array(input.shares)[levels.values])
         return levels.values[[0, int(merits.argmax())]]
     splines = fitted.encoder.terms_of(Spline, column)
-    low, high = usual_range(fitted, column) if splines else tail_values(fitted, column)
-    if not splines and len(fitted.logits) == 1 and not fitted.partners(column):
+    may_turn = splines or fitted.encoder.terms_of(StepFunction, column)
+    low, high = usual_range(fitted, column) if may_turn else tail_values(fitted, column)
+    if not may_turn and len(fitted.logits) == 1 and not fitted.partners(column):
         return np.array([low, high])
     # A straight term can turn too: that of a middle class, or an average over an interaction.
     values = np.unique(fitted.sample.encoded.values[column].clip(low, high))
@@ -71,9 +73,9 @@ def courses(found: Profile, is_ordinal: bool = False) -> list[Course]:
     return [Course(label, turning_points(found.probabilities[:, label])) for label in ranked]
 
 
-def turning_points(curve: np.ndarray) -> list[int]:
-    """The ends, and each peak or trough that the curve comes to and leaves by a real swing."""
-    least, stops = LEAST_SWING * np.ptp(curve), [0]
+def turning_points(curve: np.ndarray, least: float | None = None) -> list[int]:
+    """The ends, and each peak or trough that the curve comes to and leaves by `least` or more."""
+    least, stops = least or LEAST_SWING * np.ptp(curve), [0]
     direction, extreme = 0.0, 0
     for i, height in enumerate(curve if least > 1e-12 else []):
         if not direction:

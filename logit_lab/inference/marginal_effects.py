@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from logit_lab.features.bands import StepFunction
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows
@@ -45,6 +46,8 @@ def values_to_show(fitted: Interpretation, column: str) -> np.ndarray:
     if len(distinct) <= FEW_VALUES:
         return distinct
     knots = [knot for term in terms if isinstance(term, Spline) for knot in term.knots]
+    for steps in fitted.encoder.terms_of(StepFunction, column):
+        knots += [*steps.edges, *np.nextafter(steps.edges, -np.inf)]
     return np.unique(np.r_[np.linspace(low, high, _POINTS), knots].clip(low, high))
 
 

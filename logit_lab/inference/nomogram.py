@@ -1,24 +1,27 @@
 """A nomogram's scales: each column's values, placed by the points that they add."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from logit_lab.columns.typed import in_words
 from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.terms import BLANK, Linear, MissingIndicator, OneHot, Spline
 from logit_lab.inference.comparisons import turning_points
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.marginal_effects import usual_range
+from logit_lab.modelling.banding import round_edges
 from logit_lab.modelling.model import Model
 
 MOST_COLUMNS = 12
 MOST_LEVELS = 12
 FULL_SCALE = 100
 _MOST_TICKS = 12
-_GRID = 200
+# In points. A smaller turn is within the width of a label.
+_LEAST_TURN = 2.5
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Scale:
     column: str
     labels: list[str]
     points: np.ndarray
-    is_number: bool = False
+    oddness: np.ndarray | None = None  # of a number's ticks: the roundest are the last to go
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,10 @@ def nomogram(fitted: Interpretation) -> Nomogram | None:
     if not unit > 1e-12:
         return None
     scales = [
-        Scale(scale.column, scale.labels, (scale.points - all_its.min()) / unit, scale.is_number)
+        leg
         for own, all_its in zip(columns, ends, strict=True)
         for scale in own
+        for leg in _legs(replace(scale, points=(scale.points - all_its.min()) / unit))
     ]
     intercept = model.scores(case)[0, 0] + sum(own.min() for own in ends)
     return Nomogram(scales, float(unit), float(intercept), float(sum(map(np.ptp, ends)) / unit))
@@ -83,27 +87,35 @@ def _scales(fitted: Interpretation, case: EncodedRows, name: str) -> list[Scale]
     if isinstance(input, CategoryEncoder):
         return [Scale(name, list(input.levels), effect(np.arange(len(input.levels))))]
     assert isinstance(input, NumberEncoder)
-    ticks = _ticks(fitted, input)
-    grid = np.union1d(ticks, np.linspace(ticks[0], ticks[-1], _GRID))
-    # A leg ends at the tick nearest to its turn, so that every label stays a round number.
-    turns = np.abs(ticks[:, None] - grid[turning_points(effect(grid))]).argmin(axis=0)
-    legs = [ticks[start : stop + 1] for start, stop in pairwise(np.unique(turns))] or [ticks]
-    scales = [Scale(name, [*map(input.show, leg)], effect(leg), True) for leg in legs]
+    ticks, oddness = _ticks(fitted, input)
+    labels = [input.show(x) if input.kind == "date" else in_words(x, input.format) for x in ticks]
+    scales = [Scale(name, labels, effect(ticks), oddness)]
     if marker := fitted.encoder.spans.get(MissingIndicator(name)):
         scales.append(Scale(name, [BLANK], model.coefficients[marker, 0]))
     return scales
 
 
-def _ticks(fitted: Interpretation, input: NumberEncoder) -> np.ndarray:
-    """Round values over the usual range, within the training range."""
+def _legs(scale: Scale) -> list[Scale]:
+    if scale.oddness is None:
+        return [scale]
+    legs = (slice(a, b + 1) for a, b in pairwise(turning_points(scale.points, _LEAST_TURN)))
+    return [Scale(scale.column, scale.labels[x], scale.points[x], scale.oddness[x]) for x in legs]
+
+
+def _ticks(fitted: Interpretation, input: NumberEncoder) -> tuple[np.ndarray, np.ndarray]:
+    """Round values over the usual range, and their oddness. A curve gets more where rows crowd."""
     low, high = usual_range(fitted, input.name)
-    values = np.unique(np.r_[low, high, fitted.sample.encoded.values[input.name].clip(low, high)])
+    usual = fitted.sample.encoded.values[input.name].clip(low, high)
+    values = np.unique(np.r_[low, high, usual])
     if len(values) <= _MOST_TICKS:
-        return values
+        return values, np.zeros(len(values))
     step = round_step((high - low) / _MOST_TICKS)
     step = step if (values % 1).any() else max(step, 1)
-    ticks = np.arange(math.floor(low / step), math.ceil(high / step) + 1) * step
-    return np.unique(ticks.clip(input.low, input.high))
+    even = np.arange(math.floor(low / step), math.ceil(high / step) + 1) * step
+    ticks = dict.fromkeys((float(f"{x:.12g}") for x in even.clip(input.low, input.high)), -1.0)
+    if fitted.encoder.terms_of(Spline, input.name):
+        ticks = dict(zip(*round_edges(usual), strict=True)) | ticks
+    return np.array(sorted(ticks)), np.array([ticks[x] for x in sorted(ticks)])
 
 
 def round_step(least: float) -> float:

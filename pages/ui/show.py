@@ -64,7 +64,7 @@ def show_grid(grid: Grid, titled: bool = True, height: Any = None) -> None:
 def show_table(grid: Grid) -> None:
     """Draw a short table whose cells wrap, so that a phone shows every column."""
     cells = {escape_markdown(k): [*map(escape_markdown, v)] for k, v in grid.texts().items()}
-    if len(next(iter(cells.values()))) > _MOST_TABLE_ROWS:
+    if len(next(iter(cells.values()))) > _MOST_TABLE_ROWS and not grid.is_whole:
         return show_grid(grid, height=280)
     with st.container(key=f"numbers-{_slug(grid.title)}" if grid.formats else None, gap="xsmall"):
         show_heading(grid.title)

@@ -106,8 +106,8 @@ def _column_rows(scale: Scale) -> Iterator[_Row]:
     """A number's crowded ticks are dropped. Levels all show, on more lines if need be."""
     points, labels, last = scale.points.tolist(), scale.labels, len(scale.labels) - 1
     ends = min(points), max(points)
-    if scale.is_number:
-        order = list(dict.fromkeys([0, last, *range(last)]))
+    if scale.oddness is not None:
+        order = list(dict.fromkeys([0, last, *np.argsort(scale.oddness, kind="stable").tolist()]))
         points, labels = [points[i] for i in order], [labels[i] for i in order]
         both_ends, inner = (
             _placed(points[:2], labels[:2], (-1, 1))[0],

@@ -23,7 +23,7 @@ from logit_lab.reporting.figures.nomogram import nomogram_chart
 from logit_lab.reporting.simplicity import card_notes, curve_sentence, simplicity_sentences
 from pages.ui.job_queue import LARGE_CELLS, QueueSlot
 from pages.ui.session import get_session, memoize
-from pages.ui.show import button, show_caption, show_chart, show_grid, show_text
+from pages.ui.show import button, show_caption, show_chart, show_table, show_text
 from pages.ui.simple.settings import edit_card
 from pages.ui.training import start_training
 from pages.ui.widgets import download
@@ -31,6 +31,9 @@ from pages.ui.widgets import download
 Views = dict[str, Callable[[], object]]
 _REDRAW_SECONDS = 0.3
 _BYTES_PER_CELL = 20
+# On a phone the nomogram scrolls sideways, as its labels would overlap if it were squeezed.
+_SCROLLS = """<style>.st-key-chart-Nomogram {overflow-x: auto}
+.st-key-Nomogram {min-width: 720px}</style>"""
 
 
 def with_simple_tabs(analysis: Analysis, views: Mapping[str, Callable[[], object]]) -> Views:
@@ -50,6 +53,7 @@ def nomogram_tab(analysis: Analysis) -> Views:
 
     def show() -> None:
         if chart := memoize("nomogram", nomogram_chart, analysis.interpretation):
+            st.html(_SCROLLS)
             show_chart(chart, titled=False)
 
     return {"Nomogram": show} if has_nomogram(analysis.model) else {}
@@ -71,9 +75,9 @@ def show_card(model: Model, file: str, notes: list[str]) -> None:
     download("The card, to print", f"{PurePath(file).stem}-card.html", "text/html", page)
     left, right = st.columns([5, 2], gap="medium")
     with left:
-        show_grid(card_grid(card))
+        show_table(card_grid(card))
     with right:
-        show_grid(risk_grid(card))
+        show_table(risk_grid(card))
 
 
 def _show_own_card(analysis: Analysis, card: Card) -> None:
@@ -98,8 +102,9 @@ def _show_simpler(analysis: Analysis) -> None:
         show_text(sentence)
     with st.container(horizontal=True):
         if _can_have_points(analysis):
+            about = "Whole points to add up by hand, with no interactions"
             action = partial(_retrain, shape="points", interactions=())
-            button("Turn it into a points score", action, help="Whole points to add up by hand")
+            button("Turn it into a points score", action, help=about)
         if analysis.cost:
             shape = "auto" if analysis.model.points else analysis.recipe.shape
             button("Go back to the full model", partial(_retrain, shape=shape, max_columns=None))
