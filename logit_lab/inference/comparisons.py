@@ -35,7 +35,7 @@ def compared_values(fitted: Interpretation, column: str) -> np.ndarray:
         merits = gaps * np.sqrt(np.array(input.shares)[levels.values])
         return levels.values[[0, int(merits.argmax())]]
     splines = fitted.encoder.terms_of(Spline, column)
-    may_turn = splines or fitted.encoder.terms_of(StepFunction, column)
+    may_turn = bool(splines) or bool(fitted.encoder.terms_of(StepFunction, column))
     low, high = usual_range(fitted, column) if may_turn else tail_values(fitted, column)
     if not may_turn and len(fitted.logits) == 1 and not fitted.partners(column):
         return np.array([low, high])

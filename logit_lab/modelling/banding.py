@@ -14,7 +14,7 @@ _LEAST_SHARE, _ENOUGH_ROWS = 0.04, 150
 # Both are small, as the effects come smoothed: an edge need not prove itself again.
 _LEAST_GAIN, _LEAST_SHARE_GAINED = 0.1, 0.001
 # And what it must gain for each digit that it is less round than its neighbours.
-_SHARE_PER_DIGIT = 0.012
+_GAIN_PER_DIGIT, _SHARE_PER_DIGIT = 0.5, 0.012
 # An effect may turn only if holding it to one direction costs more deviance than this.
 _TURN_GAIN = 4.0
 
@@ -91,7 +91,7 @@ def best_cuts(
     gains = np.where(allowed, total**2 / np.where(allowed, weight, 1).clip(1e-300), -np.inf)
     whole = information @ effects**2
     price = max(_LEAST_GAIN, _LEAST_SHARE_GAINED * whole)
-    gains[1:-1] -= price + _SHARE_PER_DIGIT * whole * oddness[:, None]
+    gains[1:-1] -= price + max(_GAIN_PER_DIGIT, _SHARE_PER_DIGIT * whole) * oddness[:, None]
     best = gains[0]
     paths: list[list[int]] = [[] for _ in gains]
     for _ in range(most - 1):

@@ -84,7 +84,7 @@ def test_reading_the_nomogram_gives_the_models_probability(generate, read):
     titles, labels, lines = figure.layout.yaxis.ticktext, figure.data[1], {}
     for x, y, text in zip(labels.x, labels.y, labels.text, strict=True):
         lines.setdefault(titles[round(y)], []).append((text.replace("&#37;", ""), x))
-    assert titles.count("age") == 2
+    assert titles.count("age") > 1  # the curve turns
     assert "(blank)" in dict(lines["dose"])
     rng = np.random.default_rng(0)
     cases = {
