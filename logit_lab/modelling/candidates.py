@@ -41,8 +41,8 @@ _MIN_FACTOR_SHARE = 0.03
 # More curves than this, one for each level, cannot be read in one picture.
 _MOST_CURVE_LEVELS = 8
 _MARGIN_PIECES = 6
-# An interaction is told as a finding, so even a table's only pair must show this much.
-_LEAST_PAIR_BAR = 2.5
+# Even a table's only pair is tried in two ways, as a product and as a surface.
+_LEAST_PAIR_BAR = 1.7
 # Numbers in an interaction lose this share at each end, so that no stray row carries it.
 _CLIPPED_SHARE = 0.01
 # The log of the odds against adding anything. The candidates share the remaining prior chance.
@@ -51,7 +51,7 @@ FIRST_BAR = 1.0
 # part of it is spread evenly, for those, such as a U shape, that a straight term cannot see.
 _EVEN_SHARE = 0.25
 # The log Bayes factor for one more curve, once the table has proved not to be straight.
-FURTHER_CURVE_BAR = 0.5
+FURTHER_CURVE_BAR = 1.5
 # What a curve with no smoothing must show, beyond the smooth one.
 _ROUGH_BAR = 4.0
 # A surface gets the full test only if screening finds this share of what it must show.
@@ -202,7 +202,9 @@ class Candidates:
         return self._ends[name]
 
     def _surfaces(self, trial: TrialFit, sizes: Mapping[str, float], most: int) -> Bars:
-        found = {name: m for name in list(sizes)[:_MOST_MARGINS] if (m := self._margin(name))}
+        # Screening costs the square of the columns, once for each score.
+        n_columns = max(round(_MOST_MARGINS / np.sqrt(len(trial.intercepts))), 4)
+        found = {name: m for name in list(sizes)[:n_columns] if (m := self._margin(name))}
         margins = [margin for margin, _ in found.values()]
         bends = np.array([m.is_number and len(m.factors) > 1 for m in margins])
         allowed = (

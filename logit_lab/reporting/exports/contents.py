@@ -101,7 +101,8 @@ def build_report(analysis: Analysis) -> Report:
         "effects",
         "What drives the outcome",
         [text for text in (description.shape_sentence(model), explanation.passed_checks) if text],
-        points=[effect.sentence for effect in explanation.effects],
+        points=[effect.sentence for effect in explanation.effects]
+        + [pair.sentence for pair in explanation.pairs],
         grids=list(explanation.grids),
         equation=explanation.equation,
     )

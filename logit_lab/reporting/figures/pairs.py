@@ -52,6 +52,8 @@ def _lines(effect: PairEffect, chances: np.ndarray, title: str, top: float) -> A
     else:
         x, x_axis = style.positions(input, along), style.input_axis(input)
         mode = "lines+markers" if len(along) <= FEW_VALUES else "lines"
+        if len(along) <= FEW_VALUES and input.kind != "date":
+            x_axis["tickvals"] = along
     traces = []
     for place, value in enumerate(at):
         colour, symbol = style.class_colour(place), style.SYMBOLS[place % len(style.SYMBOLS)]

@@ -54,6 +54,10 @@ def model_settings(table: Table, plan: Plan) -> None:
         format_func=" × ".join,
         **_listed("interactions", pairs),
     )
+    chosen = plan.recipe.rising or plan.recipe.falling
+    if chosen or (plan.recipe.method != "none" and len(plan.outcome.classes) == 2):
+        left.multiselect("The chance only rises with", numbers, **_listed("rising", numbers))
+        right.multiselect("The chance only falls with", numbers, **_listed("falling", numbers))
     if plan.recipe.searches_terms:
         left.multiselect("Never give a curve to", numbers, **_listed("no_curves", numbers))
         right.multiselect("Keep out of interactions", names, **_listed("no_interactions", names))
