@@ -145,6 +145,13 @@ def test_shape_and_curves(fit, rows):
     assert len(terms(fit("--no-curves age"), "age")) == 1
 
 
+def test_rising_and_falling(fit, rows):
+    bent = rows.assign(y=(abs(rows.age - 50) + 3 * rows.y > 8).astype(int))
+    rising = [term["coefficient"] for term in terms(fit("--rising age", bent), "age")]
+    falling = [term["coefficient"] for term in terms(fit("--falling age", bent), "age")]
+    assert min(falling) < max(falling) == 0 == min(rising) < max(rising)
+
+
 def test_interactions(fit, rows):
     assert len(terms(fit(PLAIN + "--interactions age:dose"), "age × dose")) == 1
     crossed = rows.assign(y=((rows.age - 50) * (rows.dose - 5.5) + 8 * rows.y > 4).astype(int))
