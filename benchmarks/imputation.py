@@ -98,6 +98,7 @@ class Result:
 
     bias: np.ndarray
     coverage: np.ndarray
+    coverage_without_blanks: np.ndarray
 
 
 def with_blanks(frame: pd.DataFrame, rng: Random) -> pd.DataFrame:
@@ -127,21 +128,22 @@ def simulate(scenario: Scenario, repeats: int, imputations: int = 20) -> Result:
         frame = scenario.generate(rng, ROWS)
         imputing = replace(recipe, impute=imputations, seed=seed)
         value, error, low, high = slopes(with_blanks(frame, rng), imputing)
-        gaps.append(value - slopes(frame, recipe)[0])
+        whole = slopes(frame, recipe)
+        gaps.append(value - whole[0])
         errors.append(error)
-        covered.append((low <= truth) & (truth <= high))
-    return Result(np.mean(gaps, axis=0) / np.mean(errors, axis=0), np.mean(covered, axis=0))
+        covered.append((np.array([low, whole[2]]) <= truth) & (truth <= [high, whole[3]]))
+    return Result(np.mean(gaps, axis=0) / np.mean(errors, axis=0), *np.mean(covered, axis=0))
 
 
 def main() -> None:
-    repeats = int(sys.argv[1]) if sys.argv[1:] else 300
-    print(
-        "| Table | Largest bias, in standard errors | Coverage, mean | Lowest |\n|---|---|---|---|"
-    )
+    repeats = int(sys.argv[1]) if sys.argv[1:] else 400
+    print("| Table | Largest bias, in errors | Coverage | Lowest | Lowest with no blanks |")
+    print("|---|---|---|---|---|")
     for name, scenario in SCENARIOS.items():
         result = simulate(scenario, repeats, imputations=10)
         bias, coverage = np.abs(result.bias).max(), result.coverage
-        print(f"| {name} | {bias:.2f} | {coverage.mean():.1%} | {coverage.min():.1%} |", flush=True)
+        shares = coverage.mean(), coverage.min(), result.coverage_without_blanks.min()
+        print(f"| {name} | {bias:.2f} |", *(f"{share:.1%} |" for share in shares), flush=True)
 
 
 if __name__ == "__main__":

@@ -22,13 +22,16 @@ def variance_inflation(fitted: Interpretation) -> dict[str, tuple[float, int]]:
         indices = inference.places(fitted.indices_of(terms))
         if len(indices) and not isinstance(terms[0], SparseBlock):
             blocks[" × ".join(columns)] = indices[indices < inference.width] - 1
-    if inference.n_logits == 1 and not inference.unpenalised.separation:
+    ordinary = ~fitted.is_extreme
+    if inference.n_logits == 1 and not inference.unpenalised.separation and ordinary.all():
         slopes = slice(1, inference.width)
         matrix = (inference.optimum.root @ inference.optimum.root.T)[slopes, slopes]
     else:
-        # No one set of weights serves many classes, and separation distorts them.
-        gram = inference.regressors().design.gram(inference.data.row_weights)
+        # No one set of weights serves many classes, and separation or extreme rows distort them.
+        gram = inference.regressors().design.gram(inference.data.row_weights * ordinary)
         matrix = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:]) / gram[0, 0]
+        # A term that only the extreme rows hold overlaps with nothing.
+        matrix += np.diag(np.diag(matrix) <= 1e-12 * np.diag(gram)[1:]) * gram[0, 0]
     factors = generalised_vif(matrix, list(blocks.values()))
     return {name: (x, len(blocks[name])) for name, x in zip(blocks, factors, strict=True)}
 

@@ -8,7 +8,7 @@ from logit_lab.findings import Finding, counted, quoted
 from logit_lab.inference.coefficients import Inference
 from logit_lab.inference.collinearity import collinearity_findings
 from logit_lab.inference.estimability import estimability_findings
-from logit_lab.inference.influence import influence_findings
+from logit_lab.inference.influence import extreme_findings, influence_findings
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.linearity import linearity_findings
 from logit_lab.inference.pooling import PooledInference
@@ -30,7 +30,7 @@ def checks_for(fitted: Interpretation) -> dict[str, str]:
     }
     if not inference.unbounded.all():
         checks["not-straight"] = "links that bend"
-    if not inference.unbounded.all() and not fitted.is_ordinal:
+    if not (inference.unbounded.all() or fitted.is_ordinal or fitted.is_extreme.any()):
         checks["influential-rows"] = "influential rows"
     if fitted.proportional_odds:
         checks["not-proportional"] = "odds ratios that differ along the scale"
@@ -53,6 +53,7 @@ def _diagnose(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Findi
     yield from collinearity_findings(fitted)
     if "not-straight" in checks:
         yield from linearity_findings(fitted, inference)
+    yield from extreme_findings(fitted, row_numbers)
     if "influential-rows" in checks:
         single = inference.parts[0] if isinstance(inference, PooledInference) else inference
         yield from influence_findings(single, row_numbers)

@@ -6,8 +6,10 @@ import numpy as np
 
 from logit_core import family_for
 from logit_core.inference.information import quadratic_forms
-from logit_lab.findings import Finding, listed
+from logit_lab.features.encoders import NumberEncoder
+from logit_lab.findings import Finding, listed, quoted
 from logit_lab.inference.coefficients import Inference
+from logit_lab.inference.interpretation import Interpretation
 
 MOST_COOK = 0.5
 _INFLUENCE_CANDIDATES = 1_000
@@ -36,6 +38,28 @@ def cook_distances(inference: Inference) -> tuple[np.ndarray, np.ndarray]:
     # One Newton step from the fit without the row. The margin keeps a leverage of 1 finite.
     pulls = np.linalg.solve((1 + 1e-6) * np.eye(m) - curvatures @ forms, errors[rows, :, None])
     return rows, (pulls.transpose(0, 2, 1) @ forms @ pulls)[:, 0, 0] / optimum.theta.size
+
+
+def extreme_findings(fitted: Interpretation, row_numbers: np.ndarray) -> Iterator[Finding]:
+    """The rows with a number that lies beyond all proportion to the rest of its column."""
+    extreme, cells = fitted.is_extreme, []
+    if not extreme.any() or extreme.all():
+        return
+    for name, input in fitted.encoder.inputs.items():
+        if isinstance(input, NumberEncoder):
+            sizes = np.abs(fitted.encoded.values[name] - input.typical)
+            if sizes[extreme].max() > 10 * sizes[~extreme].max():
+                value = fitted.encoded.values[name][sizes.argmax()]
+                cells.append(f"{input.show(value)} in {quoted(name)}")
+    numbers = [*map(str, row_numbers[np.unique(fitted.training.data.rows[extreme])])]
+    if cells:
+        yield Finding(
+            "extreme-rows",
+            "warning",
+            f"{'Rows' if numbers[1:] else 'Row'} {listed(numbers)} {'lie' if numbers[1:] else 'lies'} "
+            f"far beyond all the others, with {listed(cells)}. So few rows can decide a column's "
+            "odds ratio. Correct the file, or name such a value as a code for missing.",
+        )
 
 
 def influence_findings(inference: Inference, row_numbers: np.ndarray) -> Iterator[Finding]:

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from logit_core import Settings, Status
-from logit_core.inference.information import redundant_columns
+from logit_core.inference.information import CentredDesign, redundant_columns
 from logit_core.inference.separation import find_separation
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.encoders import CategoryEncoder
+from logit_lab.features.encoders import CategoryEncoder, NumberEncoder
 from logit_lab.features.rows import EncodedRows
 from logit_lab.features.sample import sample_rows
-from logit_lab.features.terms import OneHot, Term
+from logit_lab.features.terms import Linear, OneHot, Term
 from logit_lab.inference.coefficients import INTERCEPT, Coefficient, Inference
 from logit_lab.inference.importance import importance
 from logit_lab.inference.ordinal import inference_for
@@ -221,6 +221,16 @@ class Interpretation:
         return PooledInference.of(
             [inference_for(partial(pooled.design, i), data, fit, robust) for i, fit in fits]
         )
+
+    @cached_property
+    def is_extreme(self) -> np.ndarray:
+        """Which rows hold a number so far out that it drowns the rest of its column."""
+        inputs = self.encoder.inputs
+        names = [name for name, input in inputs.items() if isinstance(input, NumberEncoder)]
+        if not names:
+            return np.zeros(self.encoded.n, bool)
+        numbers = Encoder(inputs, map(Linear, names)).design(self.encoded)
+        return np.asarray(CentredDesign.of(numbers).row_sizes > 1)
 
     @cached_property
     def complete_rows(self) -> Inference | None:

@@ -29,22 +29,23 @@ _BEND_WORK = 1e9
 def linearity_tests(fitted: Interpretation, inference: Inference) -> tuple[dict[str, Test], int]:
     """For each straight number, the score test of giving it a curve; and the rows that it used."""
     data, inputs, m = inference.data, fitted.encoder.inputs, inference.n_logits
+    ordinary = ~fitted.is_extreme
     curves = [
         curve
         for name, input in inputs.items()
         if isinstance(input, NumberEncoder)
         and Linear(name) in fitted.encoder.spans
         and not fitted.is_redundant(fitted.encoder.spans[Linear(name)].start)
-        and (curve := input.spline(fitted.encoded.values[name], UNPENALISED_PIECES))
+        and (curve := input.spline(fitted.encoded.values[name][ordinary], UNPENALISED_PIECES))
     ]
     if not curves:
         return {}, 0
     # Sampling by class keeps the rare ones, and only multiplies each class's odds.
     size = np.clip(_BEND_WORK / (m * (inference.width + 2 * len(curves))) ** 2, 2_000, _BEND_ROWS)
-    kept = np.minimum(size / data.n_classes / np.bincount(data.labels), 1) ** (data.n > size)
+    kept = np.minimum(size / data.n_classes / np.bincount(data.labels), 1) ** int(data.n > size)
     if fitted.is_ordinal:  # cumulative odds would not survive it
         kept = np.full(data.n_classes, min(size / data.n, 1))
-    rows = np.flatnonzero(np.random.default_rng(0).random(data.n) < kept[data.labels])
+    rows = np.flatnonzero(ordinary & (np.random.default_rng(0).random(data.n) < kept[data.labels]))
     encoded, weights = fitted.encoded.take(rows), data.row_weights[rows]
     chances = fitted.model.probabilities(encoded) * kept
     chances /= chances.sum(axis=1, keepdims=True)

@@ -122,6 +122,8 @@ class _Chain:
         groups = data.rows if data.groups is None and recipe.trials else data.groups
         self.groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
         self.variables: dict[str, _Variable] = {}
+        # Under an interaction, one column's mean given the outcome bends with the other.
+        bent = {*recipe.curves, *(name for pair in recipe.interactions for name in pair)}
         for name, column in data.columns.items():
             if isinstance(column, Numbers | Labels):
                 blank = data.missing.get(name, none)
@@ -130,7 +132,7 @@ class _Chain:
                         f"{quoted(name)} has too few values to fill in its blanks from.",
                         Fix(f"Leave out {quoted(name)}", {"ignore": (name,)}),
                     )
-                curved = name in recipe.curves or recipe.shape == "curved"
+                curved = name in bent or recipe.shape == "curved"
                 is_number = isinstance(column, Numbers)
                 self.variables[name] = _Variable(_cells(column), blank, is_number, curved)
         outcome = _Variable(data.labels, none, False, False)
@@ -199,10 +201,10 @@ class _Equation:
             return
         self.method = "predictive mean matching"
         self.response = (self.values - self.values.mean()) / (self.values.std() or 1.0)
-        # A curve lies in the shape of each class's values, which a model of their mean misses.
+        # Donors share the blank's class: a model of the mean misses each class's spread and shape.
         labels = chain.data.labels
         sizes = np.bincount(labels[~variable.blank], minlength=chain.data.n_classes)
-        if variable.curved and self.groups is None and sizes.min() >= _FEWEST_IN_STRATUM:
+        if self.groups is None and sizes.min() >= _FEWEST_IN_STRATUM:
             self.strata = labels[self.known], labels[self.blank]
 
     def draw(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -313,6 +313,12 @@ def _counted_outcome(table: Table, format: ColumnFormat, recipe: Recipe) -> Outc
     if recipe.trials == format.name:
         message = f"{quoted(format.name)} cannot count both the events and the trials."
         raise InputError(message, Fix("Drop the trials", {"trials": None}))
+    of_classes = dict.fromkeys(("positive", "split_at", "ordered", "at_least"), None)
+    if recipe.classes or any(getattr(recipe, name) is not None for name in of_classes):
+        raise InputError(
+            f"{quoted(format.name)} counts events, so it has no classes to choose, order or split.",
+            Fix("Drop those settings", {**of_classes, "classes": ()}),
+        )
     trials = profile_columns(table, recipe.formats)[recipe.trials or ""].format
     # A count of 99 or 999 is a count.
     events, trials = (replace(f, kind="number", sentinels=()) for f in (format, trials))

@@ -118,6 +118,8 @@ def propose_trials(table: Table, target: str, profiles: Mapping[str, Profile]) -
         reaches = (hits / np.maximum(totals, 1)).max() > 0.2
         # Counts that run from none to all show their ceiling, though small ones rise less with it.
         least = 0.4 if (hits == totals).any() and not hits.min() else 0.7
-        if (is_named and (is_count or rise == 1)) or (is_count and reaches and rise > least):
+        if (is_named and (rise == 1 or (is_count and rise > 0.2))) or (
+            is_count and reaches and rise > least
+        ):
             merits[name] = is_named + rise
     return max(merits, key=merits.__getitem__, default=None)

@@ -9,7 +9,7 @@ import numpy as np
 from logit_lab.columns.typed import in_words
 from logit_lab.features.encoders import CategoryEncoder, ChoicesEncoder
 from logit_lab.features.factors import Clip
-from logit_lab.features.sample import spread
+from logit_lab.features.sample import sampled, spread
 from logit_lab.features.terms import (
     Linear,
     OneHot,
@@ -36,6 +36,7 @@ from logit_lab.reporting.level_order import level_ranks
 # For a penalised model, which may have thousands. Any other is shown whole.
 _MOST_LINES = 400
 _MOST_LEVELS = 40
+_HEAVY_TAIL = 20
 _PERIODS = {365.25: "year", 30.0: "30 days", 7.0: "week", 1.0: "day"}
 
 
@@ -114,7 +115,13 @@ def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
 
 
 def _readable_step(fitted: Interpretation, column: str, is_date: bool) -> float:
-    size = spread(fitted.encoded.values[column])
+    values = sampled(fitted.encoded.values[column])
+    # A few huge values must not set the step for all the rest.
+    size, quartiles = (
+        spread(fitted.encoded.values[column]),
+        np.ptp(np.quantile(values, [0.25, 0.75])),
+    )
+    size = float(quartiles) if 0 < _HEAVY_TAIL * quartiles < size else size
     if is_date:
         return next((days for days in _PERIODS if days <= 2 * size), 1.0)
     if size >= 50:
