@@ -52,13 +52,14 @@ def extreme_findings(fitted: Interpretation, row_numbers: np.ndarray) -> Iterato
                 value = fitted.encoded.values[name][sizes.argmax()]
                 cells.append(f"{input.show(value)} in {quoted(name)}")
     numbers = [*map(str, row_numbers[np.unique(fitted.training.data.rows[extreme])])]
+    lie = "Rows {} lie" if numbers[1:] else "Row {} lies"
     if cells:
         yield Finding(
             "extreme-rows",
             "warning",
-            f"{'Rows' if numbers[1:] else 'Row'} {listed(numbers)} {'lie' if numbers[1:] else 'lies'} "
-            f"far beyond all the others, with {listed(cells)}. So few rows can decide a column's "
-            "odds ratio. Correct the file, or name such a value as a code for missing.",
+            f"{lie.format(listed(numbers))} far beyond all the others, with {listed(cells)}. So "
+            "few rows can decide a column's odds ratio. Correct the file, or name such a value as "
+            "a code for missing.",
         )
 
 

@@ -1,7 +1,6 @@
-"""Which column is predicted, what its classes are, and which of them counts as a "yes"."""
+"""What the outcome's classes are, their order, and which of them counts as a "yes"."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,14 +10,12 @@ from logit_lab.columns import (
     ColumnFormat,
     Labels,
     Numbers,
-    Profile,
     find_label,
     match_labels,
     parse,
     profile_column,
     profile_columns,
 )
-from logit_lab.columns.headings import heading_words
 from logit_lab.columns.parsed import as_labels, as_numbers, blanks, tally
 from logit_lab.columns.parsing import column_of
 from logit_lab.findings import Finding, Fix, InputError, counted, listed, quoted
@@ -29,16 +26,9 @@ from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.trials import propose_trials, read_counts
 from logit_lab.reading import Table
 
-# A whole heading that names an outcome, and words that do so anywhere in one.
-_OUTCOME_NAME = re.compile(r"y|class|label|result|response|event|species|diagnosis")
-_OUTCOME_WORD = re.compile(
-    r"\b(is|has)?(target|outcome|churn|surviv|default|fraud|spam|(re)?admit|approved|converted"
-    r"|purchased|attrition|died|death)"
-)
-_MOST_PROPOSED_CLASSES = 20
 _MOST_CODES = 30
-_YES = {"yes", "y", "true", "t", "positive", "pos", "ja", "oui", "si", "sí", "sim", "да", "是"}
-_NO = {"no", "n", "false", "negative", "neg", "none", "nein", "non", "não", "нет", "否"}
+YES_WORDS = {"yes", "y", "true", "t", "positive", "pos", "ja", "oui", "si", "sí", "sim", "да", "是"}
+NO_WORDS = {"no", "n", "false", "negative", "neg", "none", "nein", "non", "não", "нет", "否"}
 
 
 @dataclass(frozen=True)
@@ -109,61 +99,6 @@ class Outcome:
         values = parse(table, self.format)
         assert isinstance(values, Numbers | Labels)
         return blanks(values)
-
-
-def propose_target(profiles: Mapping[str, Profile]) -> str:
-    """The likeliest outcome, however weak the evidence."""
-    return _ranked(profiles)[0]
-
-
-def rank_targets(table: Table, profiles: Mapping[str, Profile]) -> tuple[list[str], bool]:
-    """The columns that could be the outcome, likeliest first, and whether the first is clear.
-
-    It is clear if it alone has an outcome's name or alone has few values; or if it stands last,
-    as the only yes-or-no column or in a file with no header.
-    """
-    names = _ranked(profiles)
-    if table.sparse is not None and "label" in profiles:
-        return ["label", *(name for name in names if name != "label")], True
-    few = [name for name in names if 2 <= profiles[name].n_distinct <= _MOST_PROPOSED_CLASSES]
-    if named := [name for name in few if _is_named_as_outcome(name)]:
-        return names, named == names[:1]
-    if few[:1] != names[:1]:
-        # An outcome with one class is proposed all the same, so that its refusal says why.
-        return names, profiles[names[0]].n_distinct == 1 and _is_named_as_outcome(names[0])
-
-    def is_yes_or_no(name: str) -> bool:
-        if profiles[name].n_distinct != 2:
-            return False
-        return set(as_labels(table, profiles[name].format).keys) <= {*_YES, *_NO, "0", "1", "-1"}
-
-    if len(few) == 1 or names[0] != list(profiles)[-1]:
-        return names, len(few) == 1
-    alone = is_yes_or_no(names[0]) and not any(map(is_yes_or_no, few[1:]))
-    return names, alone or table.layout.header_row == 0
-
-
-def _is_named_as_outcome(name: str) -> bool:
-    words = heading_words(name)
-    return bool(_OUTCOME_NAME.fullmatch(words) or _OUTCOME_WORD.search(words))
-
-
-def _ranked(profiles: Mapping[str, Profile]) -> list[str]:
-    """Outcomes tend to have few values, a telling name, and the last or first place."""
-    # A constant stays in the running: it may be an outcome of one class, which must be said.
-    names = [name for name, p in profiles.items() if p.used or p.n_distinct == 1] or list(profiles)
-
-    def plausibility(name: str) -> tuple[bool, float]:
-        n_distinct = profiles[name].n_distinct
-        if n_distinct > _MOST_PROPOSED_CLASSES or profiles[name].format.kind == "choices":
-            return False, 4 * _is_named_as_outcome(name) + place(name)
-        few = (n_distinct == 2) - 1.9 * (n_distinct == 1)
-        return True, 4 * _is_named_as_outcome(name) + place(name) + few
-
-    def place(name: str) -> float:
-        return 2 * (name == names[-1]) + 1.5 * (name == names[0])
-
-    return sorted(names, key=plausibility)[::-1]
 
 
 def outcome_labels(table: Table, format: ColumnFormat) -> tuple[Labels, np.ndarray]:
@@ -368,7 +303,7 @@ def _negative_class(labels: Labels, counts: np.ndarray, pair: list[int]) -> int:
     for this, other in (pair, pair[::-1]):
         word, opposite = (labels.labels[i].strip().lower() for i in (this, other))
         negated = re.fullmatch(rf"(not?|non)[ _-]?{re.escape(opposite)}", word)
-        if word in _NO or opposite in _YES or negated:
+        if word in NO_WORDS or opposite in YES_WORDS or negated:
             return this
     if labels.file_codes or len({re.sub(r"[-+.,\d]", "", labels.keys[i]) for i in pair}) == 1:
         return pair[0]

@@ -9,10 +9,11 @@ from logit_lab.columns.parsed import as_numbers
 from logit_lab.findings import Finding, InputError, listed, quoted
 from logit_lab.modelling.clusters import Cluster
 from logit_lab.modelling.dependence import Dependence
-from logit_lab.modelling.outcome import Outcome, define_outcome, propose_target, rank_targets
+from logit_lab.modelling.outcome import Outcome, define_outcome
 from logit_lab.modelling.preparation import Preparation, preparation_of, prepare
 from logit_lab.modelling.recipe import NO_GROUP, Recipe, WeightKind
 from logit_lab.modelling.roles import Role, check_named_columns, column_roles
+from logit_lab.modelling.target import propose_target, rank_targets
 from logit_lab.reading import Table
 
 

@@ -116,6 +116,8 @@ def propose_trials(table: Table, target: str, profiles: Mapping[str, Profile]) -
         # A few codes, as of a rating, lie below most columns, and may rise with some.
         is_count = own.n_distinct > min(10, known.sum() / 3) or (hits == totals).any()
         reaches = (hits / np.maximum(totals, 1)).max() > 0.2
+        if not is_named and (totals == 100).all():  # likelier a percentage
+            continue
         # Counts that run from none to all show their ceiling, though small ones rise less with it.
         least = 0.4 if (hits == totals).any() and not hits.min() else 0.7
         if (is_named and (rise == 1 or (is_count and rise > 0.2))) or (

@@ -29,7 +29,10 @@ def drivers(analysis: Analysis) -> Statement:
     first, positive = effects[0], analysis.model.outcome.positive
     points = [_phrase(e) + " (slightly)" * (e.size < _SLIGHT * first.size) for e in effects]
     lead = "Other columns being equal, " * (len(analysis.model.encoder.inputs) > 1)
-    lead += f"{quoted(positive)} is likelier with:" if positive else "the model finds that:"
+    if analysis.model.is_ordinal:
+        lead += f"a higher {quoted(analysis.model.outcome.name)} is likelier with:"
+    else:
+        lead += f"{quoted(positive)} is likelier with:" if positive else "the model finds that:"
     is_sparse = isinstance(first.input, ItemsEncoder) and first.items_name == "features"
     answer = "A few of the features" if is_sparse else quoted(first.column)
     return Statement(_QUESTION, answer, lead[0].upper() + lead[1:], points)
@@ -44,7 +47,7 @@ def _phrase(effect: Effect) -> str:
     found = profile(fitted, effect.column, compared_values(fitted, effect.column))
     if np.ptp(found.probabilities, axis=0).max() <= 1e-12:
         return f"some values of {name}, with no trend"
-    return (_event_phrase if len(fitted.classes) == 2 else _classes_phrase)(effect, found)
+    return (_event_phrase if len(fitted.logits) == 1 else _classes_phrase)(effect, found)
 
 
 def _blank_phrase(effect: Effect) -> str:
@@ -58,14 +61,18 @@ def _blank_phrase(effect: Effect) -> str:
             continue
         scores = fitted.sample.scores.mean(axis=0) + np.outer([-share, 1 - share], shift)
         change = np.diff(model.family.probabilities(scores), axis=0)[0]
-        if len(change) == 2:
-            return f"{name} being {'blank' if change[1] > 0 else 'filled in'}"
+        if len(fitted.logits) == 1:
+            return f"{name} being {'blank' if change[-1] > 0 else 'filled in'}"
         return f"{name} being blank points to {quoted(fitted.classes[change.argmax()])}"
     return ""
 
 
 def _event_phrase(effect: Effect, found: Profile) -> str:
-    name, chances = quoted(effect.column), found.probabilities[:, 1]
+    # The mean class: the chance of the event, or the mean place on a scale.
+    name, chances = (
+        quoted(effect.column),
+        found.probabilities @ np.arange(len(effect.fitted.classes)),
+    )
     peak, trough = (_value(effect, found, at) for at in (chances.argmax(), chances.argmin()))
     if isinstance(effect.input, CategoryEncoder):
         return f"{name} being {peak} rather than {trough}"
@@ -97,15 +104,13 @@ def _favoured(found: Profile, sign: int) -> int:
     """Of the classes that gain much towards the last value (or the first), the most extreme one."""
     gains = sign * (found.probabilities[-1] - found.probabilities[0])
     pushes = sign * np.r_[0, found.log_odds[-1] - found.log_odds[0]]
-    if len(pushes) < len(gains):  # ordered classes share one log-odds
-        return 0 if pushes[1] < 0 else len(gains) - 1
     return int(np.where(gains >= gains.max() / 4, pushes, -np.inf).argmax())
 
 
 def _items_phrase(effect: Effect) -> str:
     classes, what = effect.fitted.classes, effect.items_name
-    if len(classes) == 2:
-        names = [item.name for item in effect.items if item.label == 1][:_MOST]
+    if len(effect.fitted.logits) == 1:
+        names = [item.name for item in effect.items if item.label][:_MOST]
         against = [item.name for item in effect.items if item.label == 0][:_MOST]
         if names:
             return f"{what} such as {listed(names)}"

@@ -15,8 +15,10 @@ from logit_lab.findings import InputError
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score
+from logit_lab.reporting.drivers import drivers
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.figures.waterfall import waterfall_chart
+from logit_lab.reporting.reasons import top_reasons
 from logit_lab.storage.model_file import load_model, save_model
 
 SCALE = ("Disagree", "Neutral", "Agree", "Strongly agree")
@@ -159,6 +161,10 @@ def test_sentences_reasons_and_scores_follow_the_scale(explain):
     assert "ordinal (proportional-odds) logistic" in found.methods
     scored = score(found.analysis.model, found.analysis.table)
     oldest = scored.take(scored.encoded.values["age"].argmax()[None])
+    assert top_reasons(oldest)[0][0].as_py().endswith("(raises)")
+    said = drivers(found.analysis)
+    assert said.detail.endswith("a higher “y” is likelier with:")
+    assert said.points[0] == "higher “age”"
     assert (
         f"This case ({100 * oldest.probabilities[0, 3]:.1f}"
         in waterfall_chart(oldest).figure.to_json()

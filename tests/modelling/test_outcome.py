@@ -7,9 +7,9 @@ import pytest
 from logit_lab.analysis import analyze
 from logit_lab.columns import profile_columns
 from logit_lab.findings import InputError
-from logit_lab.modelling.outcome import rank_targets
 from logit_lab.modelling.plan import make_plan
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.target import rank_targets
 
 PUBLIC = {
     "titanic_train.csv": ("Survived", [549, 342]),

@@ -27,12 +27,22 @@ def pick_trials(
         for name, profile in profiles.items()
         if name != recipe.target and (profile.format.kind == "number" or name == recipe.trials)
     }
-    choices[_NONE] = "It is not a count of events"
-    trials = bind("trials", recipe.trials, lambda name: get_session().change(trials=name or None))
+    choices = {_NONE: "It is not a count of events"} | choices
+    trials = bind(
+        "trials", recipe.trials or _NONE, lambda name: get_session().change(trials=name or None)
+    )
     dropdown(st, "Out of how many? (trials)", choices, **trials)
     if outcome is not None:
         others, events = outcome.counts(table).sum(axis=0)
         show_caption(f"It counts {events:,} events in {others + events:,} trials.")
+
+
+def pick_use_of_quantity(table: Table, recipe: Recipe, profiles: Mapping[str, Profile]) -> None:
+    """Draw the two ways to model numbers that are no classes, as the refusal offers only one."""
+    with st.popover("Other ways to use it", width="stretch"):
+        pick_trials(table, recipe, profiles, None)
+        split = bind("first-split", None, lambda at: get_session().change(split_at=at))
+        st.number_input("Or predict whether it is above", value=None, format="%g", **split)
 
 
 def pick_order(labels: Labels, recipe: Recipe) -> None:

@@ -8,11 +8,12 @@ import streamlit as st
 from logit_lab.columns import Profile
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
-from logit_lab.modelling.outcome import Outcome, outcome_labels, rank_targets
+from logit_lab.modelling.outcome import Outcome, outcome_labels
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.steps import NotYetKnown
+from logit_lab.modelling.target import rank_targets
 from logit_lab.reading import Table
-from pages.ui.data.outcome_kind import pick_order, pick_trials
+from pages.ui.data.outcome_kind import pick_order, pick_trials, pick_use_of_quantity
 from pages.ui.session import get_session
 from pages.ui.show import show_caption
 from pages.ui.widgets import bind, bind_recipe, dropdown
@@ -54,6 +55,10 @@ def pick_outcome(
         return
     profile = profiles[recipe.target]
     refused_quantity = outcome is None and profile.format.kind == "number" and not recipe.classes
+    refused_quantity &= profile.n_distinct > 2 and recipe.ordered is None and not recipe.at_least
+    if refused_quantity:
+        with right:
+            pick_use_of_quantity(table, recipe, profiles)
     if refused_quantity or not 1 < profile.n_distinct <= _MAX_CHOICES:
         return
     labels, counts = outcome_labels(table, profile.format)
