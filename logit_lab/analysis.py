@@ -26,7 +26,7 @@ from logit_lab.modelling.plan import Plan, make_plan
 from logit_lab.modelling.preparation import prepare
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import Scored, score
-from logit_lab.modelling.text import with_whole_words
+from logit_lab.modelling.text import embed_texts, meaning_findings, with_whole_words
 from logit_lab.modelling.training import TrainingRun, train
 from logit_lab.modelling.unpenalised import OnProgress
 from logit_lab.reading import Table
@@ -154,6 +154,9 @@ def analyze(
     given, table = table, prepare(table, recipe)
     plan = make_plan(table, recipe)
     data, left_out = training_set(table, plan)
+    embed_texts(
+        data, lambda done: watcher(on_step, f"Reading by meaning, {done:.0%}", 0.0, 0.0)(0, 1)
+    )
     training, about_test = fitted(data, plan, on_progress), []
     if test is None:
         evaluation = validate(training, table, choose_splitter(training, table), watch_test)
@@ -178,7 +181,7 @@ def analyze(
         )
 
     findings += dependence_findings(training, evaluation, score_with)
-    findings += [*left_out, *plan.findings, *table.notes]
+    findings += [*meaning_findings(training), *left_out, *plan.findings, *table.notes]
     findings.sort(key=lambda finding: finding.severity != "warning")
     decision = decide(evaluation, recipe.cutoff)
     optimism = None

@@ -9,5 +9,7 @@ MAX_CLASSES = 100
 MAX_DESIGN_CELLS = 250_000_000
 # The sum of a column of counts, each case of which becomes a row.
 MAX_COUNTED_CASES = 5_000_000
+# Rows of text that are read by meaning at a time: 460 MB of vectors.
+MAX_EMBEDDED_ROWS = 100_000
 # The squares of larger numbers, summed over rows, would overflow.
 MAX_MAGNITUDE = 1e50

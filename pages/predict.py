@@ -5,11 +5,13 @@ from pathlib import PurePath
 import streamlit as st
 
 from logit_core import Status
+from logit_lab.features.meaning import Meaning
 from logit_lab.findings import counted, quoted
 from logit_lab.reporting.saved import model_file
 from logit_lab.storage.project import Upload
 from pages.ui.guards import require_analysis
 from pages.ui.loading import open_model
+from pages.ui.meaning import require_embedding
 from pages.ui.predict import review
 from pages.ui.predict.case_form import show_case_form
 from pages.ui.predict.file_scoring import score_file
@@ -42,6 +44,8 @@ def draw() -> None:
         **({review.TAB: lambda: review.show_review(analysis)} if analysis else {}),
         "Save or open a model": lambda: _save_or_open(name),
     }
+    if model.encoder.terms_of(Meaning) and not require_embedding("This model needs it."):
+        return _save_or_open(name)
     lazy_tabs("predict-tab", views)
 
 

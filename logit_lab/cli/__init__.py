@@ -22,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     try:
         module = "commands" if options.command in ("fit", "predict") else "validation"
+        module = "embedding" if options.command == "download" else module
         getattr(import_module(f"logit_lab.cli.{module}"), options.command)(options)
     except InputError as error:
         return _refuse(str(error))

@@ -32,6 +32,7 @@ def parser() -> ArgumentParser:
     main.add_argument("--version", action="version", version=__version__)
     commands = main.add_subparsers(dest="command", required=True)
     commands.add_parser("app", help="open the app in a browser; takes Streamlit's flags")
+    commands.add_parser("download", help="fetch the language model that --text meaning uses")
     # A flag that is not given leaves no attribute, so the defaults stay in Recipe alone.
     fit = commands.add_parser("fit", help="train and test a model", argument_default=SUPPRESS)
     fit.add_argument("data", type=Path, help="a data file, such as CSV or Excel, or a project")
@@ -123,6 +124,7 @@ def _model_flags(command: ArgumentParser) -> None:
     flag("--goal", choices=get_args(Goal))
     flag("--penalty", choices=get_args(PenaltyKind))
     flag("--shape", choices=get_args(Shape))
+    flag("--text", choices=("words", "meaning"), help="meaning adds a sentence embedding")
     flag("--curves", **columns, help="always give these a curve")
     flag("--no-curves", **columns, help="never give these a curve")
     flag("--rising", **columns, help="the effect of these may only rise")

@@ -35,6 +35,14 @@ def fit(options: Namespace) -> None:
     outputs += [(path, "report") for path in options.report]
     check_outputs(outputs, [options.data, options.test, options.like])
     project = project_of(options)
+    # Only the flag downloads: never the settings of a model or project file.
+    if getattr(options, "text", None) == "meaning":
+        from logit_lab.cli.embedding import download
+
+        try:
+            download()
+        except InputError as error:
+            print_note(str(error))
     stored = project.opened
     if stored and stored.inputs == project.inputs and not options.retrain:
         analysis = None

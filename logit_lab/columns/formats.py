@@ -81,6 +81,7 @@ class Words(Items):
     cells: Column
     rows: np.ndarray
     by_spelling: bool = False
+    by_meaning: bool = False
 
     def texts(self) -> list[str]:
         """Each row's text as it was typed."""

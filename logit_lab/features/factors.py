@@ -102,4 +102,15 @@ class ItemValue:
         return f"weight of {name} in {self.column}" if is_text else name
 
 
-Factor = Indicator | Clip | InBand | IsBlank | InCycle | ItemValue
+@dataclass(frozen=True)
+class Coordinate:
+    """One coordinate of a text's sentence embedding."""
+
+    column: str
+    index: int
+
+    def formula(self, inputs: Inputs) -> str:
+        return f"meaning {self.index + 1} of {self.column}"
+
+
+Factor = Coordinate | Indicator | Clip | InBand | IsBlank | InCycle | ItemValue

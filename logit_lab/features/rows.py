@@ -18,17 +18,23 @@ Inputs = Mapping[str, "ColumnEncoder"]
 
 @dataclass(frozen=True)
 class EncodedRows:
-    """By column: floats, level numbers or a sparse matrix; and where numbers were blank."""
+    """By column: floats, level numbers or a sparse matrix; and where numbers were blank.
+
+    A text that is read by meaning has its `embeddings` too.
+    """
 
     n: int
     values: Mapping[str, Any]
     blanks: Mapping[str, np.ndarray] = field(default_factory=dict)
+    embeddings: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, inputs: Inputs, columns: Mapping[str, ParsedColumn], n: int) -> Self:
         values = {name: input.transform(columns[name]) for name, input in inputs.items()}
         numbers = (name for name in inputs if isinstance(columns[name], Numbers))
-        return cls(n, values, {name: blanks(columns[name]) for name in numbers})
+        vectors = {name: input.embed(columns[name]) for name, input in inputs.items()}
+        embeddings = {name: own for name, own in vectors.items() if own is not None}
+        return cls(n, values, {name: blanks(columns[name]) for name in numbers}, embeddings)
 
     @classmethod
     def typical(cls, inputs: Inputs) -> Self:
@@ -37,7 +43,8 @@ class EncodedRows:
 
     def take(self, rows: np.ndarray) -> "EncodedRows":
         values = {name: values[rows] for name, values in self.values.items()}
-        return EncodedRows(len(rows), values, {k: v[rows] for k, v in self.blanks.items()})
+        rest = ({k: v[rows] for k, v in part.items()} for part in (self.blanks, self.embeddings))
+        return EncodedRows(len(rows), values, *rest)
 
     def chunks(self, names: Collection[str], size: int) -> Iterator[tuple[slice, "EncodedRows"]]:
         """Runs of `size` rows of some numbers and categories, as views."""
@@ -52,4 +59,4 @@ class EncodedRows:
         """The same rows with some numbers or levels set, to one value or to one for each row."""
         changed = {name: np.broadcast_to(value, self.n) for name, value in changes.items()}
         kept = {name: blank for name, blank in self.blanks.items() if name not in changes}
-        return EncodedRows(self.n, {**self.values, **changed}, kept)
+        return EncodedRows(self.n, {**self.values, **changed}, kept, self.embeddings)

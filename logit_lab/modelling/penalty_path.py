@@ -25,8 +25,8 @@ def best_strength(
     first: float,
     seed: int,
     on_progress: Callable[[Progress], bool],
-) -> tuple[float, Fit]:
-    """Walk from `first` while the held-out loss falls. Also gives a fit to start from."""
+) -> tuple[float, Fit, float]:
+    """Walk from `first` while the held-out loss falls. Also gives a fit there, and that loss."""
     rng = np.random.default_rng(seed)
     folds = assign_folds(data.labels, data.groups, _FOLDS, rng)
     n_folds = min(_FOLDS, 1 + _FOLDS * _ENOUGH_ROWS // data.n)
@@ -73,4 +73,4 @@ def best_strength(
             # On separable rows the loss falls for ever, by less and less.
             if losses[best + direction] < losses[best] - (0.5 if direction < 0 else 0.05):
                 best += direction
-    return first * _STEP**best, fits[best][0]
+    return first * _STEP**best, fits[best][0], losses[best]

@@ -14,6 +14,7 @@ Goal = Literal["predict", "explain"]
 PenaltyKind = Literal["auto", "none", "ridge", "lasso", "elastic-net"]
 Shape = Literal["auto", "straight", "curved", "points"]
 PointsScale = Literal["small", "lender"]
+TextFeatures = Literal["words", "meaning"]
 WeightKind = Literal["counts", "sampling"]
 
 NO_GROUP = ""
@@ -48,6 +49,7 @@ class Recipe:
     no_curves: tuple[str, ...] = ()
     no_interactions: tuple[str, ...] = ()
     penalty: PenaltyKind = "auto"
+    text: TextFeatures = "words"  # "meaning" adds a sentence embedding, where that helps
     max_columns: int | None = None
 
     band_edges: tuple[tuple[str, tuple[float, ...]], ...] = ()  # (column, edges) of a points score

@@ -1,13 +1,14 @@
 """From the terms that were asked for to the terms and the penalty that are fitted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 
 from logit_core import Design, Penalty, Progress
 from logit_lab.features.encoder import Encoder
+from logit_lab.features.encoders import TextEncoder
 from logit_lab.features.rows import EncodedRows, Inputs
 from logit_lab.features.terms import Linear, SparseBlock, Spline, Term
 from logit_lab.modelling.base_terms import base_terms, spline_pieces
@@ -32,9 +33,25 @@ class Problem:
     design: Design
     penalty: Penalty
     start: tuple[np.ndarray, np.ndarray] | None = None
+    loss: float = np.inf  # on the inner folds, if there were any
 
 
 def tune(
+    inputs: Inputs,
+    encoded: EncodedRows,
+    data: Dataset,
+    plan: Plan,
+    on_progress: Callable[[Progress], bool],
+) -> Problem:
+    """The terms and the penalty. An embedding stays only if it beats words on the inner folds."""
+    texts = {name: input for name, input in inputs.items() if isinstance(input, TextEncoder)}
+    by_words = {name: replace(own, embedding=None) for name, own in texts.items() if own.embedding}
+    rivals = [{**inputs, **by_words}, inputs] if by_words else [inputs]
+    problems = (_tuned(rival, encoded, data, plan, on_progress) for rival in rivals)
+    return min(problems, key=lambda problem: problem.loss)
+
+
+def _tuned(
     inputs: Inputs,
     encoded: EncodedRows,
     data: Dataset,
@@ -88,8 +105,13 @@ def tune(
     unknown = [term for term in terms if term not in strengths]
     ridge = sum(_values_in_a_row(term, encoded) for term in unknown) / 10
     first = ridge if recipe.method == "ridge" else 0.05 * np.sqrt(data.n)
-    strength, near = best_strength(design, data, penalty_at, first, recipe.seed, on_progress)
-    return Problem(encoder, design, penalty_at(strength), (near.coefficients, near.intercepts))
+    if recipe.method == "ridge" and any(input.kind == "text" for input in inputs.values()):
+        # Among many classes a word must move the log-odds further, so the walk would end there.
+        first /= 9 if data.n_classes >= 27 else 3 if data.n_classes >= 9 else 1
+    strength, near, loss = best_strength(design, data, penalty_at, first, recipe.seed, on_progress)
+    return Problem(
+        encoder, design, penalty_at(strength), (near.coefficients, near.intercepts), loss
+    )
 
 
 def _values_in_a_row(term: Term, encoded: EncodedRows) -> float:

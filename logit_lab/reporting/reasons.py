@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from logit_lab.columns.parsed import blanks, take
 from logit_lab.features.encoders import ColumnEncoder, ItemsEncoder, TextEncoder
 from logit_lab.features.encoders.text import show_token
+from logit_lab.features.meaning import Meaning
 from logit_lab.features.terms import SparseBlock
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, joined, strings
@@ -69,6 +70,10 @@ def _candidates(scored: Scored, rows: np.ndarray) -> Iterator[tuple[np.ndarray, 
     for name, move in model.contributions(encoded):
         if not isinstance(model.encoder.inputs[name], ItemsEncoder):
             yield np.einsum("ij,ij->i", move, toward), partial(_cell_fact, scored, name, rows)
+    for meaning in model.encoder.terms_of(Meaning):
+        span = model.encoder.spans[meaning]
+        move = (encoded.embeddings[meaning.column] - model.means[span]) @ model.coefficients[span]
+        yield np.einsum("ij,ij->i", move, toward), partial(_meaning_fact, meaning.column)
     for term in model.encoder.terms_of(SparseBlock):
         input, own = (
             model.encoder.inputs[term.column],
@@ -122,6 +127,10 @@ def _cell_fact(scored: Scored, name: str, block: np.ndarray, at: np.ndarray) -> 
     cells = pc.utf8_trim_whitespace(column.text(rows))
     blank = from_numpy(blanks(scored.columns[name])[rows])
     return joined(f"{name} is ", pc.if_else(blank, strings(["blank"])[0], cells))
+
+
+def _meaning_fact(name: str, at: np.ndarray) -> pa.Array:
+    return strings([f"the meaning of {name}"] * len(at))
 
 
 def _item_fact(

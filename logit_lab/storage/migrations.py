@@ -10,7 +10,9 @@ def _from_version_1(file: Json) -> None:
     for column in file["columns"]:
         if column["type"] == "items":
             is_text, idf = column["format"]["kind"] == "text", column.pop("rarity")
-            column |= {"type": "text", "idf": idf} if is_text else {"type": "sparse"}
+            column |= (
+                {"type": "text", "idf": idf, "embedding": None} if is_text else {"type": "sparse"}
+            )
     for term in (term for term in file["terms"] if term["type"] == "product"):
         for side in (term["left"], term["right"]):
             side["type"] = "clip" if side["level"] is None else "indicator"

@@ -9,7 +9,7 @@ import numpy as np
 from logit_core import Ordinal, Status, family_for
 from logit_lab import __version__
 from logit_lab.columns import ColumnFormat
-from logit_lab.features import encoders, factors, terms
+from logit_lab.features import encoders, factors, meaning, terms
 from logit_lab.features.bands import StepFunction
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.rows import Inputs
@@ -39,6 +39,8 @@ _CLASSES: dict[Any, Any] = {
     schema.Category: encoders.CategoryEncoder,
     schema.Sparse: encoders.SparseEncoder,
     schema.Text: encoders.TextEncoder,
+    schema.Embedding: meaning.Embedding,
+    schema.Meaning: meaning.Meaning,
     schema.Choices: encoders.ChoicesEncoder,
     schema.Indicator: factors.Indicator,
     schema.Clip: factors.Clip,
@@ -177,7 +179,7 @@ def _has_proportional_odds(file: schema.ModelFile) -> bool:
 
 def _is_sound(term: terms.Term, inputs: Inputs) -> bool:
     if not term.is_dense:
-        return inputs[term.column].main_terms(0) == [term]
+        return term in inputs[term.column].main_terms(0)
     if isinstance(term, terms.Spline) and min(np.diff(term.knots)) <= 0:
         return False
     every = term.factors(0)

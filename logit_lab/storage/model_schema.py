@@ -2,8 +2,8 @@
 
 A struct's attributes must match those of the class that it loads into, so a renamed one fails at
 once. When renaming, keep the stored name with `msgspec.field`.
-How labels and words become keys (`label_key`, `split_words`, `split_options`), and how keys match
-(`match_labels`), is part of the format too.
+How labels and words become keys (`label_key`, `split_tokens`, `character_grams`, `split_options`),
+and how keys match (`match_labels`), is part of the format too.
 """
 
 from typing import Annotated, Any, Literal
@@ -127,12 +127,21 @@ class Sparse(Stored, tag="sparse"):
     keys: tuple[int, ...]
 
 
+class Embedding(Stored):
+    """A sentence embedding, by the SHA-256 of its files. It says which, and never where from."""
+
+    name: str
+    checksum: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]
+    size: Count
+
+
 class Text(Stored, tag="text"):
     """The vocabulary of a text column."""
 
     format: Format
     keys: tuple[str, ...]
     idf: tuple[float, ...]
+    embedding: Embedding | None
 
 
 class Choices(Stored, tag="choices"):
@@ -292,6 +301,13 @@ class BoundStep(Stored):
             raise ValueError("the formats are not those of the step's columns")
 
 
+class Meaning(Term, tag="meaning"):
+    """A slope for each coordinate of a sentence embedding."""
+
+    column: str
+    size: Count = msgspec.field(name="width")
+
+
 class ModelFile(Stored):
     """Scoring needs none of the `settings` and `results`, so they are read apart, and leniently."""
 
@@ -316,6 +332,7 @@ class ModelFile(Stored):
         | Surface
         | OneHot
         | SparseBlock
+        | Meaning
     ]
     fingerprint: Fingerprint | None
     baseline: Baseline | None

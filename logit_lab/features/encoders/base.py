@@ -70,6 +70,10 @@ class ColumnEncoder(ABC):
     def is_sound(self) -> bool:
         """Whether the fields fit together, as those of an edited file may not."""
 
+    def embed(self, column: Any) -> np.ndarray | None:
+        """The rows' sentence embeddings, if the column is read by meaning."""
+        return None
+
     def interaction_factors(self) -> list[Indicator | Clip]:
         """What a requested interaction multiplies: uncentred, as in R."""
         raise InputError(

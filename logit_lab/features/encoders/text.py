@@ -1,6 +1,6 @@
 """Free text as weighted words, and as the character n-grams of words that are rare or new."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,7 +9,10 @@ import numpy as np
 from logit_lab.columns import ColumnFormat
 from logit_lab.columns.formats import Items, Words
 from logit_lab.columns.words import END, GRAM, START, character_grams, incidence
+from logit_lab.features.encoders.base import Notes
 from logit_lab.features.encoders.items import ItemsEncoder
+from logit_lab.features.meaning import Embedding, Meaning
+from logit_lab.features.terms import Term
 
 MAX_WORDS = 50_000
 MAX_GRAMS = 10_000
@@ -29,6 +32,7 @@ class TextEncoder(ItemsEncoder):
     """
 
     idf: tuple[float, ...]
+    embedding: Embedding | None = None
     noun = "word"
 
     @classmethod
@@ -53,6 +57,17 @@ class TextEncoder(ItemsEncoder):
     def transform(self, column: Items) -> Any:
         weighted, loadings = self.factorised(column)
         return weighted @ loadings
+
+    def embed(self, column: Words) -> np.ndarray | None:
+        return self.embedding.vectors(column) if self.embedding else None
+
+    def main_terms(self, n_rows: int) -> list[Term]:
+        meaning = [Meaning(self.name, self.embedding.size)] if self.embedding else []
+        return [*super().main_terms(n_rows), *meaning]
+
+    def notes(self, column: Items, encoded: Any, terms: list[Term]) -> Notes:
+        for rows, note in super().notes(column, encoded, terms):
+            yield rows, "no word known from training, scored by meaning" if self.embedding else note
 
     def factorised(self, column: Items) -> tuple[Any, Any]:
         """The design as a product: rows by the column's own words, and those words by `keys`."""
@@ -115,7 +130,9 @@ class SubwordEncoder(TextEncoder):
         """The plain encoder, and its coefficients for the same scores."""
         loadings = self._spelled(np.array(self.keys, str), ~self.is_gram)
         own = np.where(self.is_gram, 1.0, self._own_shares(loadings))[:, None] * coefficients
-        return TextEncoder(self.format, self.keys, self.idf), own + loadings @ coefficients
+        return TextEncoder(
+            self.format, self.keys, self.idf, self.embedding
+        ), own + loadings @ coefficients
 
     def _own_shares(self, loadings: Any) -> np.ndarray:
         return np.where(np.diff(loadings.indptr) > 0, _OWN_WEIGHT, _BARE_WEIGHT)
@@ -126,7 +143,8 @@ class SubwordEncoder(TextEncoder):
 
 def learn_text(format: ColumnFormat, column: Words) -> TextEncoder:
     """The encoder that the column asks for, fitted to its training rows."""
-    return (SubwordEncoder if column.by_spelling else TextEncoder).learn(format, column)
+    encoder = (SubwordEncoder if column.by_spelling else TextEncoder).learn(format, column)
+    return replace(encoder, embedding=Embedding.installed()) if column.by_meaning else encoder
 
 
 def show_token(token: str) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, ItemsEncoder
+from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder, ItemsEncoder, TextEncoder
 from logit_lab.features.factors import CYCLES
 from logit_lab.features.terms import Seasonal, Spline
 from logit_lab.findings import counted, listed, percent, quoted
@@ -134,7 +134,10 @@ class Effect:
                 f"Of the {counted(int(has.sum()), 'row')} with {best.name}, {inside} are "
                 f"{quoted(fitted.classes[best.label])}, against {outside} of the rest."
             )
-        return " ".join([f"The model weighs {len(input.keys):,} {self.items_name}.", *sentences])
+        count = int((~input.is_gram).sum()) if isinstance(input, TextEncoder) else len(input.keys)
+        if isinstance(input, TextEncoder) and input.embedding:
+            sentences.append("It also weighs each text's meaning, which no single word shows.")
+        return " ".join([f"The model weighs {count:,} {self.items_name}.", *sentences])
 
 
 def chance_digits(chances: np.ndarray) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from logit_core import Status
 from logit_lab import __version__
 from logit_lab.evaluation.held_out import Evaluation
-from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder
+from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, NumberEncoder, TextEncoder
 from logit_lab.features.terms import Linear, Seasonal, Spline, Surface
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.inference.coefficients import Inference
@@ -207,6 +207,11 @@ def _terms(fitted: Interpretation) -> Iterator[str]:
         yield f"Reference levels: {listed(references, _MOST_NAMED)}."
     if texts := [column for column, input in inputs.items() if input.kind == "text"]:
         yield f"The text of {_named(texts)} entered as words, weighted by their rarity."
+    readers = [input for input in inputs.values() if isinstance(input, TextEncoder)]
+    if any(input.is_gram.any() for input in readers):
+        yield "Words shared their character 3- and 4-grams, by which new words are scored too."
+    for model_name in {input.embedding.name for input in readers if input.embedding}:
+        yield f"Each text also entered as its sentence embedding by {quoted(model_name)}."
     if ticked := [column for column, input in inputs.items() if input.kind == "choices"]:
         yield f"Each option of {_named(ticked)} entered as ticked or not; a blank ticked none."
     if curves := [term.column for term in fitted.encoder.terms_of(Spline)]:

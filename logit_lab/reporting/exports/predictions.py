@@ -10,22 +10,29 @@ from logit_lab.evaluation.confidence import confidence_of
 from logit_lab.modelling.card import Card
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
+from logit_lab.modelling.training import TrainingRun
 from logit_lab.reading import Table
 from logit_lab.reading.arrow import from_numpy, strings
 from logit_lab.reporting.exports.rows_csv import predictions_csv
 from logit_lab.reporting.exports.rows_xlsx import DATE_ORDER, DECIMAL_MARK, KIND, predictions_xlsx
 from logit_lab.reporting.reasons import top_reasons
+from logit_lab.reporting.similar_rows import similar_rows
 
 __all__ = ["prediction_table", "predictions_csv", "predictions_xlsx"]
 
 
 def prediction_table(
-    scored: Scored, ranked: bool = False, reasons: bool = False, least: float | None = None
+    scored: Scored,
+    ranked: bool = False,
+    reasons: bool = False,
+    least: float | None = None,
+    training: TrainingRun | None = None,
 ) -> pa.Table:
     """One row for each input row: its cells as typed, then what the model says of it.
 
     With `ranked`, the likeliest come first, or with three or more classes the surest. Given
-    `least`, a column marks the rows whose confidence is lower.
+    `least`, a column marks the rows whose confidence is lower. Given the model's `training`,
+    reasons by meaning come with the most similar labelled rows.
     """
     classes, probabilities = scored.model.outcome.classes, scored.probabilities
     results = {"predicted": strings(classes).take(from_numpy(scored.predicted))}
@@ -38,6 +45,9 @@ def prediction_table(
         results["points"] = from_numpy(card.totals(scored.encoded))
     if reasons:
         results |= {f"reason_{i}": texts for i, texts in enumerate(top_reasons(scored), 1)}
+    if reasons and training:
+        similar = enumerate(similar_rows(scored, training), 1)
+        results |= {f"similar_{i}": strings(texts) for i, texts in similar}
     results["notes"] = strings(scored.notes.tolist())
     confidence = confidence_of(probabilities, scored.predicted)
     if least is not None:

@@ -16,6 +16,7 @@ from logit_lab.evaluation.thresholds import ThresholdTable
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF, Capacity
 from logit_lab.modelling.scoring import Scored
+from logit_lab.modelling.training import TrainingRun
 from logit_lab.reporting.exports.predictions import prediction_table
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.exports.rows_csv import predictions_csv
@@ -75,9 +76,12 @@ def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> 
         marked = int((confidence_of(scored.probabilities, scored.predicted) < least).sum())
         first = " The least sure are shown first." * (not ranked)
         show_text(f"{level} Marked here for a look: {counted(marked, 'row')}.{first}")
-    listing = partial(prediction_table, ranked=ranked, reasons=reasons, least=least)
+    training = analysis.training if analysis else None
+    listing = partial(
+        prediction_table, ranked=ranked, reasons=reasons, least=least, training=training
+    )
     _downloads(flagged, listing, own_names)
-    preview = memoize("preview", _preview, flagged, ranked, reasons, least)
+    preview = memoize("preview", _preview, flagged, ranked, reasons, least, training)
     chances = [f"probability_{label}" for label in scored.model.outcome.classes]
     if chances[0] in preview and not st.toggle("Show each class's probability"):
         preview = preview.drop(columns=chances)
@@ -123,12 +127,16 @@ def _downloads(
             download("Download for Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(rows()))
 
 
-def _preview(scored: Scored, ranked: bool, reasons: bool, least: float | None) -> Any:
+def _preview(
+    scored: Scored, ranked: bool, reasons: bool, least: float | None, training: TrainingRun | None
+) -> Any:
     """The first rows, with any text and the model's answers in front where they can be seen."""
     rows = scored.ranking if ranked else np.arange(scored.encoded.n)
     if least is not None and not ranked:
         rows = np.argsort(confidence_of(scored.probabilities, scored.predicted), kind="stable")
-    frame = prediction_table(scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons, least).to_pandas()
+    frame = prediction_table(
+        scored.take(rows[:_PREVIEW_ROWS]), ranked, reasons, least, training
+    ).to_pandas()
     first, names = list(frame).index("predicted"), list(frame)
     texts = [
         name for name in telling_columns(scored.model, scored.given)[0] if name in names[:first]

@@ -1,0 +1,1 @@
+"""A pretrained sentence embedding: where its files come from, and running it on this machine."""
