@@ -54,8 +54,8 @@ def model_settings(table: Table, plan: Plan) -> None:
         format_func=" × ".join,
         **_listed("interactions", pairs),
     )
-    chosen = plan.recipe.rising or plan.recipe.falling
-    if chosen or (plan.recipe.method != "none" and len(plan.outcome.classes) == 2):
+    directed = plan.recipe.rising or plan.recipe.falling
+    if directed or (plan.recipe.method != "none" and len(plan.outcome.classes) == 2):
         left.multiselect("The chance only rises with", numbers, **_listed("rising", numbers))
         right.multiselect("The chance only falls with", numbers, **_listed("falling", numbers))
     if plan.recipe.searches_terms:
