@@ -76,7 +76,7 @@ def _separation(fitted: Interpretation, unpenalised: UnpenalisedFit) -> Finding:
         and len(alone) == len(involved) < len(fitted.encoder.inputs)
         and unpenalised.ridge_stabilised
     ):
-        fix = leave_out(next(iter(alone)))
+        fix = leave_out(*alone)
     return Finding("separation", "warning", message, fix)
 
 

@@ -97,5 +97,5 @@ def linearity_findings(fitted: Interpretation, inference: Inference) -> Iterator
             f"The link of {listed([*map(quoted, names)])} with {quoted(fitted.model.outcome.name)} "
             "bends (it is not linear in the log-odds), so one odds ratio does not hold over the "
             "whole range.",
-            Fix(f"Give {quoted(names[0])} a curve", {"curves": (names[0],)}),
+            Fix(f"Give a curve to {listed([*map(quoted, names)], 3)}", {"curves": tuple(names)}),
         )
