@@ -42,6 +42,7 @@ def draw() -> None:
             _GOALS,
             format_func=_GOALS.__getitem__,
             captions=_GOAL_CAPTIONS,
+            horizontal=True,
             **bind_recipe("goal"),
         )
         with st.container(horizontal=True):
@@ -51,7 +52,10 @@ def draw() -> None:
                 go_to("Results", "See the results")
     progress = st.container()
     for key, title in _SECTIONS.items():
-        section = st.expander(title, key=f"{key}-section", on_change="rerun")
+        # Each run ends on Results, and a section is to be found as it was left.
+        name = f"{key}-section"
+        st.session_state.setdefault(name, session.widgets.get(name, False))
+        section = st.expander(title, key=name, on_change="rerun")
         if section.open:
             with section:
                 _SETTINGS[key](table, plan)

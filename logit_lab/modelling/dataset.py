@@ -18,12 +18,14 @@ from logit_lab.columns.parsed import (
 from logit_lab.findings import Finding, Fix, InputError, Severity, counted, listed, quoted
 from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
 from logit_lab.modelling.duplicate_rows import copy_groups
-from logit_lab.modelling.fixes import as_category
+from logit_lab.modelling.fixes import as_category, leave_out
 from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.plan import Plan, Sampling
 from logit_lab.modelling.text import with_text_options
 from logit_lab.modelling.trials import is_overdispersed
 from logit_lab.reading import Table
+
+_MANY_INCOMPLETE = 0.1
 
 
 @dataclass(frozen=True)
@@ -214,11 +216,15 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
         message = f"Left out for blanks: {rows}"
         fix = Fix("Fill in the blanks (multiple imputation)", {"impute": 0})
         if recipe.method != "none":
-            fix = Fix(f"Leave out {quoted(worst[0])} instead", {"ignore": (worst[0],)})
+            # The fewest of the blankest columns whose going leaves few rows incomplete.
+            left = np.logical_or.accumulate([missing[name] for name in worst[::-1]]).sum(axis=1)
+            gone = worst[: max(int((left > _MANY_INCOMPLETE * keep.sum()).sum()), 1)]
+            filled = replace(fix, changes={"impute": 0, "penalty": "none"})
+            fix = leave_out(*gone) if len(gone) < len(data.columns) else filled
         share, keep = incomplete.sum() / keep.sum(), keep & ~incomplete
         if not keep.any():
             raise InputError(message, fix)
-        severity: Severity = "warning" if share > 0.1 else "info"
+        severity: Severity = "warning" if share > _MANY_INCOMPLETE else "info"
         findings.append(
             Finding("incomplete-rows", severity, message, fix if share > 0.02 else None)
         )

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from logit_core import Status
-from logit_lab.findings import listed
+from logit_lab.findings import counted, listed
 from logit_lab.modelling.carry_over import Carried
 from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.modelling.recipe import Recipe
@@ -31,8 +31,8 @@ MAX_RUNS = 5
 MOST_EFFECTS = 10
 _ENDINGS = {
     Status.CONVERGED.value: "Reached the best fit",
-    Status.OUT_OF_EPOCHS.value: "Ran out of epochs",
-    Status.DIVERGED.value: "Diverged: steps too large",
+    Status.OUT_OF_EPOCHS.value: "Unfinished",
+    Status.DIVERGED.value: "Diverged (steps too large)",
     Status.STOPPED.value: "Stopped by you",
 }
 # The warnings that bear on the scores and quote no row.
@@ -159,7 +159,7 @@ def runs_grid(runs: list[Run]) -> Grid:
 def _ending(run: Run) -> str:
     ending = _ENDINGS.get(run.ending, run.ending)
     if is_gradient(run) and run.epochs:
-        return f"{ending}, at epoch {run.epochs[-1]:,.0f}"
+        return f"{ending} after {counted(int(run.epochs[-1]), 'epoch')}"
     return "Finished" if run.ending == Status.CONVERGED.value else ending
 
 

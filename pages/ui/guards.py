@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from logit_lab.findings import counted
+from logit_lab.modelling.plan import needs_outcome
 from logit_lab.modelling.preparation import prepare
 from logit_lab.reading import Table
 from logit_lab.storage.project import SavedModel
@@ -26,11 +27,17 @@ _POLL_SECONDS = 0.25
 
 def require_table() -> Table | None:
     """The session's table as prepared; without one, draws the way to the Data page."""
-    if (table := get_session().table) is None:
+    session = get_session()
+    if session.table is None:
         st.info("Start with some data: upload a file or pick a sample.")
         go_to("Data", "Choose data")
         return None
-    return prepare(table, get_session().recipe)
+    table = prepare(session.table, session.recipe)
+    if session.analysis is None and needs_outcome(table, session.recipe):
+        st.info("First choose what you want to predict.")
+        go_to("Data", "Choose the outcome")
+        return None
+    return table
 
 
 def require_analysis() -> Analysis | None:
@@ -59,8 +66,9 @@ def follow_training() -> None:
         return
     prefix = "Restoring the charts. " * isinstance(session.job_for, SavedModel)
     with st.container(border=True):
-        bar = st.progress(0.0, f"{prefix}Starting")
-        st.button("Stop", on_click=weak_callback("stop", job.stop), icon=":material/stop:")
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        bar = row.progress(0.0, f"{prefix}Starting")
+        row.button("Stop", on_click=weak_callback("stop", job.stop), icon=":material/stop:")
         chart = st.empty()
     session.drawn.set()
     drawn, spec = 0, None
@@ -88,16 +96,16 @@ def _live_chart(max_epochs: int) -> dict[str, Any]:
 
     The epochs' axis is fixed from the start, and is logarithmic for a long run.
     """
-    from logit_lab.reporting.figures.loss import EPOCHS_TITLE, LOSS_TITLE, MOST_LINEAR_EPOCHS
+    from logit_lab.reporting.figures.loss import EPOCHS_TITLE, MOST_LINEAR_EPOCHS, SHORT_TITLE
 
     x: dict[str, Any] = {"field": "epoch", "type": "quantitative", "title": EPOCHS_TITLE}
     x["scale"] = {"domain": [0, max_epochs], "nice": False}
     if max_epochs > MOST_LINEAR_EPOCHS:
         x["scale"]["type"] = "symlog"
         x["axis"] = {"values": [0, *(10**power for power in range(1, len(str(max_epochs))))]}
-    y = {"field": "loss", "type": "quantitative", "title": LOSS_TITLE, "scale": {"zero": False}}
+    y = {"field": "loss", "type": "quantitative", "title": SHORT_TITLE, "scale": {"zero": False}}
     return {
-        "height": 300,
+        "height": 240,
         "mark": {"type": "line", "color": "#2B87C8"},
         "encoding": {"x": x, "y": y},
     }

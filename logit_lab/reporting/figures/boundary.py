@@ -94,14 +94,14 @@ def boundary_chart(
     if others:
         caption += (
             ", judged on all their columns, so they may lie on either side. The picture holds "
-            f"{listed(others, 6)}"
+            f"{listed(others, 3)}"
         )
     if any(plot.spacings):
         caption += ". Rows with equal values are spread out a little"
     if len(plot.rows) < decision.evaluation.n:
         caption += f". It shows a random {len(plot.rows):,} of {decision.evaluation.n:,} rows"
     title = "Where the model draws the line (decision boundary)"
-    drawn = figure(traces, x, y, height=400)
+    drawn = figure(traces, x, y, height=380)
     drawn.layout.legend.title.text = plain(model.outcome.name)
     drawn.layout.showlegend = len(model.outcome.classes) <= 16
     return Chart(title, drawn, f"{caption}.")

@@ -9,11 +9,12 @@ from logit_core import Fit
 from logit_lab.reporting.figures.style import Chart, axis, class_colour, figure, line, plain
 
 LOSS_TITLE = "Error on the training rows (log-loss)"
-EPOCHS_TITLE = "Passes through the data (epochs)"
-_FORMAL = {LOSS_TITLE: "Training log-loss", EPOCHS_TITLE: "Epoch"}
+SHORT_TITLE = "Error (log-loss)"
+EPOCHS_TITLE = "Steps through the data (epochs)"
+_FORMAL = dict.fromkeys([LOSS_TITLE, SHORT_TITLE], "Training log-loss") | {EPOCHS_TITLE: "Epoch"}
 # Past these, a linear axis would press the part that matters against its edge.
 MOST_LINEAR_EPOCHS = 1_000
-_MOST_LINEAR_RATIO = 50
+_MOST_LINEAR_RATIO = 5
 
 
 def loss_chart(
@@ -25,13 +26,13 @@ def loss_chart(
         mode = "lines+markers" if len(epochs) < 30 else "lines"
         traces.append(line(epochs, losses, plain(name), class_colour(i), mode=mode))
     drawn = figure(traces, axis(EPOCHS_TITLE), axis(title), height=320)
-    caption = f"Lower is better, and the curve levels off at the best fit. {note}"
+    caption = f"The error on the training rows: lower is better. {note}"
     return Chart("How the model learned (loss curve)", drawn, caption.strip(), _FORMAL)
 
 
 def runs_chart(runs: Mapping[str, tuple[Any, Any]], note: str = "") -> Chart:
     """`loss_chart`, on logarithmic axes where runs are very long or a loss has exploded."""
-    chart = loss_chart(runs, note)
+    chart = loss_chart(runs, note, SHORT_TITLE)
     drawn = chart.figure
     last = max(max(epochs) for epochs, _ in runs.values())
     if last > MOST_LINEAR_EPOCHS:
@@ -43,8 +44,9 @@ def runs_chart(runs: Mapping[str, tuple[Any, Any]], note: str = "") -> Chart:
             epochs = np.array(trace.x)
             trace.update(x=epochs + 1, customdata=epochs, hovertemplate="%{customdata:,}: %{y}")
     curves = [np.array(losses, float) for _, losses in runs.values()]
-    if np.nanmax(np.concatenate(curves)) > _MOST_LINEAR_RATIO * min(c[0] for c in curves):
-        drawn.update_yaxes(type="log", exponentformat="power")
+    growth = np.nanmax(np.concatenate(curves)) / (min(curve[0] for curve in curves) + 1e-300)
+    if growth > _MOST_LINEAR_RATIO:
+        drawn.update_yaxes(type="log", dtick="D2" if growth < 100 else None)
     return chart
 
 

@@ -72,7 +72,7 @@ def class_points(
             marker = {"color": colour, "size": size, "symbol": "x-thin" if missed else symbol}
             marker["line"] = {"color": colour if missed else style.CLEAR, "width": 1.8 * missed}
             marker["opacity"] = 1 if missed else 0.75
-            in_legend = not missed or len(classes) < 4
+            in_legend = not missed or len(classes) < 3
             trace = style.markers(x[rows], y[rows], marker, name=title, showlegend=in_legend)
             if row_numbers is not None:
                 trace["customdata"] = row_numbers[rows]

@@ -65,14 +65,14 @@ def differences_grid(comparison: Comparison, names: Sequence[str]) -> Grid:
             a.value,
             b.value,
             gap.estimate.value,
-            f"{gap.estimate.low:.3f} to {gap.estimate.high:.3f}",
+            f"{gap.estimate.low:z.3f} to {gap.estimate.high:z.3f}",
             gap.p,
         )
         for name, a, b, gap in rows
         if a and b and gap
     ]
     titles = ["Score", *_titles(names), "Difference", "95% interval", "p"]
-    formats = dict(zip(titles[1:], [".3f", ".3f", "+.3f", "", P_VALUE], strict=True))
+    formats = dict(zip(titles[1:], [".3f", ".3f", "+z.3f", "", P_VALUE], strict=True))
     note = f"Both were tested on the same {counted(first.n, 'row')}, by {testing_phrase(first)}."
     if comparison.n_dropped:
         note += (

@@ -60,7 +60,8 @@ def show_comparison(comparison: Comparison, names: Sequence[str]) -> None:
     """Draw what differs, the curves and the paired differences, and end with the verdict."""
     if settings := phrases.settings_grid(comparison, names):
         show_grid(settings, titled=False)
-    show_charts(memoize("overlaid", comparison_charts, comparison, names))
+    with st.expander("Their curves, overlaid"):
+        show_charts(memoize("overlaid", comparison_charts, comparison, names))
     show_grid(phrases.differences_grid(comparison, names), titled=False)
     if ratio := phrases.likelihood_ratio_sentence(comparison):
         show_text(ratio)

@@ -84,11 +84,10 @@ def _show_verdict(tested: FileEvaluation, rows: NewRows, findings: list[Finding]
             "Save the recalibrated model", opened.name, "application/json", lambda: opened.file
         )
     show.show_scores(decision)
-    show.show_grid(classification_report(decision, model.outcome), titled=False)
-    if (
-        section := st.expander("Curves, deciles and segments", key="details", on_change="rerun")
-    ).open:
+    title = "Classification report, curves, deciles and segments"
+    if (section := st.expander(title, key="details", on_change="rerun")).open:
         with section:
+            show.show_table(classification_report(decision, model.outcome))
             show_details(view, lambda names: setattr(rows, "by", tuple(names)))
     with st.popover("Download this check", icon=":material/download:"):
         for suffix, format in REPORTS.items():
