@@ -22,6 +22,7 @@ from logit_lab.reporting.exports.predictions import prediction_table
 from logit_lab.reporting.exports.reports import REPORTS
 from logit_lab.reporting.saved import model_file
 from logit_lab.storage.model_file import load_model
+from tests.pages.visitor import Visitor
 
 ANIMALS = "dog cat horse cow sheep goat pig lion tiger bear wolf fox deer rabbit mouse monkey"
 TOOLS = (
@@ -135,6 +136,16 @@ def test_with_no_network_training_goes_on_with_words(requests, tmp_path, capsys)
     assert main(["fit", str(tmp_path / "d.csv"), "--target", "kind", "--text", "meaning"]) == 0
     assert "could not be downloaded" in capsys.readouterr().err
     assert main(["download"]) == 2
+
+
+def test_the_page_downloads_only_on_a_click(requests):
+    visitor = Visitor()
+    visitor.upload("", "generated.csv", CSV.encode())
+    visitor.open("train")
+    visitor.set("checkbox", "by meaning", True)
+    assert visitor.session.recipe.text == "meaning" and not requests
+    visitor.click("Download it (91 MB)")
+    assert "could not be downloaded" in visitor.text and requests
 
 
 def test_words_alone_import_none_of_the_libraries(tmp_path):
