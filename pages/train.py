@@ -5,6 +5,7 @@ import streamlit as st
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.plan import make_plan
 from pages.ui.guards import follow_training, require_table
+from pages.ui.meaning import offer_meaning
 from pages.ui.session import get_session
 from pages.ui.shell import go_to, run_page
 from pages.ui.show import button, show_caption
@@ -45,6 +46,7 @@ def draw() -> None:
             horizontal=True,
             **bind_recipe("goal"),
         )
+        offer_meaning(plan)
         with st.container(horizontal=True):
             kind = "primary" if session.current is None else "secondary"
             button("Train the model", start_training, type=kind, disabled=session.job is not None)

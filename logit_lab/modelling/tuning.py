@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -9,12 +10,14 @@ import numpy as np
 from logit_core import Design, Penalty, Progress
 from logit_lab.features.encoder import Encoder
 from logit_lab.features.encoders import TextEncoder
+from logit_lab.features.meaning import Meaning
 from logit_lab.features.rows import EncodedRows, Inputs
 from logit_lab.features.terms import Linear, SparseBlock, Spline, Term
 from logit_lab.modelling.base_terms import base_terms, spline_pieces
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.evidence_tuner import EvidenceTuner
 from logit_lab.modelling.forward_tuning import forward_multiplier, without_idle_trends
+from logit_lab.modelling.leading_axes import tuned_on_leading_axes
 from logit_lab.modelling.penalty_path import best_strength
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.term_search import search_terms
@@ -46,9 +49,14 @@ def tune(
     """The terms and the penalty. An embedding stays only if it beats words on the inner folds."""
     texts = {name: input for name, input in inputs.items() if isinstance(input, TextEncoder)}
     by_words = {name: replace(own, embedding=None) for name, own in texts.items() if own.embedding}
-    rivals = [{**inputs, **by_words}, inputs] if by_words else [inputs]
-    problems = (_tuned(rival, encoded, data, plan, on_progress) for rival in rivals)
-    return min(problems, key=lambda problem: problem.loss)
+    tuned = partial(_tuned, data=data, plan=plan, on_progress=on_progress)
+    words = tuned({**inputs, **by_words}, encoded)
+    if not by_words:
+        return words
+    # Only a ridge is the same under a rotation of the columns.
+    is_ridge = plan.recipe.method == "ridge"
+    meaning = tuned_on_leading_axes(tuned, inputs, encoded) if is_ridge else tuned(inputs, encoded)
+    return meaning if meaning.loss < words.loss else words
 
 
 def _tuned(
@@ -61,7 +69,11 @@ def _tuned(
     """Search for terms, and set the penalty by the evidence or by inner validation."""
     recipe = plan.recipe
     terms = list(base_terms(inputs, encoded, recipe))
-    narrow = {t: 1.0 for t in terms if not isinstance(t, SparseBlock) and t.width <= _WIDEST_TERM}
+    narrow = {
+        t: 1.0
+        for t in terms
+        if not isinstance(t, SparseBlock | Meaning) and t.width <= _WIDEST_TERM
+    }
     width = sum(term.width for term in narrow)
     strengths: dict[Term, float] = {}
     trial = None

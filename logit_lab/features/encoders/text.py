@@ -67,7 +67,7 @@ class TextEncoder(ItemsEncoder):
 
     def notes(self, column: Items, encoded: Any, terms: list[Term]) -> Notes:
         for rows, note in super().notes(column, encoded, terms):
-            yield rows, "no word known from training, scored by meaning" if self.embedding else note
+            yield rows, "no word known from training" if self.embedding else note
 
     def factorised(self, column: Items) -> tuple[Any, Any]:
         """The design as a product: rows by the column's own words, and those words by `keys`."""
