@@ -201,10 +201,11 @@ class _Equation:
             return
         self.method = "predictive mean matching"
         self.response = (self.values - self.values.mean()) / (self.values.std() or 1.0)
-        # Donors share the blank's class: a model of the mean misses each class's spread and shape.
+        # A curve, or a third class, gives each class a shape that a model of the mean misses.
+        by_class = variable.curved or chain.data.n_classes > 2
         labels = chain.data.labels
         sizes = np.bincount(labels[~variable.blank], minlength=chain.data.n_classes)
-        if self.groups is None and sizes.min() >= _FEWEST_IN_STRATUM:
+        if by_class and self.groups is None and sizes.min() >= _FEWEST_IN_STRATUM:
             self.strata = labels[self.known], labels[self.blank]
 
     def draw(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
