@@ -41,6 +41,8 @@ _MIN_FACTOR_SHARE = 0.03
 # More curves than this, one for each level, cannot be read in one picture.
 _MOST_CURVE_LEVELS = 8
 _MARGIN_PIECES = 6
+# What more a surface must show in a table that has so far looked straight, as few such have one.
+_LONE_SURFACE_BAR = 2.5
 # Even a table's only pair is tried in two ways, as a product and as a surface.
 _LEAST_PAIR_BAR = 1.7
 # Numbers in an interaction lose this share at each end, so that no stray row carries it.
@@ -130,7 +132,7 @@ class Candidates:
         bar += np.log(scan.n_jumps)
         return dict.fromkeys(scan.best(trial.evidence, list(known), bar / 2), bar)
 
-    def interactions(self, trial: TrialFit, n_surfaces: int) -> Bars:
+    def interactions(self, trial: TrialFit, n_surfaces: int, further: bool) -> Bars:
         """The most hopeful products of two factors, and up to `n_surfaces` smooth surfaces."""
         sizes, recipe = self.tuner.effect_sizes(trial), self.recipe
         # An interaction could turn an effect round that must only rise, or only fall.
@@ -141,7 +143,10 @@ class Candidates:
         }
         bars = self._products(trial, sizes)
         if n_surfaces and self.is_penalised:
-            bars |= self._surfaces(trial, sizes, min(n_surfaces, _SURFACE_SHORTLIST))
+            surfaces = self._surfaces(trial, sizes, min(n_surfaces, _SURFACE_SHORTLIST))
+            bars |= {
+                term: bar + _LONE_SURFACE_BAR * (not further) for term, bar in surfaces.items()
+            }
         return {
             term: max(bar, _LEAST_PAIR_BAR)
             for term, bar in bars.items()

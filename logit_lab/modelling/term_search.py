@@ -64,7 +64,7 @@ def _with_interactions(
         _MOST_INTERACTION_CELLS / tuner.n_rows / n_scores - sum(term.width for term in pairs),
         np.sqrt(_MOST_WORK / tuner.encoded.n / n_scores) - sum(t.width for t in trial.strengths),
     )
-    bars = offer.interactions(trial, n_surfaces=max(int(spare // SURFACE_RANK), 0))
+    bars = offer.interactions(trial, max(int(spare // SURFACE_RANK), 0), further=bool(added))
     return _forward_select(offer, trial, bars, room)
 
 
