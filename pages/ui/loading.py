@@ -8,6 +8,7 @@ from logit_lab.limits import MAX_UPLOAD_BYTES
 from logit_lab.modelling.carry_over import Carried, carry_over, is_similar
 from logit_lab.modelling.plan import needs_outcome, settle
 from logit_lab.modelling.recipe import Recipe
+from logit_lab.modelling.scoring import needed_columns
 from logit_lab.reading import ReadOptions, Table
 from logit_lab.storage.model_schema import FORMAT as MODEL_FORMAT
 from logit_lab.storage.project import SavedModel, Source, Upload
@@ -104,7 +105,7 @@ def _settings_so_far(session: Session) -> tuple[Recipe, list[str], str]:
     if (saved := session.opened) is not None:
         name = saved.model.outcome.name
         recipe = replace(saved.model.recipe, target=name)
-        return recipe, [name, *saved.model.encoder.inputs], quoted(saved.name)
+        return recipe, [name, *needed_columns(saved.model)], quoted(saved.name)
     return Recipe(), [], ""
 
 

@@ -77,10 +77,14 @@ def pick_outcome(
     if choices:
         dropdown(right, "Which class are you looking for? (positive class)", choices, **positive)
     if len(labels.labels) > 2 or is_ordered:
-        pick_order(labels, recipe)
+        left, right = st.columns(2, vertical_alignment="bottom")
+        with left:
+            pick_order(labels, recipe)
     if len(labels.labels) > 2 and not is_ordered:
         subset = bind("classes", list(recipe.classes), _change_classes)
-        st.multiselect("Keep only some classes", labels.labels, placeholder="All classes", **subset)
+        right.multiselect(
+            "Keep only some classes", labels.labels, placeholder="All classes", **subset
+        )
     _show_sizes({x: n for x, n in zip(labels.labels, counts, strict=True) if x in kept})
 
 
