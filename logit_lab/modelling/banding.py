@@ -14,7 +14,7 @@ _LEAST_SHARE, _ENOUGH_ROWS = 0.04, 150
 # Both are small, as the effects come smoothed: an edge need not prove itself again.
 _LEAST_GAIN, _LEAST_SHARE_GAINED = 0.1, 0.001
 # And what it must gain for each digit that it is less round than its neighbours.
-_GAIN_PER_DIGIT, _SHARE_PER_DIGIT = 0.5, 0.012
+_GAIN_PER_DIGIT, _SHARE_PER_DIGIT = 0.3, 0.006
 # An effect may turn only if holding it to one direction costs more deviance than this.
 _TURN_GAIN = 4.0
 

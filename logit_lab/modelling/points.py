@@ -21,8 +21,8 @@ from logit_lab.modelling.point_scale import PointScale
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.whole_points import Cells
 
-MOST_BANDS = {"small": 5, "lender": 7}
-_OUTCOME_SHARE = 0.25
+MOST_BANDS = {"small": 6, "lender": 10}
+_OUTCOME_SHARE = 0.2
 # Added to a bin's information, so that a few rows do not move its effect far from the smooth one.
 _PRIOR_INFORMATION = 1.0
 
