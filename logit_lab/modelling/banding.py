@@ -14,7 +14,7 @@ _LEAST_SHARE, _ENOUGH_ROWS = 0.04, 150
 # Both are small, as the effects come smoothed: an edge need not prove itself again.
 _LEAST_GAIN, _LEAST_SHARE_GAINED = 0.1, 0.001
 # And what it must gain for each digit that it is less round than its neighbours.
-_GAIN_PER_DIGIT, _SHARE_PER_DIGIT = 0.3, 0.006
+_GAIN_PER_DIGIT, _SHARE_PER_DIGIT = 0.8, 0.012
 # An effect may turn only if holding it to one direction costs more deviance than this.
 _TURN_GAIN = 4.0
 
@@ -30,27 +30,29 @@ def round_edges(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # A very common value, such as 0 among amounts, can have a band to itself.
         at = np.r_[at, common - 1, common, common + 1].clip(0, len(distinct) - 1)
         distinct = distinct[np.unique(np.r_[at, len(distinct) - 1])]
-    found = np.reshape([_roundest(*ends) for ends in pairwise(distinct.tolist())], (-1, 2))
-    edges, steps = found.T
-    # Measured against the edges nearby, so that 5 is as round among units as 500 among hundreds.
-    near = [np.max(steps[max(i - 3, 0) : i + 4]) for i in range(len(steps))]
-    return edges, np.minimum(np.log10(near / steps), 2)
+    edges = np.array([_roundest(*ends) for ends in pairwise(distinct.tolist())])
+    digits = np.array([*map(_digits, edges)])
+    # Counted beyond those of the edges nearby, so that 2010 is round among years.
+    fewest = [digits[max(i - 5, 0) : i + 6].min() for i in range(len(edges))]
+    return edges, np.minimum(digits - fewest, 2)
 
 
-def _roundest(low: float, high: float) -> tuple[float, float]:
-    """The roundest number above `low` and up to `high`, and the step that it is a multiple of."""
+def _digits(number: float) -> float:
+    """Significant digits, of which a last 5 counts for little."""
+    digits = f"{abs(number):.14e}".partition("e")[0].replace(".", "").rstrip("0")
+    return max(len(digits) - 0.7 * digits.endswith("5"), 1)
+
+
+def _roundest(low: float, high: float) -> float:
+    """The roundest number above `low` and up to `high`."""
     top = min(math.floor(math.log10(max(abs(low), abs(high)))) + 1, 300)
     for power in range(top, max(top - 15, -300), -1):
-        for digit in (10, 5, 2):
-            step = digit * 10.0 ** (power - 1)
-            for multiple in (
-                math.floor(low / step),
-                math.floor(low / step) + 1,
-                math.floor(low / step) + 2,
-            ):
-                if low < (edge := float(f"{multiple * digit}e{power - 1}")) <= high:
-                    return edge, step
-    return high, high - low
+        for digit in (5, 2, 1):
+            first = math.floor(low / (digit * 10.0**power))
+            for multiple in range(first, first + 3):
+                if low < (edge := float(f"{multiple * digit}e{power}")) <= high:
+                    return edge
+    return high
 
 
 def isotonic(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
