@@ -38,6 +38,7 @@ def draw() -> None:
     from pages.ui.explain.effects import show_effects
     from pages.ui.explain.tables import show_by_outcome, show_fit, show_methods, show_odds
     from pages.ui.report_menu import report_menu
+    from pages.ui.simple.views import nomogram_tab
 
     with actions:
         go_to("Predict", "Classify new rows")
@@ -57,7 +58,7 @@ def draw() -> None:
         "Fit and checks": lambda: show_fit(explanation),
         "Equation and methods": lambda: show_methods(explanation),
     }
-    lazy_tabs("explain-tab", views)
+    lazy_tabs("explain-tab", views | nomogram_tab(analysis))
 
 
 if __name__ == "__main__":

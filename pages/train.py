@@ -21,7 +21,7 @@ _GOAL_CAPTIONS = [
     "Odds ratios with intervals and p-values, from a plain fit on complete rows.",
 ]
 _SECTIONS = {
-    "model": "Shape the model: reference levels, units, curves, interactions, penalty, weights",
+    "model": "Shape the model: points score, reference levels, units, curves, penalty, weights",
     "testing": "Choose how it is tested",
     "solver": "Watch gradient ascent work (solver)",
 }

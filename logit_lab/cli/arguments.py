@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from logit_core import Gradient, Scaling, Settings, Solver, Start
 from logit_lab import __version__
+from logit_lab.cli.simple_models import points_changes, simple_model_flags
 from logit_lab.modelling import cutoff_rules
 from logit_lab.modelling.recipe import Goal, PenaltyKind, Recipe, Shape, WeightKind
 from logit_lab.reading import ReadOptions
@@ -42,6 +43,7 @@ def parser() -> ArgumentParser:
     fit.add_argument("--retrain", action="store_true", default=False, help=retrain)
     _reading_flags(fit)
     _model_flags(fit)
+    simple_model_flags(fit, _number, _file)
     _solver_flags(fit)
     _cutoff_flags(fit)
     flag = fit.add_argument_group("output").add_argument
@@ -190,7 +192,7 @@ def recipe_of(options: Namespace, base: Recipe) -> Recipe:
         "ascent": replace(base.ascent, **given(Settings, options)),
         "reading": replace(base.reading, **given(ReadOptions, options)),
     }
-    return replace(base, **changes)
+    return replace(base, **changes | points_changes(options, base))
 
 
 def _many(parse: Callable[[str], Any]) -> dict[str, Any]:

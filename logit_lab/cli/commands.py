@@ -20,6 +20,7 @@ from logit_lab.cli.printout import (
     saved_text,
 )
 from logit_lab.evaluation.file_checks import file_findings
+from logit_lab.evaluation.simplicity import column_curve
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.cutoff_rules import Fixed
 from logit_lab.modelling.scoring import score
@@ -31,7 +32,7 @@ from logit_lab.storage.project_file import save_project
 
 def fit(options: Namespace) -> None:
     """Train and test a model, write what was asked for, and print the results."""
-    outputs = [(options.model, "model"), (options.project, "project")]
+    outputs = [(options.model, "model"), (options.project, "project"), (options.card, "card")]
     outputs += [(path, "report") for path in options.report]
     check_outputs(outputs, [options.data, options.test, options.like])
     project = project_of(options)
@@ -55,9 +56,17 @@ def fit(options: Namespace) -> None:
         project.runs = with_run(project.runs, analysis)
     project.analysis, project.trained_on, project.opened = analysis, project.inputs, None
     files = {path: REPORTS[path.suffix.lower()].build(analysis) for path in options.report}
+    if options.card:
+        from logit_lab.reporting.exports.card_page import card_file
+
+        files[options.card] = card_file(analysis)
     saved = model_file(analysis) if options.model or options.project else b""
     _finish(project, saved, files, options)
-    print_results(as_json(analysis) if options.json else as_text(analysis))
+    curve = None
+    if options.column_curve:
+        with threadpool_limits(1):
+            curve = column_curve(analysis.training, analysis.prepared)
+    print_results(as_json(analysis, curve) if options.json else as_text(analysis, curve))
 
 
 def _analysis(project: Project) -> Analysis:
@@ -69,7 +78,7 @@ def _analysis(project: Project) -> Analysis:
 def _give_as_saved(project: Project, stored: SavedModel, options: Namespace) -> None:
     """A project that this release would train differently keeps its own model and scores."""
     differs = f"This release of Logit Lab trains {quoted(options.data.name)} differently"
-    if options.report:
+    if options.report or options.card or options.column_curve:
         raise InputError(f"{differs}, so a report needs a new model. Add --retrain.")
     _finish(project, stored.file, {}, options)
     print_note(f"{differs}. These are its saved model and results; --retrain gives new ones.")

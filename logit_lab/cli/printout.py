@@ -9,15 +9,25 @@ from typing import Any
 
 from logit_core import Status
 from logit_lab.analysis import Analysis
+from logit_lab.evaluation.simplicity import ColumnCurve
 from logit_lab.findings import listed
+from logit_lab.modelling.card import Card
 from logit_lab.modelling.cutoff_rules import Fixed
+from logit_lab.modelling.simplified import replanned
 from logit_lab.reporting import performance
+from logit_lab.reporting.card import card_grid, card_sentences, risk_grid
 from logit_lab.reporting.description import training_sentence
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.exports.contents import Report
 from logit_lab.reporting.grid import Grid
 from logit_lab.reporting.order_scores import order_grid
 from logit_lab.reporting.saved import as_grid, scores_grid
+from logit_lab.reporting.simplicity import (
+    curve_grid,
+    curve_sentence,
+    simplicity_record,
+    simplicity_sentences,
+)
 from logit_lab.reporting.summary import paragraphs, summarise
 from logit_lab.reporting.validation import records
 from logit_lab.reporting.validation.scores import optimism_grid, segments_grid, segments_sentence
@@ -30,15 +40,18 @@ _MOST_ROWS = 40
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def as_text(analysis: Analysis) -> str:
+def as_text(analysis: Analysis, curve: ColumnCurve | None = None) -> str:
     """The summary, findings and main tables."""
     decision, outcome = analysis.decision, analysis.model.outcome
-    aside = analysis.training.plan.set_aside
+    # The columns that a selection passed over are told by the sentence on those that it kept.
+    training = analysis.training
+    aside = replanned(training.plan, training.data, analysis.recipe).set_aside
     sentences = [
         *paragraphs(summarise(analysis)),
         performance.overlooked_sentence(decision, outcome),
         *(f"{finding.severity.capitalize()}: {finding.message}" for finding in analysis.findings),
         training_sentence(analysis.model),
+        *simplicity_sentences(analysis),
         f"Set aside: {listed(aside, 10)}." if aside else "",
         performance.cutoff_sentence(decision) if decision.rule != Fixed() else "",
     ]
@@ -50,6 +63,12 @@ def as_text(analysis: Analysis) -> str:
         performance.value_grid(decision),
         *Explanation(analysis).ratio_grids,
     ]
+    if card := Card.of(analysis.model):
+        sentences += card_sentences(card)
+        grids[-1:] = card_grid(card), risk_grid(card)
+    if curve:
+        sentences.append(curve_sentence(curve))
+        grids.append(curve_grid(curve))
     view = Validation.of(analysis)
     if view.by:
         sentences.append(segments_sentence(view.segments, outcome))
@@ -120,19 +139,19 @@ def _wrapped(text: str) -> str:
 
 
 def _grid_text(grid: Grid) -> str:
-    columns, n_rows = [], 0
+    columns, n_rows, most = [], 0, sys.maxsize if grid.is_whole else _MOST_ROWS
     for name, cells in grid.texts().items():
         n_rows = len(cells)
-        shown = [name, *(" ".join(cell.splitlines()) for cell in cells[:_MOST_ROWS])]
+        shown = [name, *(" ".join(cell.splitlines()) for cell in cells[:most])]
         align, width = str.rjust if name in grid.formats else str.ljust, max(map(len, shown))
         columns.append([align(cell, width) for cell in shown])
     lines = [grid.title, *("  " + "  ".join(row).rstrip() for row in zip(*columns, strict=True))]
-    if n_rows > _MOST_ROWS:
+    if n_rows > most:
         lines.append(f"  ... and {n_rows - _MOST_ROWS:,} more rows: see --json or --report.")
     return "\n".join(filter(None, [*lines, _wrapped(grid.note)]))
 
 
-def as_json(analysis: Analysis) -> dict[str, Any]:
+def as_json(analysis: Analysis, curve: ColumnCurve | None = None) -> dict[str, Any]:
     """The results under the documented keys."""
     model, fit = analysis.model, analysis.training.fit
     explanation = Explanation(analysis)
@@ -159,5 +178,6 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
             "log_loss": fit.history.log_loss.tolist(),
             "squared_error": fit.history.squared_error.tolist(),
         },
+        **simplicity_record(analysis, curve),
         "findings": records.finding_records(analysis.findings),
     }
