@@ -44,8 +44,7 @@ def confidence_for(decision: Decision, accuracy: float) -> ConfidenceLevel | Non
     last = reached[-1]
     kept = decision.take(np.sort(order[: last + 1]))
     found = share(kept.predicted == kept.evaluation.labels, kept.evaluation.uncertainty)
-    least = 0.0 if last + 1 == evaluation.n else float(sure[order[last]])
-    return ConfidenceLevel(least, float(totals[last] / totals[-1]), found)
+    return ConfidenceLevel(float(sure[order[last]]), float(totals[last] / totals[-1]), found)
 
 
 def disputed_lines(decision: Decision) -> np.ndarray:

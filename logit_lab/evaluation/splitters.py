@@ -47,6 +47,7 @@ class CrossValidation:
             raise InputError(message)
         # On few rows it matters which ones fall together.
         is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
+        is_quick &= training.model.coefficients.size <= 50_000 and not training.encoded.embeddings
         repeats = 1 if data.n >= 1_500 or not is_quick else 3 if data.n >= 200 else 5
         return cls(
             min(N_FOLDS, data.n_groups), repeats, recipe.group or "", data.groups is not None

@@ -86,8 +86,6 @@ def level_sentence(level: ConfidenceLevel | None, accuracy: float) -> str:
         )
     found = level.accuracy
     right = f"{percent(found.value)} right (likely {percent(found.low)} to {percent(found.high)})"
-    if not level.confidence:
-        return f"The held-out rows as a whole are {right}, so no row is marked."
     return (
         f"At a confidence of {percent(level.confidence)} or more, {percent(level.coverage)} of "
         f"the held-out rows are {right}."

@@ -126,6 +126,7 @@ def _show_list(name: str, analysis: Analysis, rows: review.ReviewRows, editable:
         column_config=config,
         disabled=[title for title in ("_index", *frame) if title != _LABEL],
         placeholder="",
+        row_height=60 if texts else None,  # a taller row wraps its text
     )
     if len(numbers) < rows.n_rows:
         more = {("review", name): 2 * _length(name) // review.BATCH_ROWS}
