@@ -93,8 +93,10 @@ class Model:
 
     def scores_varying(self, case: EncodedRows, varied: Mapping[str, np.ndarray]) -> np.ndarray:
         """The scores of one case with some columns varied. Only their terms are worked out anew."""
-        rows = replace(case, n=len(next(iter(varied.values())))).setting(varied)
-        touched = (term for term in self.encoder.terms if varied.keys() & term.sources)
+        touched = [term for term in self.encoder.terms if varied.keys() & term.sources]
+        # A term may be worked out a chunk at a time, so its other column needs every row too.
+        held = {name: case.values[name] for term in touched for name in term.sources}
+        rows = replace(case, n=len(next(iter(varied.values())))).setting({**held, **varied})
         changes = (self._part(term, rows) - self._part(term, case) for term in touched)
         return sum(changes, self.scores(case))
 
