@@ -74,10 +74,7 @@ def mixed(values: np.ndarray, salt: int) -> np.ndarray:
 
 def _candidate_links(columns: list[ParsedColumn], n: int) -> Iterator[tuple[np.ndarray, bool]]:
     """Pairs of rows (2, pairs), and whether they are equal; the widest rule first."""
-    yield (
-        _close_pairs([c.values for c in columns if isinstance(c, Numbers)][:_MOST_COLUMNS], n),
-        False,
-    )
+    close = _close_pairs([c.values for c in columns if isinstance(c, Numbers)][:_MOST_COLUMNS], n)
     parts = np.zeros((_PARTS, n), np.uint64)
     for i, column in enumerate(columns):
         part = parts[i * _PARTS // len(columns)]
@@ -87,11 +84,15 @@ def _candidate_links(columns: list[ParsedColumn], n: int) -> Iterator[tuple[np.n
     parts = np.array([mixed(part, i) for i, part in enumerate(parts)])
     whole = parts.sum(axis=0)
     exact = _improbable(columns, _equal_pairs(whole, 1), 0.5 / n, whole)
-    if len(columns) >= _PARTS:
-        near = (
-            _improbable(columns, _equal_pairs(key, _LEAST_SHARE * n), 0.001 / n, key)
-            for key in whole - parts
-        )
+    near = [
+        _improbable(columns, _equal_pairs(key, _LEAST_SHARE * n), 0.001 / n, key)
+        for key in (whole - parts if len(columns) >= _PARTS else ())
+    ]
+    if close.size:
+        # Closeness alone misses the copies whose one changed column has changed a lot.
+        yield np.hstack([close, exact, *near]), False
+        yield close, False
+    if near:
         yield np.hstack([exact, *near]), False
     yield exact, True
 

@@ -129,6 +129,16 @@ def test_copied_rows_do_not_flatter_the_score(read):
     assert analysis.decision.evaluation.splitter.has_copies
 
 
+def test_copies_with_one_column_measured_again_are_all_grouped_and_add_no_terms(read):
+    frame = pd.concat([generated(lambda f: f.x0, n=400, p=10)] * 3, ignore_index=True)
+    frame["x9"] = np.random.default_rng(1).normal(size=1200).round(2)
+    analysis = analyze(read(frame), Recipe(target="y"))
+    assert (
+        analysis.training.data.groups.reshape(3, 400) == analysis.training.data.groups[:400]
+    ).all()
+    assert added(analysis) == set()
+
+
 def test_a_repeating_id_keeps_its_rows_in_one_fold(read):
     people = generated(lambda f: 0, n=80, p=40).assign(patient_id=[f"P{i}" for i in range(80)])
     visits = pd.concat([people] * 6, ignore_index=True)
