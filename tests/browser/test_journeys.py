@@ -57,27 +57,11 @@ def test_other_public_files_go_through(page, app_url, corpus, name, rows):
 def test_a_column_is_unticked_and_another_read_as_a_category(page, app_url):
     page.goto(app_url)
     page.get_by_role("button", name="Customer churn").click()
-    editor = page.get_by_test_id("stDataFrame")
-
-    def why(row):
-        return editor.get_by_test_id(f"glide-cell-3-{row}")
-
-    def press(row, *keys):
-        # The cells are painted on a canvas, in rows of 35 pixels: this clicks a column's name.
-        editor.click(position={"x": 120, "y": 35 * (row + 1.5)}, delay=200)
-        cell = editor.get_by_test_id(f"glide-cell-1-{row}")
-        expect(cell).to_have_attribute("aria-selected", "true")
-        for key in keys:
-            page.keyboard.press(key, delay=200)
-
-    expect(why(1)).to_have_text("numbers")
-    press(1, "ArrowLeft", "Space")
-    expect(why(1)).not_to_have_text("numbers")
-    settled(page)
-    expect(why(8)).to_have_text("numbers")
-    press(8, "ArrowRight", "Enter")
-    page.get_by_role("option", name="Category").click()
-    expect(why(8)).not_to_have_text("numbers")
+    page.get_by_role("checkbox", name="Use age").click()
+    expect(page.get_by_text("left out by you")).to_be_visible()
+    page.get_by_role("combobox", name="Read support_calls as").select_option("category")
+    calls = page.get_by_role("listitem").filter(has_text="support_calls")
+    expect(calls).to_contain_text("categories")
     train(page)
     open_page(page, "Predict")
     page.get_by_role("tab", name="One case").click()
