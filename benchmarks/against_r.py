@@ -1,6 +1,6 @@
-"""Imputation against R's mice, and the ordinal fit against MASS's polr.
+"""Imputation against R's mice, the ordinal fit against polr, and the bootstrap against rms.
 
-Run with `python -m benchmarks.against_r`. It needs Rscript with both packages, and
+Run with `python -m benchmarks.against_r`. It needs Rscript with mice, MASS and rms, and
 rotterdam_3y.csv in the folder that LOGIT_LAB_CORPUS names. Times are processor time with one
 thread, from data in memory.
 """
@@ -17,6 +17,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from logit_lab.analysis import analyze, watcher
+from logit_lab.evaluation.bootstrap import correct_for_optimism
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.modelling.dataset import training_set
 from logit_lab.modelling.plan import make_plan
@@ -37,6 +39,13 @@ POLR = """
 library(MASS); d$y <- factor(d$y)
 t <- system.time({f <- polr(y ~ ., d, Hess = TRUE); v <- vcov(f)})
 cat(sum(t[1:2]), format(c(coef(f), sqrt(diag(v))[seq_along(coef(f))]), digits = 12))
+"""
+# It prints its time, then the corrected AUC, Brier score and slope.
+RMS = """
+suppressMessages(library(rms)); set.seed(1)
+f <- lrm(event ~ age + meno + size + grade3 + nodes + pgr + hormon, d, x = TRUE, y = TRUE)
+t <- system.time(v <- validate(f, B = 200)[, "index.corrected"])
+cat(sum(t[1:2]), rep(c(v["Dxy"] / 2 + 0.5, v["B"], v["Slope"]), 2))
 """
 
 
@@ -88,6 +97,20 @@ def in_logit_lab(recipe: Recipe, csv: str) -> tuple[float, np.ndarray]:
     return timed(work)
 
 
+def bootstrap() -> str:
+    """200 resamples of the plain Rotterdam fit, in both programs."""
+    csv = (Path(os.environ["LOGIT_LAB_CORPUS"]) / "rotterdam_3y.csv").read_text()
+    slow, (theirs, _) = in_r(RMS, csv)
+    training = analyze(read_table(csv.encode(), "d.csv"), Recipe("event", goal="explain")).training
+    fast, ours = timed(
+        lambda: correct_for_optimism(training, 200, watcher(lambda _: False, "", 0, 1))
+    )
+    return (
+        f"rms's validate: {slow:.1f} s against {fast:.2f} s, {slow / fast:.0f}×. Corrected AUC, "
+        f"Brier score and slope: {theirs.round(4)} against {np.round(ours.corrected, 4)}."
+    )
+
+
 def main() -> None:
     cases = [
         (
@@ -111,6 +134,7 @@ def main() -> None:
         gap, ratios = np.abs((ours[0] - theirs[0]) / theirs[1]).max(), ours[1] / theirs[1]
         times = f"{slow:.1f} s | {fast:.2f} s | {slow / fast:.0f}×"
         print(f"| {name} | {times} | {gap:.2g} | {ratios.min():.2f} to {ratios.max():.2f} |")
+    print(f"\n{bootstrap()}")
 
 
 if __name__ == "__main__":
