@@ -60,17 +60,30 @@ def test_word_holds_the_card_and_its_cost(points):
     assert any("Beside the full model" in paragraph.text for paragraph in document.paragraphs)
 
 
-def test_the_card_prints_on_one_page_and_keeps_text_as_text(points):
+@pytest.fixture(scope="module")
+def long_card():
+    """Generated: twelve strong numbers, each of which earns many bands."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(12, 3000))
+    cells = {f"A rather long name for number {i}": [*map(str, x[i].round(3))] for i in range(12)}
+    outcome = (x.sum(axis=0) + rng.logistic(size=3000) > 0) * 1
+    table = table_from_cells("long.csv", cells | {"y": [*map(str, outcome)]})
+    recipe = Recipe(target="y", shape="points", points_scale="lender", max_columns=12)
+    return analyze(table, recipe, table)
+
+
+def test_the_card_prints_on_one_page_and_keeps_text_as_text(points, long_card):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("install Chromium to print the card")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.set_content(card_file(points).decode())
+        for analysis in (long_card, points):
+            page.set_content(card_file(analysis).decode())
+            for paper in ("A4", "Letter"):
+                assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
         assert "<b>x</b>" in page.inner_text("body")
-        for paper in ("A4", "Letter"):
-            assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
 
 
 def test_reading_the_nomogram_gives_the_models_probability(generate, read):

@@ -101,8 +101,9 @@ def test_word_holds_a_papers_figures_and_its_sample(analyses):
     data = REPORTS[".docx"].build(analyses["explain"])
     texts, pictures = texts_in(".docx", data), docx.Document(io.BytesIO(data)).inline_shapes
     titles = [text for text in texts if text.startswith("Figure ")]
-    assert [title.split(".")[0] for title in titles] == [f"Figure {i + 1}" for i in range(8)]
+    assert [title.split(".")[0] for title in titles] == [f"Figure {i + 1}" for i in range(9)]
     for kind in ("Forest plot", "Predicted probability by", "ROC", "Calibration", "Decision curve"):
         assert kind in " ".join(titles)
-    assert len(pictures) == 8 and all(picture.width.cm <= 16.6 for picture in pictures)
+    assert any(title.endswith("Nomogram") for title in titles)
+    assert len(pictures) == 9 and all(picture.width.cm <= 16.6 for picture in pictures)
     assert "Read from the file" in texts and any("Riley's criteria" in text for text in texts)
