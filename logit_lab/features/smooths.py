@@ -21,7 +21,7 @@ from logit_lab.features.terms import CHUNK_ROWS, Linear, Side, Spline, Surface, 
 _CURVE_REACH = 0.5
 _SURFACE_REACH = 0.1
 # The components that are kept. The rest hold little of the prior's variance.
-_CURVE_RANK = 7
+_CURVE_RANK = 10
 SURFACE_RANK = 20
 # The share of the pieces over which their widths are averaged.
 _WIDTH_BLUR = 0.1
