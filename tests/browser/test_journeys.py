@@ -131,6 +131,7 @@ def test_the_users_text_stays_text_on_every_page(page, app_url, samples, tmp_pat
     rows.to_csv(tmp_path / "_odd_.csv", index=False)
     page.goto(app_url)
     upload(page, tmp_path / "_odd_.csv", "Your data")
+    choose(page, "What do you want to predict", names[-1])
     train(page)
 
     def shown():
