@@ -8,6 +8,7 @@ import streamlit as st
 from logit_lab.columns import Numbers, parse
 from logit_lab.columns.typed import as_typed, typed_table
 from logit_lab.features.bands import StepFunction
+from logit_lab.features.encoders import NumberEncoder
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.card import Card
 from logit_lab.modelling.plan import Plan
@@ -44,16 +45,20 @@ def edit_card(card: Card) -> None:
     """Draw a form of the scale and each number's edges and direction, which trains again."""
     recipe, inputs = get_session().recipe, card.model.encoder.inputs
     own, form = dict(recipe.band_edges), f"card-{id(card.model)}"
-    edited = [name for name in inputs if inputs[name].kind == "number"]
+    edited = [
+        name
+        for name, input in inputs.items()
+        if isinstance(input, NumberEncoder) and len({input.low, *input.edges, input.high}) > 2
+    ]
     # A number that its settings have cost all its points must stay within reach.
     edited += [
         name
         for name in dict.fromkeys([*own, *recipe.rising, *recipe.falling])
-        if name not in inputs
+        if name not in edited
     ]
     shown = {}
     with st.form(form, border=False):
-        st.caption("Part the edges with semicolons. Empty a field to have them chosen for you.")
+        st.caption("Put semicolons between the edges. Empty a field to have them chosen.")
         for name in edited:
             term = card.terms.get(name)
             edges = term.edges if isinstance(term, StepFunction) else own.get(name, ())
@@ -103,6 +108,6 @@ def _read_edges(name: str, text: str) -> tuple[float, ...]:
         if value != value:
             raise InputError(
                 f"{quoted(cell.strip())} is not a number, so it cannot start a band of "
-                f"{quoted(name)}. Part the edges with semicolons, as in 40; 65."
+                f"{quoted(name)}. Put semicolons between the edges, as in 40; 65."
             )
     return tuple(sorted(set(numbers.values.tolist())))
