@@ -135,10 +135,11 @@ def show_findings(findings: Iterable[Finding], retrain: bool = False) -> None:
     """Draw findings and their fixes. With `retrain`, a fix also trains the model again."""
     for number, finding in enumerate(findings):
         with st.container(horizontal=True, vertical_alignment="center"):
+            words = st.container()
             if finding.severity == "warning":
-                st.warning(escape_markdown(finding.message), icon=":material/warning:")
+                words.warning(escape_markdown(finding.message), icon=":material/warning:")
             else:
-                st.caption(f":material/info: {escape_markdown(finding.message)}")
+                words.caption(f":material/info: {escape_markdown(finding.message)}")
             if finding.fix:
                 fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain)
 
@@ -171,4 +172,5 @@ def fix_button(fix: Fix, key: str, retrain: bool) -> None:
         if retrain:
             start_training()
 
-    button(fix.label + " and train again" * retrain, mend, key=key, icon=":material/build:")
+    label = fix.label + " and train again" * retrain
+    button(label, mend, key=key, icon=":material/build:", wrap=True)

@@ -143,7 +143,8 @@ def _set_axis(axes: Any, name: str, spec: Spec, text: Callable[..., str]) -> Non
     if kind == "log":
         axes.set(**{f"{name}scale": "log"})
         axis.set_minor_locator(ticker.NullLocator())
-        limits = 10**limits
+        axes.autoscale(axis=name)
+        limits = 10**limits if spec.get("range") else np.array(getattr(axes, f"get_{name}lim")())
     elif kind == "date":
         limits /= _MILLISECONDS_A_DAY if spec.get("range") else 1
         axis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=9))

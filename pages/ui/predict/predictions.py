@@ -86,7 +86,7 @@ def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> 
     if chances[0] in preview and not st.toggle("Show each class's probability"):
         preview = preview.drop(columns=chances)
     show_rows(preview.rename(columns=own_names), table.n_rows, hide_index=True)
-    show_proof(scored, rows)
+    show_proof(scored, rows, summary)
 
 
 def _limit_flagged(scored: Scored, room: int | None) -> Scored:

@@ -98,7 +98,8 @@ def _retrain(**changes: object) -> None:
 
 
 def _show_simpler(analysis: Analysis) -> None:
-    for sentence in simplicity_sentences(analysis):
+    offer = "A simpler model is easier to use and to explain. You will see what it costs in score."
+    for sentence in simplicity_sentences(analysis) or [offer]:
         show_text(sentence)
     with st.container(horizontal=True):
         if _can_have_points(analysis):
@@ -116,7 +117,7 @@ def _show_simpler(analysis: Analysis) -> None:
     known, curve = session.column_curve or (None, None)
     if known != key:
         place = st.empty()
-        if not place.button("Find the fewest columns that do as well", type="primary"):
+        if not place.button("Find the fewest columns that do as well"):
             return
         curve = _worked_out(analysis, place)
         session.column_curve = key, curve

@@ -54,13 +54,6 @@ def model_settings(table: Table, plan: Plan) -> None:
         format_func=" × ".join,
         **_listed("interactions", pairs),
     )
-    directed = plan.recipe.rising or plan.recipe.falling
-    if directed or (plan.recipe.method != "none" and len(plan.outcome.classes) == 2):
-        left.multiselect("The chance only rises with", numbers, **_listed("rising", numbers))
-        right.multiselect("The chance only falls with", numbers, **_listed("falling", numbers))
-    if plan.recipe.searches_terms:
-        left.multiselect("Never give a curve to", numbers, **_listed("no_curves", numbers))
-        right.multiselect("Keep out of interactions", names, **_listed("no_interactions", names))
     left, right = st.columns(2)
     weighable = [name for name, role in plan.roles.items() if role.format.kind == "number"]
     weighable = [name for name in weighable if name in table.columns and name != plan.outcome.name]
@@ -76,6 +69,23 @@ def model_settings(table: Table, plan: Plan) -> None:
         )
         dropdown(right, "They are", _WEIGHT_KINDS, **kind)
     _comparison_settings(table, plan, [format for format in formats if format.kind not in _BAGS])
+    _limit_settings(plan, numbers, names)
+
+
+def _limit_settings(plan: Plan, numbers: list[str], names: list[str]) -> None:
+    """What the model may not do, folded away as few need it."""
+    recipe = plan.recipe
+    can_direct = recipe.method != "none" and len(plan.outcome.classes) == 2
+    can_direct |= bool(recipe.rising or recipe.falling)
+    if not (can_direct or recipe.searches_terms):
+        return
+    left, right = st.expander("Hold an effect to one direction, or keep it straight").columns(2)
+    if can_direct:
+        left.multiselect("The chance only rises with", numbers, **_listed("rising", numbers))
+        right.multiselect("The chance only falls with", numbers, **_listed("falling", numbers))
+    if recipe.searches_terms:
+        left.multiselect("Never give a curve to", numbers, **_listed("no_curves", numbers))
+        right.multiselect("Keep out of interactions", names, **_listed("no_interactions", names))
 
 
 def _comparison_settings(table: Table, plan: Plan, formats: list[ColumnFormat]) -> None:

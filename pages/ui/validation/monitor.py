@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from logit_lab.analysis import FileEvaluation, evaluate_scored
 from logit_lab.comparison import compare_models
@@ -30,8 +31,8 @@ from pages.ui.widgets import bind, download, file_drop
 _MOST_SHIFT_CHARTS = 4
 
 
-def show_proof(scored: Scored, rows: NewRows) -> None:
-    """Draw the verdict if the outcomes are known, with the rest folded beneath it."""
+def show_proof(scored: Scored, rows: NewRows, top: DeltaGenerator) -> None:
+    """If the outcomes are known, draw the verdict in `top`, and here the scores behind it."""
     tested, findings = None, list[Finding]()
     try:
         scored, findings = memoize("joined", _with_outcomes, scored, rows.outcomes, rows.outcome_id)
@@ -42,7 +43,7 @@ def show_proof(scored: Scored, rows: NewRows) -> None:
     if is_own:
         show.show_caption("The model learned from these rows, so they cannot test it.")
     elif tested is not None:
-        _show_verdict(tested, rows, [*findings, *tested.findings])
+        _show_verdict(tested, rows, [*findings, *tested.findings], top)
     sections = {"What has changed since training? (drift)": partial(_show_drift, scored)}
     if tested is None or rows.outcomes is not None:
         sections["Check the predictions once the outcomes are known"] = partial(
@@ -67,12 +68,15 @@ def _with_outcomes(
     return score(model, table), findings
 
 
-def _show_verdict(tested: FileEvaluation, rows: NewRows, findings: list[Finding]) -> None:
+def _show_verdict(
+    tested: FileEvaluation, rows: NewRows, findings: list[Finding], top: DeltaGenerator
+) -> None:
     model, decision = tested.scored.model, tested.decision
     by = tuple(name for name in rows.by if tested.scored.table.find(name) is not None)
     view = memoize("file-validation", Validation, model, decision, by)
+    with top:
+        show.show_text(" ".join(view.sentences[: 1 + bool(model.recalibrations)]))
     show.show_heading("How the model did on this file")
-    show.show_text(" ".join(view.sentences[: 1 + bool(model.recalibrations)]))
     show.show_findings(findings)
     if can_recalibrate(view.scores):
         mend = weak_callback("recalibrate", partial(_recalibrate, tested))
