@@ -104,6 +104,7 @@ def test_a_model_dropped_on_the_first_page_shows_its_results_and_outlasts_data(c
     assert "900 rows of may.csv classified" in visitor.text
     visitor.open("results")
     visitor.click("Train a new model")
+    visitor.open("predict")  # it has gained a tab, and the runner would go back to the first
     visitor.open("predict", predict_tab="Save or open a model")
     visitor.click("Use the model of")
     assert visitor.session.opened.name == "model.json"
