@@ -16,6 +16,7 @@ ALARMS = {
     "copied-rows",
     "drift-in-time",
     "missing-code",
+    "missing-code-blanked",
     "near-perfect",
     "outcome-leak",
     "related-rows",

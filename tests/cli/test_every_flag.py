@@ -6,6 +6,7 @@ import pytest
 
 from logit_lab.cli import main
 
+TESTS = Path(__file__).parents[1]
 FLAG = re.compile(r"--[a-z][a-z-]*")
 
 
@@ -15,7 +16,7 @@ def test_every_flag_is_used_by_a_test(command, capsys, monkeypatch):
     with pytest.raises(SystemExit):
         main([command, "--help"])
     offered = set(FLAG.findall(capsys.readouterr().out)) - {"--help"}
-    trees = (ast.parse(path.read_text("utf-8")) for path in Path(__file__).parent.glob("*.py"))
+    trees = (ast.parse(path.read_text("utf-8")) for path in TESTS.rglob("*.py"))
     nodes = (node for tree in trees for node in ast.walk(tree))
     constants = (str(node.value) for node in nodes if isinstance(node, ast.Constant))
     assert offered

@@ -88,6 +88,7 @@ def test_the_quick_resamples_equal_retraining(read, monkeypatch):
     table, recipe = read(cohort(300)), replace(PLAIN, bootstrap=10)
     quick = analyze(table, recipe).optimism
     monkeypatch.setattr(bootstrap, "_plain_columns", lambda _: None)
+    monkeypatch.setattr("logit_lab.modelling.training.ROUGH", recipe.ascent)
     assert analyze(table, recipe).optimism.corrected == pytest.approx(quick.corrected, abs=1e-5)
 
 
