@@ -20,7 +20,7 @@ def trained(page, url, sample="Customer churn"):
     page.goto(url)
     page.get_by_role("button", name=sample).click()
     train(page)
-    return page.locator(".st-key-verdict").inner_text()
+    return page.locator(".st-key-verdict").text_content()
 
 
 def shown(page):
@@ -56,7 +56,7 @@ def test_a_refresh_on_any_page_and_back_lose_nothing(page, app_url):
     page.reload()
     assert shown(page) == before
     open_page(page, "Results")
-    page.get_by_role("tab", name="Right and wrong").click()
+    page.get_by_role("tab", name="The model at work").click()
     page.goto("about:blank")
     page.go_back()
     expect(page.locator(".st-key-verdict")).to_have_text(verdict)
