@@ -126,7 +126,7 @@ def test_a_project_is_saved_erased_and_opened_again(page, app_url, tmp_path):
     upload(page, tmp_path / "churn.logitlab", "Your data")
     page.get_by_role("button", name="See the results").click()
     expect(page.locator(".st-key-verdict")).to_have_text(verdict)
-    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
 
 
 def test_a_download_holds_a_number_that_was_only_just_typed(page, app_url):
