@@ -25,7 +25,9 @@ def typical_spread(values: np.ndarray) -> np.ndarray:
     return np.where(spread > 0, spread, 1)
 
 
-def extremeness(design: Design, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def extremeness(
+    design: Design, columns: np.ndarray, least_spread: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """How many spreads out each row's furthest cell lies, and which `columns` hold such cells.
 
     The design is centred. A row with no extreme cell has 1.
@@ -39,6 +41,8 @@ def extremeness(design: Design, columns: np.ndarray) -> tuple[np.ndarray, np.nda
         spread = typical_spread(sample)
         if (rare := (sample != 0).sum(axis=0) < _LEAST_CELLS).any():
             spread[rare] = typical_spread(values[:, rare])
+        if least_spread is not None:
+            spread = np.maximum(spread, least_spread[group])
         distances = np.abs(values, out=values)
         if distances.max() <= EXTREME * spread.min():
             continue

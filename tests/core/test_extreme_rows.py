@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from logit_core import Design, Penalty, Settings, Status, fit
+from logit_core.solvers.auto.barrier import Barrier
 from logit_lab.inference.coefficients import Inference
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.unpenalised import fit_unpenalised
@@ -90,3 +91,19 @@ def test_a_lasso_and_a_wide_design_reach_the_optimum_too(form, words, ridge, las
     assert_allclose(result.coefficients[[0, 2]], same.coefficients[:2], atol=1e-3)
     assert result.log_loss == pytest.approx(same.log_loss, abs=1e-5)
     assert np.array_equal(result.coefficients[3:] == 0, same.coefficients[3:] == 0)
+
+
+@pytest.mark.parametrize(("ridge", "needs_barrier"), [(0, True), (1, False)])
+def test_a_ridge_makes_a_nearly_flat_column_with_a_few_bumps_ordinary(
+    ridge, needs_barrier, monkeypatch
+):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(2000, 2)) * [1, 1e-7]
+    X[:40, 1] = np.tile([2, -2], 20)
+    y = (X.sum(axis=1) + random.logistic(size=2000) > 0).astype(int)
+    barriers, path = [], Barrier.path
+    monkeypatch.setattr(Barrier, "path", lambda *a: barriers.append(a) or path(*a))
+    result = fit(Design(X), y, 2, penalty=Penalty(ridge))
+    assert result.status is Status.CONVERGED
+    assert bool(barriers) == needs_barrier
+    assert excess_loss(X, y, 2, np.ones(2000), ridge, result) < 1e-4

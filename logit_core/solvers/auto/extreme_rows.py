@@ -58,13 +58,16 @@ def _extreme_rows(objective: Objective) -> tuple[np.ndarray, np.ndarray] | None:
     """
     seen, total = objective.peaks, objective.total_weight
     met = np.maximum(seen.slopes / total, np.sqrt(seen.curvatures / total))
-    suspects = np.flatnonzero(met > SUSPICIOUS * probe_spread(objective.design, PROBE_ROWS))
+    # A ridge adds the curvature of ordinary rows with this spread, which a cell must drown too.
+    least = np.sqrt(objective.penalty.ridge / total)
+    spread = np.maximum(probe_spread(objective.design, PROBE_ROWS), least)
+    suspects = np.flatnonzero(met > SUSPICIOUS * spread)
     if not len(suspects):
         return None
-    if not len(extremeness(objective.design, suspects)[1]):
+    if not len(extremeness(objective.design, suspects, least)[1]):
         return None
     dense = np.flatnonzero(objective.design.sparsity_rank() == 1)
-    return extremeness(objective.design, np.union1d(suspects, dense))
+    return extremeness(objective.design, np.union1d(suspects, dense), least)
 
 
 def _with_exact_zeros(
