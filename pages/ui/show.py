@@ -11,7 +11,7 @@ import streamlit as st
 
 from logit_lab.findings import Finding, Fix, InputError
 from logit_lab.reporting.grid import Grid
-from pages.ui.session import get_session, guarded
+from pages.ui.session import get_session, guarded, weak_callback
 from pages.ui.training import start_training
 from pages.ui.widgets import download
 
@@ -161,6 +161,7 @@ def show_last_error(retrain: bool = True) -> None:
 
 def button(label: str, action: Callable[..., object], **options: Any) -> None:
     """A button whose label is plain text, and whose action's failure is shown as a message."""
+    action = weak_callback(f"button-{options.get('key', label)}", action)
     st.button(escape_markdown(label), on_click=guarded(action), **options)
 
 

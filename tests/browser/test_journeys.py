@@ -77,7 +77,8 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
     choose(page, "Set the cut-off", "By what acting costs and earns")
     for label, amount in (("Cost of acting", "20"), ("Success rate", "30"), ("Value of a", "400")):
         fill(page, label, amount)
-    expect(page.get_by_text(re.compile("The cut-off is 0.167.*each worth 400"))).to_be_visible()
+    # One sixth, to as many digits as it takes to flag the same rows.
+    expect(page.get_by_text(re.compile(r"The cut-off is 0\.16+7:.*each worth 400"))).to_be_visible()
     said = page.locator(".st-key-verdict").inner_text().split("is worth")[1]
     worth = [int(amount.replace(",", "")) for amount in re.findall(r"\d+,\d{3}", said)]
     assert worth == pytest.approx([127_000, 92_000], rel=0.04)

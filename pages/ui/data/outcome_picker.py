@@ -29,11 +29,15 @@ def pick_outcome(
     """Draw the outcome's controls for a View's recipe; `outcome` is None while it is refused."""
     left, right = st.columns(2)
     likely = rank_targets(table, profiles)[0]
-    left.selectbox(
+    titles = {
+        name: ": ".join(filter(None, [name, table.columns[name].label]))
+        for name in [*likely, *table.columns]
+    }
+    dropdown(
+        left,
         "What do you want to predict? (outcome)",
-        list(dict.fromkeys([*likely, *table.columns])),
-        None if recipe.target is None else 0,
-        lambda name: ": ".join(filter(None, [name, table.columns[name].label])),
+        titles,
+        index=None if recipe.target is None else 0,
         placeholder="Choose a column: the likeliest come first",
         **bind("target", recipe.target, _change_target),
     )

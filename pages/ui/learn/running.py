@@ -11,7 +11,7 @@ from logit_lab.tutorial.runs import INSTANT, LONGEST, Trial, affordable_epochs, 
 from logit_lab.tutorial.surface import LossSurface
 from pages.ui.jobs import Job, ProgressCallback
 from pages.ui.learn.state import learn_state
-from pages.ui.session import get_session, memoize
+from pages.ui.session import get_session, memoize, weak_callback
 
 _POLL_SECONDS = 0.5
 
@@ -33,7 +33,7 @@ def trial_of(hill: LossSurface, experiment: Experiment) -> Trial:
             state.long_run = hill, settings, _start(hill, settings)
         job = state.long_run and state.long_run[2]
         if job and not job.result.done():
-            _follow(job, shown)
+            _follow(shown)
         elif job and (finished := job.result.result()):
             trial = finished
             if trial.runs[-1].status is Status.STOPPED:
@@ -65,9 +65,12 @@ def _offer(hill: LossSurface, settings: Experiment, why: str) -> None:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow(job: Job, shown: int) -> None:
-    if job.result.done():
+def _follow(shown: int) -> None:
+    # Not an argument, which Streamlit would keep, and the data with it.
+    long_run = learn_state().long_run
+    if long_run is None or long_run[2].result.done():
         st.rerun()
+    job = long_run[2]
     if job.progress is None:
         ahead = job.slot.ahead
         done = 0.0
@@ -78,4 +81,4 @@ def _follow(job: Job, shown: int) -> None:
         text = f"Running {solver}: epoch {progress.epoch:,} of {progress.max_epochs:,}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(done, f"{text}. Until it ends, the charts show the first {shown:,}.")
-        st.button("Stop", on_click=job.stop, icon=":material/stop:")
+        st.button("Stop", on_click=weak_callback("stop-learn", job.stop), icon=":material/stop:")
