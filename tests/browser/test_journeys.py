@@ -79,7 +79,7 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
         fill(page, label, amount)
     # One sixth, to as many digits as it takes to flag the same rows.
     expect(page.get_by_text(re.compile(r"The cut-off is 0\.16+7:.*each worth 400"))).to_be_visible()
-    said = page.locator(".st-key-verdict").inner_text().split("is worth")[1]
+    said = page.locator(".st-key-verdict").inner_text().split("is worth")[1].split("at 0.5")[0]
     worth = [int(amount.replace(",", "")) for amount in re.findall(r"\d+,\d{3}", said)]
     assert worth == pytest.approx([127_000, 92_000], rel=0.04)
     page.get_by_role("button", name="Classify new rows").click()
