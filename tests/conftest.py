@@ -5,8 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 from threadpoolctl import threadpool_limits
 
+from benchmarks.browser import find_chromium
 from logit_lab.analysis import analyze
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import read_table
@@ -16,6 +18,16 @@ threadpool_limits(1)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = find_chromium()
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")

@@ -1,19 +1,6 @@
-import os
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.browser import find_chromium, serving
-
-
-@pytest.fixture(scope="session")
-def browser():
-    chromium = find_chromium()
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+from benchmarks.browser import serving
 
 
 @pytest.fixture(scope="session")

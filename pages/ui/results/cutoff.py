@@ -66,7 +66,7 @@ def choose_cutoff(analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for field, label in _AMOUNTS.get(type(rule), {}).items():
             _amount(rule, field, label)
-    label = escape_markdown(f"Call a row {positive} from this probability up (cut-off)")
+    label = f"Call a row {escape_markdown(positive)} from this probability up (cut-off)"
     by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(rules.Fixed(cutoff)))
     st.slider(label, 0.0, 1.0, step=0.01, **by_hand)
     show_last_error()

@@ -1,6 +1,5 @@
 import io
 import re
-import shutil
 from dataclasses import replace
 
 import docx
@@ -72,13 +71,8 @@ def long_card():
     return analyze(table, recipe, table)
 
 
-def test_the_card_prints_on_one_page_and_keeps_text_as_text(points, long_card):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("install Chromium to print the card")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+def test_the_card_prints_on_one_page_and_keeps_text_as_text(points, long_card, browser):
+    with browser.new_page() as page:
         for analysis in (long_card, points):
             page.set_content(card_file(analysis).decode())
             for paper in ("A4", "Letter"):
