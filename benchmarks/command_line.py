@@ -26,7 +26,7 @@ COMMANDS = {
     "fit, Excel report": "fit {data} --report {out}.xlsx",
     "predict": "predict {out}.json {data}",
     "predict, ranked with reasons": "predict {out}.json {data} --ranked --reasons",
-    "predict, to Excel": "predict {out}.json {data} --output {out}.xlsx",
+    "predict, to Excel": "predict {out}.json {data} --output {out}-rows.xlsx",
 }
 # A child starts with its parent's peak, so a small process stands between it and this one.
 _MEASURE = (
