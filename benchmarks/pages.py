@@ -30,8 +30,8 @@ def steps(page: Page, file: Path) -> Iterator[tuple[str, Callable[[], object] | 
     yield "Open Train", lambda: app.open_page(page, "Train")
     yield "Train to Results", lambda: app.press_train(page)
     yield "Mistakes tab", page.get_by_role("tab", name="Mistakes").click
-    slider = page.get_by_role("slider")
-    yield "Move the cut-off", (lambda: slider.press("ArrowLeft")) if slider.count() else None
+    slider, has_cutoff = page.get_by_role("slider"), page.get_by_role("tab", name="cut-off").count()
+    yield "Move the cut-off", (lambda: slider.press("ArrowLeft")) if has_cutoff else None
     yield "Validation tab", page.get_by_role("tab", name="validation").click
     for name in ("Explain", "Data", "Results", "Predict"):
         yield f"Open {name}", lambda name=name: app.open_page(page, name)  # type: ignore[misc]
