@@ -1,6 +1,6 @@
 """Taking in a file: data, which keeps the settings that fit it, or a project, or a model."""
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 
 from logit_lab.findings import InputError, quoted
@@ -18,14 +18,13 @@ from pages.ui.job_queue import QueueSlot
 from pages.ui.session import Session
 from pages.ui.training import start_restoring
 
-# Larger files are queued, as reading takes several times their size in memory.
-_QUICK_BYTES = 5_000_000
+# Reading takes several times a file's size in memory.
 _READING_FACTOR = 6
 
 
 def read(session: Session, upload: Upload, expected: tuple[str, ...] = ()) -> Source:
     """Parse a visitor's file, within the server's limits."""
-    with _turn(session, upload.name, len(upload.data)):
+    with _turn(QueueSlot(False, owner=session), upload.name, len(upload.data)):
         return upload.read(expected, MAX_UPLOAD_BYTES)
 
 
@@ -144,9 +143,10 @@ def _carried(
 
 
 def _open_project(session: Session, upload: Upload) -> None:
-    with _turn(session, upload.name, len(upload.data)):
+    slot = QueueSlot(False, owner=session)
+    with _turn(slot, upload.name, len(upload.data)):
         file = ProjectFile(upload.data, upload.name, 2 * MAX_UPLOAD_BYTES)
-    with _turn(session, upload.name, file.n_bytes):
+    with _turn(slot, upload.name, file.n_bytes):
         project = file.open()
     replaced = session.project if session.has_work else None
     session.reset(project)
@@ -154,15 +154,11 @@ def _open_project(session: Session, upload: Upload) -> None:
     start_restoring(session)
 
 
-def _turn(session: Session, name: str, n_bytes: int) -> AbstractContextManager:
-    needed = _READING_FACTOR * n_bytes
-    if needed > store.USABLE_SHARE * store.BUDGET_BYTES:
+def _turn(slot: QueueSlot, name: str, n_bytes: int) -> AbstractContextManager:
+    slot.n_bytes = _READING_FACTOR * n_bytes
+    if slot.n_bytes > store.USABLE_SHARE * store.BUDGET_BYTES:
         raise InputError(
             f"{quoted(name)} is too large for this server's memory. Use a sample of its rows, or "
             "run Logit Lab on your own computer."
         )
-    slot = QueueSlot(False, needed, session)
-    if n_bytes > _QUICK_BYTES:
-        return slot.acquired()
-    slot.make_room()
-    return nullcontext()
+    return slot.turn(n_bytes)

@@ -6,6 +6,7 @@ import os
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from streamlit import runtime
@@ -102,15 +103,29 @@ def _is_over(n_bytes: float) -> bool:
     return math.isfinite(BUDGET_BYTES) and resident_bytes() + n_bytes > USABLE_SHARE * BUDGET_BYTES
 
 
+def _take_over_sweeping() -> Callable[[], None]:
+    """Streamlit's sweep of downloads, which it then no longer runs itself.
+
+    It would sweep after every page that any visitor draws, so that two clicks by others could
+    delete a file between its being built and the browser fetching it.
+    """
+    if not runtime.exists():
+        return lambda: None
+    files = runtime.get_instance().media_file_mgr
+    sweep = files.remove_orphaned_files
+    files.remove_orphaned_files = lambda: None  # type: ignore[method-assign]
+    return sweep
+
+
 def _watch() -> None:
-    swept = time.monotonic()
+    sweep, swept = _take_over_sweeping(), time.monotonic()
     while True:
         time.sleep(_TICK_SECONDS)
         expire_idle()
         with _lock:
             recent = time.time() - _RECENT_SECONDS
             make_room(0, [work for work, used in _kept.values() if work.is_busy or used > recent])
-        if runtime.exists() and time.monotonic() - swept > _SWEEP_SECONDS:
+        if time.monotonic() - swept > _SWEEP_SECONDS:
             swept = time.monotonic()
-            runtime.get_instance().media_file_mgr.remove_orphaned_files()
+            sweep()
             return_memory()

@@ -69,7 +69,7 @@ def file_drop(name: str, label: str, on_upload: Callable[[Upload], object]) -> N
 
 
 def download(label: str, name: str, mime: str, build: Callable[[], bytes], **options: Any) -> None:
-    """A file that is built only when it is asked for, in a slot of the server's queue."""
+    """A file that is built only when it is asked for, in its turn in the server's queue."""
     build = weak_callback(f"download-{options.get('key', label)}", build)
     owner = weakref.ref(get_session())
 
@@ -80,8 +80,8 @@ def download(label: str, name: str, mime: str, build: Callable[[], bytes], **opt
         if (session := owner()) is not None:
             session.drawn.wait(_DRAWING_SECONDS)
             sources = session.data, session.new_rows.source if session.new_rows else None
-            n_bytes = 3 * max(len(source.upload.data) if source else 0 for source in sources)
-        with QueueSlot(False, n_bytes, session).acquired():
+            n_bytes = max(len(source.upload.data) if source else 0 for source in sources)
+        with QueueSlot(False, 3 * n_bytes, session).turn(n_bytes):
             return build()
 
     icon = ":material/download:"

@@ -152,3 +152,15 @@ def test_a_large_upload_touches_no_temporary_file(browser, generate, tmp_path):
         upload(page, tmp_path / "large.csv", "Your data")
         expect(page.get_by_text("150,000 rows")).to_be_visible()
         assert temporary.stat().st_mtime_ns == changed
+
+
+def test_a_download_outlasts_other_visitors_clicks_until_it_is_fetched(page, app_url):
+    trained(page, app_url)
+    other = page.context.new_page()
+    other.goto(app_url)
+    page.get_by_role("button", name="Project").click()
+    with page.expect_download() as waiting:
+        saved = download(page, "Save project")
+    for name in ("Train", "Results", "Data"):
+        open_page(other, name)
+    assert page.request.get(waiting.value.url).body() == saved

@@ -2,8 +2,10 @@
 
 import threading
 
+import pytest
+
 from pages.ui import job_queue, store
-from pages.ui.job_queue import LARGE_CELLS
+from pages.ui.job_queue import LARGE_CELLS, QUICK_BYTES, QueueSlot
 from pages.ui.jobs import Job
 
 
@@ -53,3 +55,35 @@ def test_a_job_waits_while_running_ones_need_the_memory(monkeypatch):
     first.stop()
     assert started[1].wait(10)
     second.stop()
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """A clock that the test sets, over a queue whose workers are all taken."""
+    now = [0.0]
+    monkeypatch.setattr(job_queue, "monotonic", lambda: now[0])
+    monkeypatch.setattr(job_queue, "_running", [QueueSlot(True), QueueSlot(False)])
+    monkeypatch.setattr(job_queue, "_waiting", [])
+    return now
+
+
+def waits(slot):
+    """The queue asks whether a job is cancelled before it starts only if it would have to wait."""
+    asked = []
+    with slot.acquired(cancelled=lambda: asked.append(slot in job_queue._waiting) or True):
+        return asked[0]
+
+
+def test_a_due_job_starts_though_those_ahead_of_it_have_not_woken(clock):
+    job_queue._waiting.extend(QueueSlot(False) for _ in range(18))
+    slot = QueueSlot(True)
+    clock[0] = 8.9
+    assert waits(slot)
+    clock[0] = 9.0
+    assert not waits(slot)
+    assert not waits(slot), "a project takes two turns, and has waited already"
+
+
+def test_work_on_a_small_file_never_waits(clock):
+    with QueueSlot(False).turn(QUICK_BYTES):
+        assert len(job_queue._running) == 2
