@@ -111,6 +111,7 @@ CASES = {
     "related-rows": Case(csv(who=PATIENTS, y=Y[AT // 4]), "“who”", True),
     "copied-rows": Case(csv(x=NOISE) + csv(x=NOISE).split("\n", 1)[1], "400 rows", True),
     "drift-in-time": Case(csv(on=DAYS, y=(AT / 40 + NOISE > 2.5) ^ (AT % 7 == 0)), "“on”", True),
+    "frequency-table": Case("sex,y,n\nm,no,40\nm,yes,9\nf,no,31\nf,yes,22\n", "“n”", True),
     "near-perfect": Case(csv(y=AGE + 1.5 * NOISE > 50), "“age”"),
     "not-straight": Case(csv(y=(abs(AGE - 50) + 4 * NOISE > 8) * 1), "“age”", True),
     "influential-rows": Case(csv(age=put(AGE, 150), y=put(Y, 0)), "Row 5"),

@@ -46,7 +46,7 @@ def giveaway_findings(training: TrainingRun, evaluation: Evaluation) -> Iterator
         message += f" (a possible leak). If {it} {_TOO_GOOD}"
         yield Finding("outcome-leak", "warning", message, _leave_out(training, list(leaks)))
     elif evaluation.auc and evaluation.auc.value >= NEAR_PERFECT:
-        yield _near_perfect(training, outcome)
+        yield from _near_perfect(training, outcome)
 
 
 def _leave_out(training: TrainingRun, names: list[str]) -> Fix | None:
@@ -121,7 +121,7 @@ def _sorts_the_classes(keys: np.ndarray, labels: np.ndarray, is_category: bool) 
     return len(changes) > len(labels) / 2 and changes.sum() - needed <= ratio * by_chance
 
 
-def _near_perfect(training: TrainingRun, outcome: str) -> Finding:
+def _near_perfect(training: TrainingRun, outcome: str) -> Iterator[Finding]:
     """The columns that move the scores most, and whether the ranking rests on them alone."""
     model, rows = training.model, sample_rows(training.data.n, 2_000)
     moves, labels = (
@@ -146,8 +146,12 @@ def _near_perfect(training: TrainingRun, outcome: str) -> Finding:
                 f"Together, {listed([*map(quoted, ranked[:size])])} give away {outcome}: they "
             )
             message += f"get almost every row right (a possible leak). If any is {_TOO_GOOD}"
-            return Finding("outcome-leak", "warning", message, _leave_out(training, ranked[:size]))
-    return Finding(
+            yield Finding("outcome-leak", "warning", message, _leave_out(training, ranked[:size]))
+            return
+    # Texts often say plainly what they are about, and a word that leaks has been looked for.
+    if all(model.encoder.inputs[name].kind == "text" for name in ranked[:3]):
+        return
+    yield Finding(
         "near-perfect",
         "info",
         f"The ranking is nearly perfect, chiefly through {listed([*map(quoted, ranked[:3])])}. The "

@@ -9,6 +9,7 @@ from logit_lab.columns.parsed import as_numbers
 from logit_lab.findings import Finding, InputError, listed, quoted
 from logit_lab.modelling.clusters import Cluster
 from logit_lab.modelling.dependence import Dependence
+from logit_lab.modelling.frequency_table import frequency_findings
 from logit_lab.modelling.outcome import Outcome, define_outcome
 from logit_lab.modelling.preparation import Preparation, preparation_of, prepare
 from logit_lab.modelling.recipe import NO_GROUP, Recipe, WeightKind
@@ -127,6 +128,7 @@ def make_plan(table: Table, chosen: Recipe) -> Plan:
         if roles[name].used or name in sources:
             findings += profile.findings
     check_named_columns(recipe, roles)
+    findings += frequency_findings(table, recipe, profiles, [n for n, r in roles.items() if r.used])
     dependence = Dependence(table, recipe, profiles)
     clusters = dependence.clusters() if recipe.group else []
     is_unproven = any(c.column == recipe.group and not c.dependent for c in clusters)
