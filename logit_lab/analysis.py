@@ -1,8 +1,11 @@
 """From a table and a recipe to a tested model. The pages and the command line both start here."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import call
+from typing import Any
 
 from logit_core import Progress, Status
 from logit_lab.evaluation.bootstrap import Optimism, correct_for_optimism
@@ -11,8 +14,8 @@ from logit_lab.evaluation.decision import Decision, decide
 from logit_lab.evaluation.dependence import dependence_findings
 from logit_lab.evaluation.file_checks import file_findings, label_findings
 from logit_lab.evaluation.simplicity import Cost, cost_of_simplicity
-from logit_lab.evaluation.splitters import CrossValidation, choose_splitter
-from logit_lab.evaluation.validation import Watch, validate, validate_on_file
+from logit_lab.evaluation.splitters import CrossValidation, choose_splitter, foreseen_splits
+from logit_lab.evaluation.validation import Watch, split_jobs, validate, validate_on_file
 from logit_lab.features.sample import SUMMARY_ROWS, sample_rows
 from logit_lab.findings import Finding, Fix, InputError, listed, quoted
 from logit_lab.inference.diagnostics import inference_findings
@@ -98,10 +101,24 @@ def evaluate_scored(scored: Scored) -> FileEvaluation | None:
     )
 
 
+def _in_order(on_step: Callable[[Stage], object]) -> Callable[[Stage], object]:
+    """For fits that run side by side: one call at a time, each of the furthest stage so far."""
+    furthest, turn = Stage("", 0.0), threading.Lock()
+
+    def report(step: Stage) -> object:
+        nonlocal furthest
+        with turn:
+            furthest = step if step.done >= furthest.done else furthest
+            return on_step(Stage(furthest.stage, furthest.done, step.ascent))
+
+    return report
+
+
 def watcher(
     on_step: Callable[[Stage], object], stage: str, start: float, share: float, final: bool = False
 ) -> Watch:
     """Progress callbacks for the runs of a stage that takes `share` of the work from `start`."""
+    on_step = _in_order(on_step)
 
     def watch(run: int, runs: int) -> OnProgress:
         name = f"{stage}, {run + 1} of {runs}" if runs > 1 else stage
@@ -146,6 +163,7 @@ def analyze(
     on_step: Callable[[Stage], object] = lambda _: False,
 ) -> Analysis:
     """Train and test a model. Raises InputError, or Stopped once `on_step` returns True."""
+    on_step = _in_order(on_step)
     # The progress bar is shared out by the number of fits.
     fit_share = 1 / (1 + 4 * (test is None) + recipe.bootstrap)
     tested_at = fit_share * (1 + 4 * (test is None))
@@ -157,9 +175,15 @@ def analyze(
     embed_texts(
         data, lambda done: watcher(on_step, f"Reading by meaning, {done:.0%}", 0.0, 0.0)(0, 1)
     )
-    training, about_test = fitted(data, plan, on_progress), []
+    # With the folds beside the final fit, six fits take three turns on two cores, and not four.
+    splits = foreseen_splits(data, plan) if test is None and table.original is None else []
+    jobs: list[Callable[[], Any]] = [lambda: fitted(data, plan, on_progress)]
+    jobs += split_jobs(data, plan, splits, watch_test)
+    training, *predicted = data.map_fits(call, jobs)
+    about_test = []
     if test is None:
-        evaluation = validate(training, table, choose_splitter(training, table), watch_test)
+        splitter = choose_splitter(training, table)
+        evaluation = validate(training, table, splitter, watch_test, splits or None, predicted)
     elif tested := evaluate(training.model, test):
         warnings = (f for f in file_findings(tested.scored) if f.severity == "warning")
         evaluation, about_test = tested.decision.evaluation, [*tested.findings, *warnings]

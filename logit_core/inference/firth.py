@@ -21,6 +21,7 @@ _MOST_SEARCH_WORK = 5e6
 _FEW_ROWS = 2_000
 _MOST_STEPS = 500
 _MEMORY = 12
+_STRIP = 64
 _FIRST_RADIUS = 5.0  # standard errors that a step may cover; it doubles while such steps succeed
 
 
@@ -39,8 +40,9 @@ class ProfilePoint:
 class _CellPairs:
     """The products of each row's cells that are not zero, which are few if most are categories."""
 
-    places: np.ndarray  # (n, pairs), in a flat Gram matrix
-    products: np.ndarray  # halved on the diagonal
+    places: np.ndarray  # (n, pairs), in the lower triangle of a flat Gram matrix
+    products: np.ndarray
+    times: np.ndarray  # (pairs,): how often each stands in the whole matrix
     width: int
 
     @classmethod
@@ -51,20 +53,21 @@ class _CellPairs:
             return None
         columns = np.argsort(cells == 0, axis=1, kind="stable")[:, :most]
         values, (a, b) = np.take_along_axis(cells, columns, axis=1), np.triu_indices(most)
-        places = np.ascontiguousarray(columns[:, a] * width + columns[:, b])
-        return cls(
-            places, np.ascontiguousarray(values[:, a] * values[:, b] / (1 + (a == b))), width
-        )
+        places = np.ascontiguousarray(columns[:, b] * width + columns[:, a])
+        return cls(places, np.ascontiguousarray(values[:, a] * values[:, b]), 2.0 - (a == b), width)
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
-        terms = self.products * weights[:, None]
-        half = np.bincount(self.places.ravel(), terms.ravel(), self.width**2).reshape(
-            self.width, -1
-        )
-        return half + half.T
+        """The lower triangle, which is all that a Cholesky factorisation reads."""
+        terms = (self.products * weights[:, None]).ravel()
+        return np.bincount(self.places.ravel(), terms, self.width**2).reshape(self.width, -1)
 
     def quadratic_forms(self, root: np.ndarray) -> np.ndarray:
-        return 2 * np.vecdot((root @ root.T).take(self.places), self.products)
+        """xᵀ R Rᵀ x for each row. R is upper triangular, and strips of it skip most zeros."""
+        inverse = np.zeros(root.shape)
+        for start in range(0, self.width, _STRIP):
+            strip = slice(start, start + _STRIP)
+            inverse[strip, : strip.stop] = root[strip, start:] @ root[: strip.stop, start:].T
+        return (inverse.take(self.places) * self.products) @ self.times
 
 
 class ProfileLikelihood:

@@ -112,9 +112,11 @@ def inverse_root(matrix: np.ndarray) -> np.ndarray:
     """A triangular R with R Rᵀ = matrix⁻¹. Raises LinAlgError unless it is positive definite."""
     if not (np.diag(matrix) > 0).all():
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
-    scale = np.sqrt(np.diag(matrix))
-    lower = np.linalg.cholesky(matrix / scale / scale[:, None])
-    return invert_lower(lower, smallest=32).T / scale[:, None]
+    scale = np.diag(matrix) ** -0.5
+    scaled = matrix * scale
+    scaled *= scale[:, None]
+    inverse = invert_lower(np.linalg.cholesky(scaled), smallest=32)
+    return np.multiply(inverse, scale, out=inverse).T
 
 
 def information_root(

@@ -17,13 +17,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["app"]:
         return _run_app(arguments[1:])
-    from logit_lab.cli.arguments import parser
+    from threadpoolctl import threadpool_limits
 
+    from logit_lab.cli.arguments import parser
+    from logit_lab.memory import keep_freed_memory
+
+    keep_freed_memory()
     options = parser().parse_args(arguments)
     try:
         module = "commands" if options.command in ("fit", "predict") else "validation"
         module = "embedding" if options.command == "download" else module
-        getattr(import_module(f"logit_lab.cli.{module}"), options.command)(options)
+        with threadpool_limits(1):  # the cores are shared out by `map_threads`
+            getattr(import_module(f"logit_lab.cli.{module}"), options.command)(options)
     except InputError as error:
         return _refuse(str(error))
     except BrokenPipeError:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from threadpoolctl import threadpool_limits
-
 from logit_lab.analysis import Analysis, Stage, analyze
 from logit_lab.cli.files import check_outputs, write_all
 from logit_lab.cli.inputs import model_of, new_rows_of, project_of
@@ -62,16 +60,13 @@ def fit(options: Namespace) -> None:
         files[options.card] = card_file(analysis)
     saved = model_file(analysis) if options.model or options.project else b""
     _finish(project, saved, files, options)
-    curve = None
-    if options.column_curve:
-        with threadpool_limits(1):
-            curve = column_curve(analysis.training, analysis.prepared)
+    curve = column_curve(analysis.training, analysis.prepared) if options.column_curve else None
     print_results(as_json(analysis, curve) if options.json else as_text(analysis, curve))
 
 
 def _analysis(project: Project) -> Analysis:
     assert project.inputs is not None
-    with _progress_bar() as on_step, threadpool_limits(1):
+    with _progress_bar() as on_step:
         return analyze(*project.inputs.arguments, on_step)
 
 

@@ -14,7 +14,8 @@ from logit_lab.columns.surveys import survey_metadata
 from logit_lab.findings import Finding, counted, quoted
 from logit_lab.memory import return_memory
 from logit_lab.reading import Column, Table, name_key
-from logit_lab.reading.arrow import LONG_COLUMN, map_threads
+from logit_lab.reading.arrow import LONG_COLUMN
+from logit_lab.threads import map_threads
 
 # A column of labels with fewer cells filled than this share, or of under 5 numbers, is an overflow
 # or a margin note.

@@ -12,6 +12,8 @@ from logit_lab.features.rows import EncodedRows
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.model import Model
 from logit_lab.reading import Table
+from logit_lab.reading.arrow import LONG_COLUMN
+from logit_lab.threads import map_threads
 
 _MANY_TIES = 20
 
@@ -87,31 +89,37 @@ class Evaluation:
         """The weight of each class."""
         return np.bincount(self.labels, self.weights, self.probabilities.shape[1])
 
+    @property
+    def _ranked_classes(self) -> list[int]:
+        """The positive class, or each of many; none where a side has no rows."""
+        classes = range(len(self.totals)) if len(self.totals) > 2 else [1]
+        return [k for k in classes if self.totals[k] and np.count_nonzero(self.totals) > 1]
+
     @cached_property
     def threshold_tables(self) -> dict[int, ThresholdTable]:
-        """The positive class's table, or that of each of many; none where a side has no rows."""
-        classes = range(len(self.totals)) if len(self.totals) > 2 else [1]
-        return {
-            label: ThresholdTable.of(
-                self.probabilities[:, label], self.labels == label, self.weights
-            )
-            for label in classes
-            if self.totals[label] and np.count_nonzero(self.totals) > 1
-        }
+        """The table of each class that can be ranked."""
+        return {label: self._table(label) for label in self._ranked_classes}
+
+    def _table(self, label: int) -> ThresholdTable:
+        return ThresholdTable.of(self.probabilities[:, label], self.labels == label, self.weights)
 
     @cached_property
     def auc_influence(self) -> tuple[float, np.ndarray, int]:
-        ranked = [(t.is_positive, self._placements(k)) for k, t in self.threshold_tables.items()]
+        ranked = map_threads(
+            lambda label: (self.labels == label, self._placements(label)),
+            self._ranked_classes,
+            self.n > LONG_COLUMN / 5,
+        )
         return auc_influence(ranked, self.weights)
 
     @cached_property
     def auc(self) -> Estimate | None:
-        return auc(*self.auc_influence, self.uncertainty) if self.threshold_tables else None
+        return auc(*self.auc_influence, self.uncertainty) if self._ranked_classes else None
 
     def _placements(self, label: int) -> np.ndarray:
         """Rows are ranked within their fold: each fold's model leans away from its own rows."""
         if not self.folds.any():
-            return self.threshold_tables[label].placements()
+            return self._table(label).placements()
         sums, counts, is_positive = np.zeros(self.n), np.zeros(self.n), self.labels == label
         for folds, probabilities in zip(self.folds, self.by_repeat, strict=True):
             for rows in (
@@ -125,7 +133,7 @@ class Evaluation:
                     counts[rows] += 1
         # Where folds hold one class each, ranking across them is all that there is.
         if counts[is_positive].mean() < 0.5 or counts[~is_positive].mean() < 0.1:
-            return self.threshold_tables[label].placements()
+            return self._table(label).placements()
         return np.divide(sums, counts, out=np.full(self.n, np.nan), where=counts > 0)
 
     @cached_property

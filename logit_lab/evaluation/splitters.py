@@ -9,6 +9,7 @@ import numpy as np
 from logit_lab.columns import Numbers, parse
 from logit_lab.features.sample import sample_rows
 from logit_lab.findings import InputError, quoted
+from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.folds import assign_folds, forward_splits
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.training import TrainingRun
@@ -19,6 +20,7 @@ LATEST_SHARE = 0.2
 # Earlier periods say less about the next one, and their models have learned from less.
 FORWARD_SHARE = 0.4
 _PLENTY_OF_ROWS = 400_000
+_UNREPEATED_ROWS = 1_500
 
 
 class Split(NamedTuple):
@@ -48,7 +50,7 @@ class CrossValidation:
         # On few rows it matters which ones fall together.
         is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
         is_quick &= training.model.coefficients.size <= 50_000 and not training.encoded.embeddings
-        repeats = 1 if data.n >= 1_500 or not is_quick else 3 if data.n >= 200 else 5
+        repeats = 1 if data.n >= _UNREPEATED_ROWS or not is_quick else 3 if data.n >= 200 else 5
         return cls(
             min(N_FOLDS, data.n_groups), repeats, recipe.group or "", data.groups is not None
         )
@@ -64,6 +66,16 @@ class CrossValidation:
                 train = np.flatnonzero(folds != fold)
                 train = train if len(train) <= most else train[sample_rows(len(train), most)]
                 yield Split(train, np.flatnonzero(folds == fold), repeat)
+
+
+def foreseen_splits(data: Dataset, plan: Plan) -> list[Split]:
+    """The splits of `choose_splitter`'s choice, or none if they depend on the final model."""
+    is_plain = data.days is None and not plan.recipe.test_latest and data.n_groups >= N_FOLDS
+    if not is_plain or data.n < _UNREPEATED_ROWS:
+        return []
+    folds = assign_folds(data.labels, data.groups, N_FOLDS, np.random.default_rng(plan.recipe.seed))
+    splits = [Split(np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(N_FOLDS)]
+    return splits if all(len(split.train) <= _PLENTY_OF_ROWS for split in splits) else []
 
 
 @dataclass(frozen=True, eq=False)

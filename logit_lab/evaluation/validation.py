@@ -1,7 +1,9 @@
 """Filling an Evaluation: by training on each split, or by scoring a labelled file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -29,17 +31,21 @@ def validate(
     splitter: Splitter,
     watch: Watch,
     splits: list[Split] | None = None,
+    predicted: Sequence[np.ndarray] = (),
 ) -> Evaluation:
-    """Out-of-sample predictions, each from a model that was learned afresh on its split."""
+    """Out-of-sample predictions, each from a model that was learned afresh on its split.
+
+    The `splits` may have been `predicted` already.
+    """
     data, labels = training.data, training.data.labels
     if table.original is not None:
         table, labels, splits = fair_test(training, table, splitter, splits)
     splits = splits or list(splitter.splits(training))
     shape = (splits[-1].repeat + 1, data.n)
     folds, probabilities = np.full(shape, -1), np.zeros((*shape, data.n_classes))
-    for run, split in enumerate(splits):
-        predicted = predict_split(data, training.plan, split, watch(run, len(splits)))
-        folds[split.repeat, split.test], probabilities[split.repeat, split.test] = run, predicted
+    predicted = predicted or data.map_fits(call, split_jobs(data, training.plan, splits, watch))
+    for run, (split, own) in enumerate(zip(splits, predicted, strict=True)):
+        folds[split.repeat, split.test], probabilities[split.repeat, split.test] = run, own
     data = replace(data, labels=labels)
     encoded, rows = training.encoded, np.flatnonzero(folds[0] >= 0)
     if len(rows) < data.n:
@@ -56,6 +62,17 @@ def noise_share(held: np.ndarray, final: np.ndarray) -> float:
     """The share of held-out predictions' variance that is training noise, by the jackknife."""
     noise = (N_FOLDS - 1) * np.var(held - final, axis=0).sum()
     return float(min(noise / (np.var(held, axis=0).sum() + 1e-300), 1.0))
+
+
+def split_jobs(
+    data: Dataset, plan: Plan, splits: list[Split], watch: Watch
+) -> list[Callable[[], np.ndarray]]:
+    """For each split, a call that gives its predictions."""
+
+    def job(run: int) -> np.ndarray:
+        return predict_split(data, plan, splits[run], watch(run, len(splits)))
+
+    return [partial(job, run) for run in range(len(splits))]
 
 
 def predict_split(

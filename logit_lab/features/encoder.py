@@ -9,7 +9,7 @@ import numpy as np
 from logit_core import Design
 from logit_lab.features.factors import Factor
 from logit_lab.features.rows import EncodedRows, Inputs
-from logit_lab.features.terms import DesignColumn, OneHot, Surface, Term
+from logit_lab.features.terms import CHUNK_ROWS, DesignColumn, OneHot, Surface, Term
 from logit_lab.findings import InputError
 from logit_lab.limits import MAX_DESIGN_CELLS
 
@@ -27,8 +27,13 @@ class Encoder:
         self.spans = {t: slice(end - t.width, end) for t, end in zip(self.terms, ends, strict=True)}
         self.width = ends[-1] if ends else 0
 
-    def design(self, rows: EncodedRows, cache: dict[Term, np.ndarray] | None = None) -> Design:
-        """The design matrix. `cache` keeps dense terms' columns between calls for the same rows."""
+    def design(
+        self, rows: EncodedRows, cache: dict[Term, np.ndarray] | None = None, single: bool = False
+    ) -> Design:
+        """The design matrix. `cache` keeps dense terms' columns between calls for the same rows.
+
+        With `single`, those columns are worked out in double precision and stored in single.
+        """
         dense = [term for term in self.terms if term.is_dense]
         width = sum(term.width for term in dense)
         if rows.n * width > MAX_DESIGN_CELLS:
@@ -36,11 +41,16 @@ class Encoder:
                 f"{rows.n:,} rows by {width:,} number columns is more than fits in memory: the "
                 f"limit is {MAX_DESIGN_CELLS:,} cells. Use fewer rows or columns."
             )
-        array = np.empty((rows.n, width), order="F")
+        array = np.empty((rows.n, width), np.float32 if single else float, order="F")
         for term in dense:
             own = array[:, self.spans[term]]
             if cache and term in cache:
                 own[:] = cache[term]
+            elif single and term.width > 1:
+                for chunk, part in rows.chunks(term.sources, CHUNK_ROWS):
+                    own[chunk] = term.block(part)
+            elif single:
+                own[:] = term.block(rows)
             else:
                 term.fill(rows, own)
             if cache is not None:

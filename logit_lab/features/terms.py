@@ -127,8 +127,9 @@ class Spline(Term):
         return [self._at_level(piece, f"from {piece}") for piece in pieces]
 
     def fill(self, rows: EncodedRows, out: np.ndarray) -> None:
-        for index, piece in enumerate(out.T):
-            self.factors(index)[0].values(rows, piece)
+        knots, pieces = np.array(self.knots)[:, None], out.T
+        rows.values[self.column].clip(knots[:-1], knots[1:], out=pieces)
+        pieces -= knots[:-1]
 
     def prior_scale(self, rows: EncodedRows) -> np.ndarray:
         # Every piece may rise as far as any other, and more pieces each rise less.

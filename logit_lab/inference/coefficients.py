@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -54,11 +54,15 @@ class Test:
 
     @property
     def p(self) -> float:
-        from scipy.special import chdtrc, fdtrc
-
         if self.residual_df:
+            from scipy.special import fdtrc
+
             return float(fdtrc(self.df, self.residual_df, self.statistic / self.df))
-        return float(chdtrc(self.df, self.statistic))
+        # The tail is a finite sum. Importing SciPy would add a fifth to a small table's wait.
+        half = float(np.clip(self.statistic / 2, 1e-300, 1e300))
+        powers = np.arange(self.df % 2 / 2, self.df / 2).tolist()
+        terms = (math.exp(k * math.log(half) - half - math.lgamma(k + 1)) for k in powers)
+        return min(sum(terms) + self.df % 2 * math.erfc(math.sqrt(half)), 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +226,8 @@ class Inference:
     def profile_interval(self, index: int) -> tuple[float | None, float | None]:
         likelihood, best = self._maximum
         contrast = self.optimum.to_own[self.positions[index]]
-        low, high = (likelihood.profile_bound(best, contrast, z) for z in (-Z_95, Z_95))
+        bound = partial(likelihood.profile_bound, best, contrast)
+        low, high = self.data.map_fits(bound, (-Z_95, Z_95))
         return (None, None) if low is None or high is None else (low, high)
 
     def test(self, indices: np.ndarray) -> Test | None:

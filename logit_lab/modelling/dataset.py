@@ -1,13 +1,15 @@
 """The rows that a model is trained or tested on: typed columns, classes, weights and groups."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from logit_lab.columns import ColumnFormat, Labels, Numbers, find_label, parse
 from logit_lab.columns.parsed import (
+    Items,
     ParsedColumn,
     as_labels,
     as_numbers,
@@ -24,8 +26,16 @@ from logit_lab.modelling.plan import Plan, Sampling
 from logit_lab.modelling.text import with_text_options
 from logit_lab.modelling.trials import is_overdispersed
 from logit_lab.reading import Table
+from logit_lab.threads import map_threads
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _MANY_INCOMPLETE = 0.1
+# A row's loss, and the terms that a search adds, cost about as much as this many cells.
+_ROW_CELLS = 20
+# Cells times classes. Smaller fits are mostly Python, and threads would queue for the interpreter.
+_THREADED_WORK = 800_000
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,15 @@ class Dataset:
     def incomplete(self) -> np.ndarray:
         """Which rows have a blank."""
         return np.any([np.zeros(self.n, bool), *self.missing.values()], axis=0)
+
+    def map_fits(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """`map` for work like a fit to these rows: side by side, if they are enough to repay it."""
+        columns = self.columns.values()
+        words = sum(c.matrix.nnz for c in columns if isinstance(c, Items))
+        cells = self.n * (len(columns) + _ROW_CELLS) + words
+        levels = self.n * sum(len(c.keys) for c in columns if isinstance(c, Labels))
+        worthwhile = (cells + levels) * self.n_classes >= _THREADED_WORK
+        return map_threads(work, items, worthwhile, 16 * (cells + self.n * self.n_classes))
 
     def take(self, positions: np.ndarray) -> "Dataset":
         return Dataset(

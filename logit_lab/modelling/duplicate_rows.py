@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from logit_lab.columns import Labels, Numbers
-from logit_lab.columns.parsed import Items, ParsedColumn
+from logit_lab.columns.parsed import Items, ParsedColumn, take
 from logit_lab.features.sample import sample_rows
+from logit_lab.reading.arrow import LONG_COLUMN
+from logit_lab.threads import map_threads
 
 _MOST_COPIES = 25
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -24,7 +26,8 @@ def copy_groups(columns: Mapping[str, ParsedColumn], labels: np.ndarray) -> np.n
     parsed, n = list(columns.values()), len(labels)
     # Among a few answers that go together, such as ratings, equal rows are common.
     is_coarse = all(
-        not isinstance(c, Items) and len(np.unique(_bits(c)[:500])) <= 20 for c in parsed
+        not isinstance(c, Items) and len(np.unique(_bits(take(c, np.arange(min(n, 500)))))) <= 20
+        for c in parsed
     )
     for pairs, is_exact in _candidate_links(parsed, n):
         if not pairs.size or (is_coarse and (not is_exact or pairs.shape[1] < 0.4 * n)):
@@ -83,11 +86,12 @@ def _candidate_links(columns: list[ParsedColumn], n: int) -> Iterator[tuple[np.n
         part ^= part >> np.uint64(32)
     parts = np.array([mixed(part, i) for i, part in enumerate(parts)])
     whole = parts.sum(axis=0)
-    exact = _improbable(columns, _equal_pairs(whole, 1), 0.5 / n, whole)
-    near = [
-        _improbable(columns, _equal_pairs(key, _LEAST_SHARE * n), 0.001 / n, key)
-        for key in (whole - parts if len(columns) >= _PARTS else ())
-    ]
+    keys = [whole, *(whole - parts if len(columns) >= _PARTS else ())]
+    least = [1, *[_LEAST_SHARE * n] * _PARTS]
+    equal = map_threads(
+        lambda i: _equal_pairs(keys[i], least[i]), range(len(keys)), n > LONG_COLUMN
+    )
+    exact, *near = _improbable(columns, equal, n)
     if close.size:
         # Closeness alone misses the copies whose one changed column has changed a lot.
         yield np.hstack([close, exact, *near]), False
@@ -113,15 +117,18 @@ def _equal_pairs(keys: np.ndarray, least: float) -> np.ndarray:
     return order[[at, at + 1]]
 
 
-def _improbable(
-    columns: list[ParsedColumn], pairs: np.ndarray, bar: float, keys: np.ndarray
-) -> np.ndarray:
-    """The pairs whose agreement has a chance under `bar` (Fellegi and Sunter's match weight)."""
+def _improbable(columns: list[ParsedColumn], equal: list[np.ndarray], n: int) -> list[np.ndarray]:
+    """Of the exact pairs and each set of near ones, those whose agreement is too unlikely.
+
+    The measure is Fellegi and Sunter's match weight.
+    """
+    pairs = np.hstack(equal)
     log_chance = np.zeros(pairs.shape[1])
     for column in columns if pairs.size else ():
-        first, second = _bits(column)[pairs]
-        log_chance += (first == second) * _log_chance(column, pairs[0], len(keys))
-    return pairs[:, log_chance < np.log(bar)]
+        first, second = (column.codes if isinstance(column, Labels) else _bits(column)).take(pairs)
+        log_chance += (first == second) * _log_chance(column, pairs[0], n)
+    by_set = np.split(log_chance, np.cumsum([own.shape[1] for own in equal]))
+    return [own[:, by_set[i] < np.log((0.001 if i else 0.5) / n)] for i, own in enumerate(equal)]
 
 
 def _log_chance(column: ParsedColumn, rows: np.ndarray, n: int) -> np.ndarray:

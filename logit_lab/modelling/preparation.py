@@ -21,7 +21,8 @@ from logit_lab.modelling.steps import (
     check_kinds,
 )
 from logit_lab.reading import Column, Table
-from logit_lab.reading.arrow import LONG_COLUMN, map_threads
+from logit_lab.reading.arrow import LONG_COLUMN
+from logit_lab.threads import map_threads
 
 _RESULT, _ORIGIN = "prepared", "prepared by"
 

@@ -91,7 +91,7 @@ def _train(data: Dataset, plan: Plan, on_progress: OnProgress, watched: bool) ->
     problem = tune(inputs, encoded, data, plan, lambda _: on_progress(None))
     problem = constrained(problem, encoded, data, recipe)
     encoder, design, unpenalised = problem.encoder, problem.design, None
-    ordinal = uses_order(design, problem.penalty, data, plan, lambda _: on_progress(None))
+    ordinal = uses_order(problem, data, plan, lambda _: on_progress(None))
     if recipe.method == "none":
         order = np.array(encoder.reading_order, dtype=int)
         is_rough = not watched and recipe.ascent.solver == "auto"

@@ -9,9 +9,10 @@ import numpy as np
 
 from logit_core import Design, Penalty, Progress
 from logit_lab.features.encoder import Encoder
-from logit_lab.features.encoders import TextEncoder
+from logit_lab.features.encoders import NumberEncoder, TextEncoder
 from logit_lab.features.meaning import Meaning
 from logit_lab.features.rows import EncodedRows, Inputs
+from logit_lab.features.sample import spread
 from logit_lab.features.terms import Linear, SparseBlock, Spline, Term
 from logit_lab.modelling.base_terms import base_terms, spline_pieces
 from logit_lab.modelling.dataset import Dataset
@@ -26,6 +27,8 @@ from logit_lab.modelling.term_search import search_terms
 _WIDEST_TERM = 100
 _WIDEST_DESIGN = 300
 _PINNED = 1e12
+# Single precision takes a third off the peak memory here, and moves probabilities by about 1e-8.
+_LONG_DESIGN, _SINGLE_WIDTH = 100_000, 40
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,7 @@ def _tuned(
         return Problem(encoder, encoder.design(encoded), Penalty())
 
     encoder = Encoder(inputs, terms)
-    design = encoder.design(encoded)
+    design = encoder.design(encoded, single=_suits_single_precision(encoder, encoded))
     scales = np.concatenate([np.empty(0), *(term.prior_scale(encoded) for term in encoder.terms)])
     known = encoder.by_column({term: strengths.get(term, np.nan) for term in terms})
     if recipe.method == "ridge" and trial and not np.isnan(known).any():
@@ -123,6 +126,21 @@ def _tuned(
     strength, near, loss = best_strength(design, data, penalty_at, first, recipe.seed, on_progress)
     return Problem(
         encoder, design, penalty_at(strength), (near.coefficients, near.intercepts), loss
+    )
+
+
+def _suits_single_precision(encoder: Encoder, encoded: EncodedRows) -> bool:
+    """Whether a design is large enough to halve, with rounding that its rows will average out."""
+    width = sum(term.width for term in encoder.terms if term.is_dense)
+    return (
+        encoded.n >= _LONG_DESIGN
+        and width >= _SINGLE_WIDTH
+        and all(
+            max(abs(input.typical) / 10, 1e-9) < spread(encoded.values[name])
+            and max(-input.low, input.high) < 1e15
+            for name, input in encoder.inputs.items()
+            if isinstance(input, NumberEncoder)
+        )
     )
 
 

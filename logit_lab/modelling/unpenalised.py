@@ -175,8 +175,10 @@ def _fit_separated(
 
 def weak_ridge(X: CentredDesign, separation: Separation) -> np.ndarray:
     """The ridge on each column: none unless it separates."""
-    gram = X.design.gram(np.ones(X.n_rows)) / X.n_rows
-    means, squares = gram[0, 1:], np.diag(gram)[1:]
+    ones = np.ones(X.n_rows)
+    means, squares = (
+        x.transpose_times(ones)[1:] / X.n_rows for x in (X.design, X.design.squared())
+    )
     is_indicator = np.isclose(np.abs(means), squares, rtol=1e-12, atol=0)
     variances = np.where(is_indicator, 1.0, squares - means**2)
     return WEAK_RIDGE * variances * separation.unbounded[1:].any(axis=1)

@@ -4,9 +4,7 @@
 takes longer than reading most files.
 """
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -14,15 +12,6 @@ import pyarrow.compute as pc
 
 PLAIN_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 LONG_COLUMN = 50_000
-
-T = TypeVar("T")
-R = TypeVar("R")
-
-
-def map_threads(work: Callable[[T], R], items: Iterable[T], worthwhile: bool = True) -> list[R]:
-    """`map` on a thread pool, which is `worthwhile` only for pyarrow or NumPy on long arrays."""
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list((pool.map if worthwhile else map)(work, items))
 
 
 def strings(texts: Iterable[str]) -> pa.Array:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from logit_lab.findings import Finding, quoted
-from logit_lab.reading.arrow import LONG_COLUMN, map_threads
+from logit_lab.reading.arrow import LONG_COLUMN
 from logit_lab.reading.assemble import assemble, row_list
 from logit_lab.reading.column import Column
 from logit_lab.reading.header import Header, Row, find_header
@@ -26,6 +26,7 @@ from logit_lab.reading.names import name_key
 from logit_lab.reading.records import find_separator, head, is_prose, records, with_doubled_quotes
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import ReadOptions, Table
+from logit_lab.threads import map_threads
 
 _CODED = pa.dictionary(pa.int32(), pa.string())
 

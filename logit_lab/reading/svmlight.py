@@ -12,7 +12,6 @@ from logit_lab.memory import return_memory
 from logit_lab.reading.arrow import (
     PLAIN_NUMBER,
     from_numpy,
-    map_threads,
     matches,
     strings,
     to_numpy,
@@ -22,6 +21,7 @@ from logit_lab.reading.column import Column
 from logit_lab.reading.lines import count_lines, cut_at_lines
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import FEATURE_NAME, ReadOptions, Sparse, Table
+from logit_lab.threads import map_threads
 
 # Up to this many features are also listed as columns, each with its own effect and chart.
 MAX_LISTED_FEATURES = 200
