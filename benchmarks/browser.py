@@ -24,6 +24,11 @@ class Server:
     pid: int
 
 
+def megabytes(pid: int, field: str = "VmHWM") -> float:
+    """A process's resident memory at its peak (VmHWM) or now (VmRSS), on Linux."""
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
 def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
 
@@ -57,7 +62,12 @@ def _answers(port: int) -> bool:
 def settled(page: Page) -> None:
     """Wait until the script has run to its end."""
     page.wait_for_timeout(100)
-    page.locator("[data-test-script-state=notRunning]").wait_for(timeout=PATIENCE_MS)
+    appears(page, "[data-test-script-state=notRunning]")
+
+
+def appears(page: Page, selector: str, timeout: float = PATIENCE_MS) -> None:
+    """Wait for an element. A locator looks only twice a second, which would spoil a timing."""
+    page.wait_for_function("s => document.querySelector(s)", arg=selector, timeout=timeout)
 
 
 def upload(page: Page, file: Path, label: str) -> None:
@@ -93,8 +103,41 @@ def train(page: Page) -> None:
 
 def press_train(page: Page, label: str = "Train the model") -> None:
     page.get_by_role("button", name=label).click()
-    page.locator(".st-key-verdict").wait_for(timeout=PATIENCE_MS)
+    appears(page, ".st-key-verdict")
     settled(page)
+
+
+def open_tab(page: Page, name: str) -> None:
+    page.get_by_role("tab", name=name).click()
+    settled(page)
+
+
+def from_menu(page: Page, menu: str, label: str) -> bytes:
+    """Download a file that a menu offers."""
+    page.get_by_role("button", name=menu).first.click()
+    file = download(page, label)
+    page.keyboard.press("Escape")
+    return file
+
+
+def reopen(page: Page, project: Path) -> None:
+    """Open a project, and wait until its charts are restored."""
+    open_page(page, "Data")
+    upload(page, project, "Your data")
+    open_page(page, "Results")
+    appears(page, ".js-plotly-plot")
+
+
+def make_card(page: Page) -> None:
+    open_tab(page, "Make it simpler")
+    page.get_by_role("button", name="Turn it into a points score").click()
+    appears(page, ".st-key-numbers-from-total-to-risk")
+
+
+def compare_runs(page: Page) -> None:
+    open_page(page, "Train")
+    page.get_by_role("button", name="Compare them").click()
+    appears(page, ".st-key-overlaid-section")
 
 
 def download(page: Page, label: str) -> bytes:

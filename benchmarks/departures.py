@@ -15,11 +15,6 @@ from benchmarks import browser as app
 from benchmarks.tables import customers
 
 
-def megabytes(pid: int, field: str) -> float:
-    """A process's resident memory now (VmRSS) or at its peak (VmHWM)."""
-    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=50)
@@ -44,11 +39,11 @@ def main() -> None:
                     page.goto(server.url)
                     page.get_by_test_id("stFileUploader").wait_for(timeout=app.PATIENCE_MS)
                     if not number:
-                        start = megabytes(server.pid, "VmRSS")
+                        start = app.megabytes(server.pid, "VmRSS")
                     app.upload(page, file, "Your data")
                     page.get_by_text(f"{len(rows):,} rows and").wait_for()
         time.sleep(60 * float(options.idle) + 20)
-        peak, end = megabytes(server.pid, "VmHWM"), megabytes(server.pid, "VmRSS")
+        peak, end = app.megabytes(server.pid), app.megabytes(server.pid, "VmRSS")
     print(
         f"{options.visitors} visitors with {options.megabytes:g} MB each, under a budget of "
         f"{options.budget} MB: {start:.0f} MB at the start, {peak:.0f} MB at the peak, and "

@@ -9,6 +9,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -20,37 +21,43 @@ from benchmarks.tables import SHAPES, write
 BARE_APP = "import pandas\nimport streamlit as st\n\nst.title('Bare')\nst.file_uploader('File')\n"
 
 
-def steps(page: Page, file: Path) -> Iterator[tuple[str, Callable[[], object] | None]]:
-    def report(label: str) -> None:
-        page.get_by_role("button", name="Download a report").click()
-        app.download(page, label)
-        page.keyboard.press("Escape")
-
-    yield "Upload and read", lambda: app.upload(page, file, "Your data")
-    yield "Open Train", lambda: app.open_page(page, "Train")
-    yield "Train to Results", lambda: app.press_train(page)
+def steps(page: Page, file: Path, folder: str) -> Iterator[tuple[str, Callable[[], object] | None]]:
+    """Each step's name and action, or None where the file has no such step."""
+    project = Path(folder, "saved.logitlab")
+    yield "Upload and read", partial(app.upload, page, file, "Your data")
+    yield "Open Train", partial(app.open_page, page, "Train")
+    yield "Train to Results", lambda: (app.press_train(page), app.appears(page, ".js-plotly-plot"))
     yield "Mistakes tab", page.get_by_role("tab", name="Mistakes").click
     slider, has_cutoff = page.get_by_role("slider"), page.get_by_role("tab", name="cut-off").count()
-    yield "Move the cut-off", (lambda: slider.press("ArrowLeft")) if has_cutoff else None
+    yield "Move the cut-off", partial(slider.press, "ArrowLeft") if has_cutoff else None
     yield "Validation tab", page.get_by_role("tab", name="validation").click
     for name in ("Explain", "Data", "Results", "Predict"):
-        yield f"Open {name}", lambda name=name: app.open_page(page, name)  # type: ignore[misc]
-    yield "Upload and score", lambda: app.upload(page, file, "New rows")
-    yield "Download predictions", lambda: app.download(page, "Download CSV")
-    yield "One case", page.get_by_role("tab", name="One case").click
-    yield "Open Learn", lambda: app.open_page(page, "Learn")
+        yield f"Open {name}", partial(app.open_page, page, name)
+    yield "Upload and score", partial(app.upload, page, file, "New rows")
+    yield "Download predictions", partial(app.download, page, "Download CSV")
+    for name in ("One case", "Review labels"):
+        yield name, page.get_by_role("tab", name=name).click
+    yield "Open Learn", partial(app.open_page, page, "Learn")
     app.open_page(page, "Results")
     for label in ("HTML", "Word", "Excel"):
-        yield f"{label} report", lambda label=label: report(label)  # type: ignore[misc]
+        yield f"{label} report", partial(app.from_menu, page, "Download a report", label)
+    yield (
+        "Save project",
+        lambda: project.write_bytes(app.from_menu(page, "Project", "Save project")),
+    )
+    yield "Reopen project", partial(app.reopen, page, project)
+    has_card = has_cutoff and page.get_by_role("tab", name="simpler").count()
+    yield "Points card", partial(app.make_card, page) if has_card else None
+    yield "Compare two runs", partial(app.compare_runs, page) if has_card else None
 
 
-def visit(browser: Browser, server: app.Server, file: Path) -> dict[str, str]:
+def visit(browser: Browser, server: app.Server, file: Path, folder: str) -> dict[str, str]:
     process, times = psutil.Process(server.pid), {}
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(server.url)
-        page.get_by_test_id("stFileUploader").wait_for()
-        for name, step in steps(page, file):
+        page.wait_for_function("window.Plotly")  # it loads while a visitor looks for their file
+        for name, step in steps(page, file, folder):
             times[name] = ""
             if step is not None:
                 busy, start = sum(process.cpu_times()[:2]), time.perf_counter()
@@ -69,7 +76,7 @@ def first_paint(browser: Browser, script: Path) -> float:
     ):
         page, start = context.new_page(), time.perf_counter()
         page.goto(server.url)
-        page.wait_for_function("document.querySelector('[data-testid=stFileUploader]')")
+        app.appears(page, "[data-testid=stFileUploader]")
         return time.perf_counter() - start
 
 
@@ -84,8 +91,8 @@ def main() -> None:
         if corpus := os.environ.get("LOGIT_LAB_CORPUS"):
             files = {"Telco": Path(corpus, "telco_churn.csv"), **files}
         with app.serving() as server:
-            visit(browser, server, app.ROOT / "data" / "churn.csv")  # loads the libraries
-            visits = [visit(browser, server, file) for file in files.values()]
+            visit(browser, server, app.ROOT / "data" / "churn.csv", folder)  # loads the libraries
+            visits = [visit(browser, server, file, folder) for file in files.values()]
         print(f"| Step | {' | '.join(files)} |\n|---|{'--:|' * len(files)}")
         for step in visits[0]:
             print(f"| {step} | {' | '.join(times[step] for times in visits)} |")

@@ -49,8 +49,8 @@ def main() -> None:
             page.get_by_role("tab", name="Review labels").click()
         for page in pages:
             page.get_by_text("Labels that the model doubts").wait_for()
-        peak = int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0])
-    print(f"Five visitors by meaning: the server peaked at {peak / 1000:.0f} MB.")
+        peak = app.megabytes(server.pid)
+    print(f"Five visitors by meaning: the server peaked at {peak:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Many visitors at once, each training and scoring a file of their own. Checks every result.
+"""Many visitors train at once, each on a file of their own, and go on to use their model.
+
+Every result is checked.
 
 Run `python -m benchmarks.visitors [--visitors 20] [--rows 7000]`, on Linux.
 """
@@ -12,13 +14,45 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import browser as app
 from benchmarks.tables import customers
 from logit_lab.analysis import analyze
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import read_table
+
+
+def review(page: Page, folder: Path) -> None:
+    app.open_tab(page, "Review labels")
+    page.get_by_text("Labels that the model doubts").wait_for()
+
+
+def validate(page: Page, folder: Path) -> None:
+    app.open_page(page, "Results")
+    app.open_tab(page, "validation")
+    page.get_by_text("the model's ranking is").wait_for()
+
+
+def save_and_reopen(page: Page, folder: Path) -> None:
+    (project := folder / "saved.logitlab").write_bytes(
+        app.from_menu(page, "Project", "Save project")
+    )
+    app.reopen(page, project)
+
+
+def compare_with_card(page: Page, folder: Path) -> None:
+    app.open_page(page, "Results")
+    app.make_card(page)
+    app.compare_runs(page)
+
+
+# Each visitor goes on to one of these, once their predictions are checked.
+SEQUELS = (review, validate, save_and_reopen, compare_with_card)
+
+
+def visitors_named(page: Page) -> set[int]:
+    return set(map(int, re.findall(r"visitor (\d+)", page.inner_text("body"))))
 
 
 def crowd(browser: Browser, url: str, folder: Path, n_visitors: int, n_rows: int) -> float:
@@ -41,10 +75,10 @@ def crowd(browser: Browser, url: str, folder: Path, n_visitors: int, n_rows: int
     for button in buttons:
         button.evaluate("(button, at) => setTimeout(() => button.click(), at - Date.now())", moment)
     for page in pages:
-        page.locator(".st-key-verdict").wait_for(timeout=5 * app.PATIENCE_MS)
+        app.appears(page, ".st-key-verdict", 5 * app.PATIENCE_MS)
     seconds = time.perf_counter() - start
     for number, (page, file) in enumerate(zip(pages, files, strict=True)):
-        assert set(re.findall(r"visitor (\d+)", page.inner_text("body"))) == {str(number)}
+        assert visitors_named(page) == {number}
         app.open_page(page, "Predict")
         app.upload(page, file, "New rows")
         scored = pd.read_csv(io.BytesIO(app.download(page, "Download CSV")))
@@ -53,6 +87,8 @@ def crowd(browser: Browser, url: str, folder: Path, n_visitors: int, n_rows: int
             scored.probability, alone.model.probabilities(alone.encoded)[:, 1], atol=1e-5
         )
         assert scored.predicted.str.endswith(f"visitor {number}").all()
+        SEQUELS[number % len(SEQUELS)](page, folder)
+        assert visitors_named(page) == {number}
     for page in pages:
         page.close()
     return seconds
@@ -70,10 +106,10 @@ def main() -> None:
     ):
         browser = playwright.chromium.launch(executable_path=app.find_chromium())
         seconds = crowd(browser, server.url, Path(folder), options.visitors, options.rows)
-        peak = int(Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0])
+        peak = app.megabytes(server.pid)
     print(
         f"{options.visitors} visitors with {options.rows:,} rows each: all results right, the last "
-        f"after {seconds:.0f} s. The server peaked at {peak / 1000:.0f} MB."
+        f"after {seconds:.0f} s. The server peaked at {peak:.0f} MB."
     )
 
 
