@@ -37,8 +37,12 @@ class InputError(Exception):
 
 def quoted(name: object) -> str:
     """A user's name or value as it appears inside a message."""
-    text = str(name)
-    return f"“{text if len(text) <= 60 else text[:57] + '…'}”"
+    return f"“{shortened(str(name), 60)}”"
+
+
+def shortened(text: str, most: int) -> str:
+    """A text, cut short with an ellipsis if it has over `most` characters."""
+    return text if len(text) <= most else f"{text[: most - 3]}…"
 
 
 def listed(items: Sequence[str], most: int = 5, joiner: str = "and") -> str:

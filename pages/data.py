@@ -8,7 +8,7 @@ from logit_lab.findings import InputError, counted
 from logit_lab.storage.project import Upload
 from pages.ui import store
 from pages.ui.data.cell_formats import show_reading
-from pages.ui.data.changes import show_changes
+from pages.ui.data.changes import offers_to_classify, show_carried, show_changes
 from pages.ui.data.column_details import show_open_column
 from pages.ui.data.column_list import list_columns
 from pages.ui.data.outcome_picker import pick_outcome
@@ -19,8 +19,16 @@ from pages.ui.loading import load_data, open_file, reread
 from pages.ui.reading_options import show_sheet
 from pages.ui.samples import SAMPLES
 from pages.ui.session import get_session, guarded
-from pages.ui.shell import PAGES, go_to, run_page
-from pages.ui.show import button, escape_markdown, show_error, show_findings, show_rows
+from pages.ui.shell import PAGES, go_to, run_page, title_row
+from pages.ui.show import (
+    button,
+    escape_markdown,
+    is_urgent,
+    preload_charts,
+    show_error,
+    show_findings,
+    show_rows,
+)
 from pages.ui.training import start_training
 from pages.ui.widgets import file_drop, lazy_tabs
 
@@ -35,15 +43,15 @@ def draw() -> None:
         )
         show_changes()
         _choose_file()
-        return
+        # While the visitor looks for a file, so that Results need not wait for it.
+        return preload_charts()
     table = session.data.table
     width = len(table.columns) if table.sparse is None else len(table.sparse.indices)
     noun = "column" if table.sparse is None else "feature"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(escape_markdown(table.name), anchor=False, width="stretch")
+    with title_row(escape_markdown(table.name)):
         show_sheet("data", session.data.upload, table, partial(reread, session))
     size = f"{counted(table.n_rows, 'row')} and {counted(width, noun)}"
-    with st.expander(f"{size}. Open to use other data or a project", key=f"other-{table.digest}"):
+    with st.expander(f"{size}. Open this to use another file", key=f"other-{table.digest}"):
         _choose_file()
     with st.container():
         show_changes()
@@ -91,6 +99,7 @@ def _ask_and_go(view: View) -> None:
     session, plan = get_session(), view.plan
     pick_outcome(view.table, view.recipe, view.profiles, plan.outcome if plan else None)
     offer_not_yet_known(view)
+    show_carried()
     if view.error:
         show_error(view.error)
     if plan is None:
@@ -100,18 +109,18 @@ def _ask_and_go(view: View) -> None:
         show_error(InputError(problem))
         remove_button("remove-unfit-test")
     else:
-        _next_step()
+        _next_step(primary=not (offers_to_classify() or any(map(is_urgent, plan.findings))))
 
 
-def _next_step() -> None:
+def _next_step(primary: bool) -> None:
     session = get_session()
     has_results = session.current is not None or bool(session.opened and session.opened.inputs)
     with st.container(horizontal=True):
         if has_results:
             go_to("Results", "See the results")
-        elif not (session.carried and session.carried[0]) and st.button(
+        elif st.button(
             "Get the results",
-            type="primary",
+            type="primary" if primary else "secondary",
             icon=":material/arrow_forward:",
             icon_position="right",
         ):

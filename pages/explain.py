@@ -5,7 +5,7 @@ import streamlit as st
 from pages.ui.guards import require_analysis
 from pages.ui.session import get_session, memoize
 from pages.ui.shell import go_to, run_page, title_row
-from pages.ui.show import escape_markdown, show_findings
+from pages.ui.show import escape_markdown, is_urgent, show_findings
 from pages.ui.widgets import lazy_tabs
 
 # Findings from elsewhere that bear on the odds ratios.
@@ -41,20 +41,26 @@ def draw() -> None:
     from pages.ui.simple.views import nomogram_tab
 
     with actions:
-        go_to("Predict", "Classify new rows")
-        report_menu(analysis)
+        is_sound, for_paper = (
+            not any(map(is_urgent, analysis.findings)),
+            analysis.recipe.goal == "explain",
+        )
+        if not for_paper:
+            go_to("Predict", "Classify new rows", is_sound)
+        report_menu(analysis, primary=for_paper and is_sound)
     explanation = memoize("explanation", lambda _: Explanation(analysis), analysis.interpretation)
     findings = [
         f for f in analysis.findings if f in analysis.diagnostics or f.code in _RELATED or f.fix
     ]
-    st.container(key="headline").markdown(escape_markdown(explanation.headline))
-    st.caption("These are patterns in your data. They do not show what causes what.")
-    show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)
+    with st.container(gap="xsmall"):
+        st.container(key="headline").markdown(escape_markdown(explanation.headline))
+        st.caption("These are patterns in your data. They do not show what causes what.")
+        show_findings([f for f in findings if f.severity == "warning" or f.fix], retrain=True)
     notes = [f for f in findings if f.severity == "info" and not f.fix]
     views = {
         "What matters most": lambda: show_effects(explanation),
         "Odds ratios": lambda: show_odds(explanation, notes),
-        "Columns by outcome": lambda: show_by_outcome(explanation),
+        "Your rows (Table 1)": lambda: show_by_outcome(explanation),
         "Fit and checks": lambda: show_fit(explanation),
         "Equation and methods": lambda: show_methods(explanation),
     }

@@ -8,19 +8,19 @@ from logit_lab.tutorial.narration import narrate
 from logit_lab.tutorial.published import published_grid
 from pages.ui.learn.controls import experiment_settings, lesson_picker
 from pages.ui.learn.derivation import show_mathematics
-from pages.ui.learn.player import load_plotly, show_player
+from pages.ui.learn.player import show_player
 from pages.ui.learn.running import trial_of
 from pages.ui.learn.source import hill_of
 from pages.ui.learn.state import current_experiment, learn_state
 from pages.ui.session import memoize
 from pages.ui.shell import run_page
-from pages.ui.show import escape_markdown, show_grid, show_heading
+from pages.ui.show import escape_markdown, preload_charts, show_grid, show_heading
 
 
 def draw() -> None:
     """Draw the Learn page."""
     experiment = current_experiment()
-    load_plotly()
+    preload_charts()  # the player draws with it
     st.title("Watch a model learn", anchor=False)
     lesson_picker(experiment)
     # Each part has its fixed place, so that the player is never rebuilt by what comes and goes.

@@ -1,5 +1,7 @@
 """Train: one question, one button, and the settings folded beneath them."""
 
+from functools import partial
+
 import streamlit as st
 
 from logit_lab.findings import counted, quoted
@@ -13,19 +15,18 @@ from pages.ui.train.model_settings import model_settings, testing_settings
 from pages.ui.train.runs import show_runs
 from pages.ui.train.solver_settings import solver_settings
 from pages.ui.training import start_training
-from pages.ui.widgets import bind_recipe
+from pages.ui.widgets import bind_recipe, lazy_section
 
 _GOALS = {"predict": "Predict new rows", "explain": "Explain what drives the outcome"}
 _GOAL_CAPTIONS = [
-    "The most accurate model. It fills blanks, and bends where the data clearly bend.",
-    "Odds ratios with intervals and p-values, from a plain fit on complete rows.",
+    "Tuned to predict well. It fills blanks, and bends where the data clearly bend.",
+    "For a paper: odds ratios with intervals and p-values.",
 ]
 _SECTIONS = {
-    "model": "Shape the model: points score, reference levels, units, curves, penalty, weights",
-    "testing": "Choose how it is tested",
-    "solver": "Watch gradient ascent work (solver)",
+    "model": ("Shape the model: points score, curves, reference levels, weights", model_settings),
+    "testing": ("Choose how it is tested", testing_settings),
+    "solver": ("Watch gradient ascent work (solver)", solver_settings),
 }
-_SETTINGS = {"model": model_settings, "testing": testing_settings, "solver": solver_settings}
 
 
 def draw() -> None:
@@ -53,14 +54,8 @@ def draw() -> None:
             if session.current is not None and session.job is None:
                 go_to("Results", "See the results")
     progress = st.container()
-    for key, title in _SECTIONS.items():
-        # Each run ends on Results, and a section is to be found as it was left.
-        name = f"{key}-section"
-        st.session_state.setdefault(name, session.widgets.get(name, False))
-        section = st.expander(title, key=name, on_change="rerun")
-        if section.open:
-            with section:
-                _SETTINGS[key](table, plan)
+    for key, (title, settings) in _SECTIONS.items():
+        lazy_section(title, key, partial(settings, table, plan))
     show_runs()
     with progress:
         follow_training()

@@ -6,7 +6,7 @@ from logit_lab.columns import ColumnFormat, Profile
 from logit_lab.columns.parsing import column_of, quantities
 from logit_lab.columns.typed import in_words
 from logit_lab.evaluation.distributions import BLANK, Distribution
-from logit_lab.findings import counted, listed, percent, quoted
+from logit_lab.findings import counted, listed, percent, quoted, shortened
 from logit_lab.reading import Table
 
 
@@ -19,9 +19,11 @@ def contents_phrase(
         ends = dict.fromkeys(quantities(table, column, format).extremes)
         held = " to ".join(_end_text(end, format) for end in ends)
     elif found is not None:
-        held = ", ".join(label[:40] for label in found.labels if label != BLANK)
+        held = ", ".join(shortened(label, 40) for label in found.labels if label != BLANK)
     else:
-        held = ", ".join(filter(None, (c.strip()[:40] for c in column.spellings[:3].to_pylist())))
+        held = ", ".join(
+            filter(None, (shortened(c.strip(), 40) for c in column.spellings[:3].to_pylist()))
+        )
     blanks = counted(profile.n_missing, "blank") * bool(profile.n_missing)
     return "; ".join(filter(None, [blanks, held]))
 

@@ -110,6 +110,8 @@ def use(decision: Decision, outcome: Outcome) -> Statement:
         )
     else:
         detail = f"{right} {_hardest_class(decision, outcome)}".strip()
+    if answer == "Ranking rows":
+        detail = f"Go by its probabilities, not its labels. {detail}"
     return Statement("What is it good for?", answer, detail, [])
 
 

@@ -60,7 +60,7 @@ def _story(trial: Trial, run: Run) -> list[str]:
         return [f"Reached the best fit in {epochs}: the {loss}."]
     if error < CLOSE:
         return [
-            f"As good as at the best fit after {epochs}: the {loss}, and no row's probability is "
+            f"All but at the best fit after {epochs}: the {loss}, and no row's probability is "
             f"even {100 * CLOSE:g} percentage point from the best fit's."
         ]
     ending = "Stopped" if run.status is Status.STOPPED else "Unfinished"

@@ -30,13 +30,20 @@ def read(session: Session, upload: Upload, expected: tuple[str, ...] = ()) -> So
 
 def open_file(session: Session, upload: Upload) -> None:
     """Open a project, a model or data. If it cannot be read, the work so far stays as it is."""
-    head = upload.data[:200].lstrip(b"\xef\xbb\xbf \r\n")
     if is_project(upload.data, upload.name):
         _open_project(session, upload)
-    elif head.startswith(b"{") and MODEL_FORMAT.encode() in upload.data:
+    elif holds_model(upload):
         open_model(session, upload)
     else:
         load_data(session, upload)
+
+
+def holds_model(upload: Upload) -> bool:
+    """Whether a file is a saved model or a project, and so not data."""
+    is_json = upload.data[:200].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+    return (is_json and MODEL_FORMAT.encode() in upload.data) or is_project(
+        upload.data, upload.name
+    )
 
 
 def open_model(session: Session, upload: Upload) -> None:

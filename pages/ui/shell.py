@@ -78,13 +78,15 @@ def run_page(name: str, draw: Callable[[], None]) -> None:
 
 def title_row(title: str) -> DeltaGenerator:
     """Draw a page's title, and return the place beside it for the next steps."""
-    row = st.container(horizontal=True, vertical_alignment="center")
+    row = st.container(horizontal=True, key="title")
     row.title(title, anchor=False)
     return row
 
 
-def go_to(page: str, label: str, primary: bool = True) -> None:
-    """A button that leads to the next step."""
+def go_to(page: str, label: str, primary: bool = True, tab: str | None = None) -> None:
+    """A button that leads to the next step: a page, or one `tab` of it."""
     kind: Literal["primary", "secondary"] = "primary" if primary else "secondary"
     if st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right"):
+        if tab:
+            st.session_state[f"{page.lower()}-tab"] = tab
         st.switch_page(PAGES[page][0])

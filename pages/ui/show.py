@@ -92,13 +92,19 @@ def show_chart(
         st.plotly_chart(
             chart.figure, height=height or "content", config=config, key=key, alt=chart.title
         )
-        with st.container(horizontal=True, wrap=False):
+        with st.container(horizontal=True, gap="xxsmall"):
             show_caption(chart.caption)
             with st.popover("Save", type="tertiary", icon=":material/download:"):
                 st.caption("This chart, redrawn in a journal's style.")
                 for format, (label, mime) in _PICTURES.items():
                     name, build = f"{_slug(chart.title)}.{format}", partial(_picture, chart, format)
                     download(label, name, mime, build, key=f"{format}-{key}")
+
+
+def preload_charts() -> None:
+    """An unseen chart makes Streamlit load its plotly.js, which takes over half a second."""
+    with st.container(key="unseen-chart"):
+        st.plotly_chart({"data": [{"type": "scatter"}], "layout": {"template": {}}})
 
 
 def _picture(chart: Chart, format: Any) -> bytes:
@@ -141,7 +147,12 @@ def show_findings(findings: Iterable[Finding], retrain: bool = False) -> None:
             else:
                 words.caption(f":material/info: {escape_markdown(finding.message)}")
             if finding.fix:
-                fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain)
+                fix_button(finding.fix, f"fix-{finding.code}-{number}", retrain, is_urgent(finding))
+
+
+def is_urgent(finding: Finding) -> bool:
+    """Whether its fix is the page's next step, as the results may mean nothing without it."""
+    return finding.fix is not None and finding.code in ("outcome-leak", "frequency-table")
 
 
 def show_error(error: InputError, retrain: bool = False) -> None:
@@ -165,7 +176,7 @@ def button(label: str, action: Callable[..., object], **options: Any) -> None:
     st.button(escape_markdown(label), on_click=guarded(action), **options)
 
 
-def fix_button(fix: Fix, key: str, retrain: bool) -> None:
+def fix_button(fix: Fix, key: str, retrain: bool, primary: bool = False) -> None:
     """A button that applies a fix to the recipe."""
 
     def mend() -> None:
@@ -174,4 +185,5 @@ def fix_button(fix: Fix, key: str, retrain: bool) -> None:
             start_training()
 
     label = fix.label + " and train again" * retrain
-    button(label, mend, key=key, icon=":material/build:", wrap=True)
+    kind = "primary" if primary else "secondary"
+    button(label, mend, key=key, type=kind, icon=":material/build:", wrap=True)

@@ -52,6 +52,16 @@ def lazy_tabs(key: str, views: Mapping[str, Callable[[], object]]) -> None:
                 draw()
 
 
+def lazy_section(title: str, key: str, draw: Callable[[], object]) -> None:
+    """A folded section, which is computed and drawn only while it is open."""
+    # It is to be found as it was left, after a visit to another page.
+    name = f"{key}-section"
+    st.session_state.setdefault(name, get_session().widgets.get(name, False))
+    if (section := st.expander(title, key=name, on_change="rerun")).open:
+        with section:
+            draw()
+
+
 def file_drop(name: str, label: str, on_upload: Callable[[Upload], object]) -> None:
     """An uploader that hands its file over and empties, so that Streamlit keeps no second copy."""
     key = f"{name}-{st.session_state.setdefault(f'{name}-uploads', 0)}"

@@ -2,6 +2,7 @@
 
 import io
 
+import pandas as pd
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -18,7 +19,8 @@ def results(page, app_url):
 def test_the_answer_and_the_report_fit_a_laptop_and_a_chart_saves_by_keyboard(page, app_url):
     page.set_viewport_size({"width": 1366, "height": 680})
     results(page, app_url)
-    for part in (page.locator(".st-key-verdict"), page.get_by_role("table")):
+    curve = page.locator(".js-plotly-plot").last
+    for part in (page.locator(".st-key-verdict"), page.get_by_role("table"), curve):
         expect(part).to_be_in_viewport(ratio=1)
     page.get_by_role("tab", name="The model at work").focus()
     page.keyboard.press("ArrowRight")
@@ -59,3 +61,38 @@ def test_the_solver_section_stays_open_after_a_run(page, app_url):
     press_train(page)
     open_page(page, "Train")
     expect(page.get_by_role("spinbutton", name="learning rate")).to_be_visible()
+
+
+def press(page, role, name, key="Enter"):
+    """Reach a control with Tab alone, and press a key on it."""
+    control = page.get_by_role(role, name=name).first
+    control.wait_for(state="attached")
+    settled(page)
+    for _ in range(120):
+        if control.evaluate("node => node === document.activeElement"):
+            return page.keyboard.press(key)
+        page.keyboard.press("Tab")
+    raise AssertionError(f"Tab does not reach {name}")
+
+
+def test_the_whole_job_is_done_by_keyboard(page, app_url):
+    page.goto(app_url)
+    press(page, "button", "Customer churn")
+    press(page, "button", "Get the results")
+    press(page, "button", "Download a report")
+    with page.expect_download():
+        press(page, "button", "Report (HTML)")
+    page.keyboard.press("Escape")
+    press(page, "link", "Explain")
+    expect(page.get_by_text("They do not show what causes what")).to_be_visible()
+    press(page, "button", "Classify new rows")
+    press(page, "button", "sample's new rows")
+    press(page, "checkbox", "Likeliest first", "Space")
+    with page.expect_download() as waiting:
+        press(page, "button", "Download CSV")
+    assert pd.read_csv(waiting.value.path()).probability.is_monotonic_decreasing
+    press(page, "button", "Project")
+    with page.expect_download():
+        press(page, "button", "Save project")
+    press(page, "button", "Start over")
+    expect(page.get_by_role("button", name="Iris flowers")).to_be_visible()

@@ -34,7 +34,7 @@ def test_titanic_from_upload_to_predictions(page, app_url, corpus, tmp_path):
     assert rows.PassengerId.tolist() == list(range(892, 1310))
     assert rows.probability.between(0, 1).all() and set(rows.predicted) == {0, 1}
 
-    page.get_by_role("tab", name="Save or open").click()
+    page.get_by_role("button", name="Project").click()
     (tmp_path / "model.json").write_bytes(download(page, "Save the model"))
     page = page.context.new_page()
     page.goto(f"{app_url}/predict")
@@ -85,9 +85,15 @@ def test_telco_from_upload_to_a_ranked_call_list(page, app_url, corpus):
     page.get_by_role("button", name="Classify new rows").click()
     page.get_by_role("button", name="Use the rows of").click()
     page.get_by_text("top three reasons").click()
+    page.get_by_text("Leave out the 1,869 rows").click()
+    expect(page.get_by_text("5,174 rows of")).to_be_visible()
     settled(page)
     calls = downloaded(page)
-    assert len(calls) == 7043 and calls.probability.is_monotonic_decreasing
+    assert (
+        len(calls) == 5174
+        and set(calls.Churn) == {"No"}
+        and calls.probability.is_monotonic_decreasing
+    )
     assert ((calls.predicted == "Yes") == (calls.probability >= 1 / 6)).all()
     assert calls.reason_1[0].endswith("(raises)")
 

@@ -37,7 +37,7 @@ def expect_no_work(page):
 
 def test_a_refresh_on_any_page_and_back_lose_nothing(page, app_url):
     verdict = trained(page, app_url)
-    page.get_by_role("tab", name="How it was trained").click()
+    page.get_by_role("tab", name="Make it simpler").click()
     open_page(page, "Predict")
     page.get_by_role("button", name="sample's new rows").click()
     page.get_by_text("top three reasons").click()
@@ -133,6 +133,7 @@ def test_a_download_holds_a_number_that_was_only_just_typed(page, app_url):
     trained(page, app_url)
     open_page(page, "Predict")
     page.get_by_role("button", name="sample's new rows").click()
+    page.get_by_text("Flag a set number").click()
     for room in (10, 33):
         page.get_by_role("spinbutton", name="Flag only").fill(str(room))
         rows = pd.read_csv(io.BytesIO(download(page, "Download CSV")))

@@ -35,11 +35,11 @@ def test_every_tab_draws(generate, goal, n_classes):
     for label in [tab.label for tab in app.tabs][1:]:
         open_tab(app, label)
         assert (list(app.exception), list(app.error)) == ([], [])
-        assert len(app.get("plotly_chart") if label == "Nomogram" else app.dataframe) > 0
+        assert len(app.get("plotly_chart") if "nomogram" in label else app.dataframe) > 0
 
 
 def test_one_click_gets_intervals(generate):
     app = open_tab(opened(generate(), "predict"), "Odds ratios")
     assert "Adjusted p" not in app.dataframe[0].value
-    app.button(key="fix-intervals").click().run()
+    app.button(key="fix-intervals-0").click().run()
     assert "Adjusted p" in open_tab(app, "Odds ratios").dataframe[0].value

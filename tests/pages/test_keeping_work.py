@@ -49,7 +49,7 @@ def test_next_month_keeps_what_fits_and_names_the_rest(visitor, next_month):
     drop(visitor, "may.csv", csv(next_month.drop(columns="region")))
     assert "ignore (age), penalty (lasso) and the cut-off rule" in visitor.text
     assert "dropped: ignore (region)" in visitor.text
-    visitor.click("Train with these settings")
+    visitor.click("Get the results")
     analysis = visitor.session.current
     assert (analysis.table.name, analysis.decision.rule) == ("may.csv", Recall(0.8))
     assert "age" not in analysis.model.encoder.inputs
@@ -105,7 +105,7 @@ def test_a_model_dropped_on_the_first_page_shows_its_results_and_outlasts_data(c
     visitor.open("results")
     visitor.click("Train a new model")
     visitor.open("predict")  # it has gained a tab, and the runner would go back to the first
-    visitor.open("predict", predict_tab="Save or open a model")
+    visitor.open("predict")
     visitor.click("Use the model of")
     assert visitor.session.opened.name == "model.json"
 

@@ -34,7 +34,7 @@ def test_each_sample_goes_through_every_page_and_tab(sample):
     assert "for always guessing" in visitor.text
     visitor.open("results", results_tab="Can it be trusted? (validation)")
     assert len(visitor.app.get("plotly_chart")) == 4
-    visitor.open("results", results_tab="How it was trained")
+    visitor.open("results", results_tab="The model at work")
     assert "The model learned from" in visitor.text
     visitor.open("predict")
     visitor.click("Use the rows of")
@@ -50,7 +50,7 @@ def test_the_tutorial_is_reproduced_with_the_pages_controls(solver, weights):
     visitor = Visitor()
     visitor.click("Two-feature tutorial")
     settings = [
-        ("selectbox", "Penalty", "none"),
+        ("selectbox", "(penalty)", "none"),
         ("selectbox", "Solver", solver),
         ("number_input", "learning rate", 0.01),
         ("number_input", "epochs", 1000),

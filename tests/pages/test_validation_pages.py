@@ -7,7 +7,7 @@ from logit_lab.storage.project_file import ProjectFile, save_project
 from tests.pages.visitor import Visitor
 
 VALIDATION = "Can it be trusted? (validation)"
-OUTCOMES = "Check the predictions once the outcomes are known"
+OUTCOMES = "outcomes-section"
 
 
 def cells(visitor):
@@ -51,6 +51,7 @@ def test_two_runs_are_compared(trained):
     trained.open("train")
     trained.click("Compare them on the same rows")
     finish(trained, "compared-runs")
+    trained.open("train", overlaid_section=True)
     assert "likelihood-ratio test" in trained.text and "dose and city" in cells(trained)
 
 
@@ -83,7 +84,7 @@ def test_the_published_validation_and_comparison(corpus):
     visitor.train()
     visitor.open("predict")
     visitor.upload("New rows", "gbsg.csv", (corpus / "gbsg_3y.csv").read_bytes())
-    sections = {"details": True, "Compare with another model": True}
+    sections = {"details-section": True, "compare-section": True}
     for key, value in sections.items():
         visitor.app.session_state[key] = value
     visitor.app.run()

@@ -8,7 +8,7 @@ from logit_lab.tutorial.experiment import Experiment
 from logit_lab.tutorial.lessons import LESSONS, lesson_of
 from logit_lab.tutorial.narration import narrate
 
-DONE = ("Reached the best fit", "As good as at the best fit")
+DONE = ("Reached the best fit", "All but at the best fit")
 
 
 @pytest.fixture

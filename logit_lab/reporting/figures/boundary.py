@@ -103,7 +103,8 @@ def boundary_chart(
     title = "Where the model draws the line (decision boundary)"
     drawn = figure(traces, x, y, height=380)
     drawn.layout.legend.title.text = plain(model.outcome.name)
-    drawn.layout.showlegend = len(model.outcome.classes) <= 16
+    # With no columns for axes, the classes stand along the side.
+    drawn.layout.showlegend = bool(axes) and len(model.outcome.classes) <= 16
     return Chart(title, drawn, f"{caption}.")
 
 
@@ -171,9 +172,9 @@ class _BoundaryPlot:
         if self.model.outcome.positive is None:
             own = self.labels[:, None] == np.arange(len(classes))
             x, edge = chances[own] - np.where(own, 0, chances).max(axis=1), 0.0
-            x_axis = style.share_axis("The true class's lead over its nearest rival")
-            x_axis["range"] = [-1.03, 1.03]
-            meaning = "a row's true class is its likeliest"
+            x_axis = style.share_axis("The true class's lead")
+            x_axis["range"] = [-1.08, 1.08]
+            meaning = "a row's true class is likelier than any other"
         else:
             x, edge = chances[:, 1], self.decision.cutoff
             x_axis = style.share_axis(f"Probability of {plain(classes[1])}")

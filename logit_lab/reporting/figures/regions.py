@@ -15,7 +15,7 @@ def shading(
     x: np.ndarray, y: np.ndarray, surface: np.ndarray, cutoff: float, classes: Sequence[str]
 ) -> list[dict[str, Any]]:
     """Heatmaps of the classes' regions, and their boundary, from probabilities (y, x, class)."""
-    plane = {"type": "heatmap", "x": x, "y": y, "zmin": 0, "zmax": 1, "zsmooth": "best"}
+    plane = {"type": "heatmap", "x": x, "y": y, "zmin": 0, "zmax": 1, "zsmooth": "fast"}
     plane |= {"showscale": False, "hoverongaps": False}
     if len(classes) == 2:
         middle = float(np.clip(cutoff, 0.001, 0.999))
@@ -72,7 +72,8 @@ def class_points(
             marker = {"color": colour, "size": size, "symbol": "x-thin" if missed else symbol}
             marker["line"] = {"color": colour if missed else style.CLEAR, "width": 1.8 * missed}
             marker["opacity"] = 1 if missed else 0.75
-            in_legend = not missed or len(classes) < 3
+            # Of many classes, each is named once: by its crosses if it has nothing else.
+            in_legend = not missed or len(classes) < 3 or all(wrong[labels == label])
             trace = style.markers(x[rows], y[rows], marker, name=title, showlegend=in_legend)
             if row_numbers is not None:
                 trace["customdata"] = row_numbers[rows]

@@ -11,7 +11,6 @@ from pages.ui.loading import start_fresh, undo_opening
 from pages.ui.session import get_session
 from pages.ui.shell import PAGES, go_to
 from pages.ui.show import button, escape_markdown, show_text
-from pages.ui.training import start_training
 
 
 def show_changes() -> None:
@@ -28,38 +27,33 @@ def show_changes() -> None:
             with st.container(horizontal=True):
                 go_to("Predict", "Classify new rows", primary=session.table is None)
                 go_to("Results", "See its results", primary=False)
-    if session.carried is not None and not _offer_to_classify():
-        _show_carried(*session.carried)
+    if offers_to_classify() and (model := session.last_model):
+        with st.container(border=True):
+            show_text(f"This file has the model's columns but no {quoted(model.outcome.name)}.")
+            if st.button("Classify its rows with the model", type="primary"):
+                session.new_rows = NewRows(session.data)
+                session.restore()
+                st.switch_page(PAGES["Predict"][0])
 
 
-def _show_carried(kept: str, dropped: str) -> None:
-    if not kept:
-        st.caption(f":material/info: {escape_markdown(dropped)}")
+def show_carried() -> None:
+    """Draw which settings were kept from the last file, and which were dropped."""
+    session = get_session()
+    if session.carried is None or offers_to_classify():
         return
-    with st.container(border=True):
-        show_text(kept)
-        if dropped:
-            st.warning(escape_markdown(dropped), icon=":material/warning:")
-        with st.container(horizontal=True):
-            if st.button("Train with these settings", type="primary"):
-                start_training()
-                st.switch_page(PAGES["Results"][0])
-            button("Start fresh", partial(start_fresh, get_session()))
+    kept, dropped = session.carried
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f":material/info: {escape_markdown(kept or dropped)}")
+        if kept:
+            button("Start fresh", partial(start_fresh, session))
+    if kept and dropped:
+        st.warning(escape_markdown(dropped), icon=":material/warning:")
 
 
-def _offer_to_classify() -> bool:
-    """A file with all of a model's columns but for its outcome is most likely rows to classify."""
+def offers_to_classify() -> bool:
+    """A new file with all of a model's columns but for its outcome is likely rows to classify."""
     session = get_session()
     model, table = session.last_model, session.table
-    if model is None or table is None:
+    if session.carried is None or model is None or table is None:
         return False
-    if has_outcome(model, table) or missing_columns(model, table):
-        return False
-    with st.container(border=True):
-        outcome = quoted(model.outcome.name)
-        show_text(f"This file has the model's columns but no {outcome}, so it starts fresh here.")
-        if st.button("Classify its rows with the model", type="primary"):
-            session.new_rows = NewRows(session.data)
-            session.restore()
-            st.switch_page(PAGES["Predict"][0])
-    return True
+    return not (has_outcome(model, table) or missing_columns(model, table))

@@ -13,7 +13,7 @@ from logit_lab.columns import Kind, Profile
 from logit_lab.columns.headings import heading_words
 from logit_lab.evaluation.distributions import BLANK, Cases, cases_of, distribution
 from logit_lab.features.sample import SUMMARY_ROWS, sample_rows
-from logit_lab.findings import quoted
+from logit_lab.findings import quoted, shortened
 from logit_lab.modelling.roles import Role
 from logit_lab.reporting.distributions import contents_phrase, rate_phrase
 from logit_lab.reporting.figures.style import curve_colour
@@ -86,16 +86,19 @@ def _list_data(view: View, names: list[str]) -> dict[str, Any]:
     cases = cases_of(view.table, view.plan, sample_rows(view.table.n_rows, SUMMARY_ROWS))
     rows = [_row(view, name, cases) for name in names]
     classes = view.plan.outcome.classes if view.plan else ()
-    series = (s for row in rows if row["pattern"] for s in row["sketch"]["rates"])
+    series = [s for row in rows if row["pattern"] for s in row["sketch"]["rates"]]
     is_one, outcome = len(cases.classes) == 1, quoted(view.recipe.target)
     title = (
         f"Share where {outcome} is {quoted(classes[1])}" if is_one else "Share of" * bool(classes)
     )
+    title = f"Share of {outcome} in the trials" if view.recipe.trials else title
     return {
         "rows": rows,
         "kinds": KINDS,
-        "title": f"Share of {outcome} in the trials" if view.recipe.trials else title,
-        "legend": [] if is_one else [classes[label][:20] for label in cases.classes],
+        "title": title * bool(series),
+        "legend": []
+        if is_one or not series
+        else [shortened(classes[k], 24) for k in cases.classes],
         "colours": [curve_colour(label, len(classes)) for label in cases.classes],
         # One scale for all, so that a column that matters little looks flat.
         "top": max((rate for rates in series for rate in rates if rate), default=1),

@@ -8,6 +8,7 @@ import streamlit as st
 from logit_lab.columns import Profile
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.limits import MAX_CLASSES
+from logit_lab.modelling.ordering import propose_order
 from logit_lab.modelling.outcome import Outcome, outcome_labels
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.steps import NotYetKnown
@@ -80,21 +81,32 @@ def pick_outcome(
     positive = bind("positive", chosen, lambda label: get_session().change(positive=label or None))
     if choices:
         dropdown(right, "Which class are you looking for? (positive class)", choices, **positive)
-    if len(labels.labels) > 2 or is_ordered:
-        left, right = st.columns(2, vertical_alignment="bottom")
-        with left:
-            pick_order(labels, recipe)
-    if len(labels.labels) > 2 and not is_ordered:
+    held = {x: n for x, n in zip(labels.labels, counts, strict=True) if x in kept}
+    _show_sizes(held, profile.n_missing)
+    if len(labels.labels) <= 2 and not is_ordered:
+        return
+    proposal = propose_order(labels, range(len(labels.labels)))
+    # Folded unless the classes look like a scale. Decided once, so that no control moves in use.
+    key = f"classes-of-{recipe.target}-{table.digest[:8]}"
+    is_open = get_session().widgets.setdefault(
+        key, is_ordered or bool(recipe.classes) or bool(proposal and proposal.is_scale)
+    )
+    title = "Put the classes in order, or keep only some"
+    section = st.container() if is_open else st.expander(title, key=key)
+    left, right = section.columns(2, vertical_alignment="bottom")
+    with left:
+        pick_order(labels, recipe)
+    if not is_ordered:
         subset = bind("classes", list(recipe.classes), _change_classes)
         right.multiselect(
             "Keep only some classes", labels.labels, placeholder="All classes", **subset
         )
-    _show_sizes({x: n for x, n in zip(labels.labels, counts, strict=True) if x in kept})
 
 
-def _show_sizes(sizes: Mapping[str, int]) -> None:
+def _show_sizes(sizes: Mapping[str, int], n_blank: int = 0) -> None:
     shown = [f"{quoted(label)} in {counted(n, 'row')}" for label, n in sizes.items()]
-    show_caption(f"It holds {listed(shown, 8)}.")
+    blanks = f" It is blank in {counted(n_blank, 'row')}, which the model can then classify."
+    show_caption(f"It holds {listed(shown, 8)}.{blanks * bool(n_blank)}")
 
 
 def _change_target(name: str) -> None:

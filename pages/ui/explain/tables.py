@@ -1,24 +1,18 @@
 """The Explain page's other views. Each is worked out only when its tab is open."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from logit_lab.findings import Finding
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.methods import OBSTACLES
-from logit_lab.reporting.explanation.wording import result_text
 from logit_lab.reporting.figures.forest import forest_chart
-from logit_lab.reporting.figures.performance import calibration_chart
 from pages.ui.session import memoize
 from pages.ui.show import (
     escape_markdown,
-    fix_button,
     show_chart,
     show_findings,
     show_grid,
     show_heading,
-    show_text,
 )
 
 
@@ -29,8 +23,8 @@ def show_odds(explanation: Explanation, notes: list[Finding]) -> None:
         "A ratio of 2 means twice the odds (not twice the chance), 0.5 half, and 1 no difference."
     )
     if (fix := explanation.interval_fix) and (obstacle := explanation.fitted.why_no_intervals):
-        show_text(f"There are no intervals because {OBSTACLES[obstacle]}.")
-        fix_button(fix, "fix-intervals", retrain=True)
+        why = f"There are no intervals because {OBSTACLES[obstacle]}."
+        notes = [Finding("intervals", "info", why, fix), *notes]
     show_findings(notes, retrain=True)
     with st.spinner("Working out the odds ratios"):
         grid, *qualifiers = explanation.ratio_grids
@@ -49,24 +43,14 @@ def show_by_outcome(explanation: Explanation) -> None:
 
 
 def show_fit(explanation: Explanation) -> None:
-    """Draw goodness of fit, calibration and collinearity."""
-    evaluation, outcome = explanation.analysis.decision.evaluation, explanation.fitted.model.outcome
+    """Draw goodness of fit and collinearity."""
     with st.spinner("Measuring the fit"):
-        grid, overlap = explanation.goodness_grid, explanation.collinearity_grid
-        calibration = memoize("calibration", calibration_chart, evaluation, outcome)
+        grids = explanation.goodness_grid, explanation.collinearity_grid
     if passed := explanation.passed_checks:
         st.success(escape_markdown(passed), icon=":material/check:")
-    show_grid(grid)
-    left, right = st.columns(2, gap="medium")
-    if evaluation.threshold_tables:
-        caption = f"From held-out rows. {calibration.caption}"
-        if test := explanation.goodness.hosmer_lemeshow:
-            caption += f" Hosmer-Lemeshow, on the training rows: {result_text(test)}."
-        with left:
-            show_chart(replace(calibration, caption=caption))
-    if overlap is not None:
-        with right:
-            show_grid(overlap)
+    for grid in filter(None, grids):
+        show_grid(grid)
+    st.caption("The ROC and calibration curves are on Results, under **Can it be trusted?**")
 
 
 def show_methods(explanation: Explanation) -> None:

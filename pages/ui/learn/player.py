@@ -17,10 +17,3 @@ def show_player(animation: str, cue: int) -> None:
     # Plotly's styles are global, so the player cannot live in a shadow root.
     player = st.components.v2.component("learn_player", isolate_styles=False, **_SOURCES)
     player(key="learn-player", data={"animation": animation, "cue": cue})
-
-
-def load_plotly() -> None:
-    """An unseen chart makes Streamlit load its own plotly.js, which the player then draws with."""
-    with st.container(key="learn-plotly"):
-        st.html("<style>div:has(> .st-key-learn-plotly) {display: none}</style>")
-        st.plotly_chart({"data": [{"type": "scatter"}], "layout": {"template": {}}})

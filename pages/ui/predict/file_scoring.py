@@ -19,11 +19,11 @@ from logit_lab.modelling.scoring import (
 from logit_lab.reading import Table
 from logit_lab.reading.subset import rows_of
 from logit_lab.storage.project import NewRows, Source, Upload
-from pages.ui.loading import read
+from pages.ui.loading import holds_model, open_model, read
 from pages.ui.predict.predictions import show_scored
 from pages.ui.reading_options import show_layout
 from pages.ui.samples import SAMPLES, sample_file
-from pages.ui.session import get_session, memoize, weak_callback
+from pages.ui.session import get_session, memoize
 from pages.ui.show import button, escape_markdown
 from pages.ui.widgets import bind, file_drop
 
@@ -37,13 +37,18 @@ def score_file(model: Model) -> None:
     def load(upload: Upload) -> None:
         session.new_rows = _new_rows(read(session, upload, needed_columns(model)))
 
-    file_drop("new-rows", "New rows: a file with the same columns", load)
-    with st.container(horizontal=True):
-        _offer_known_rows(model, load)
-    if (rows := session.new_rows) is None:
-        return
-    table = rows.source.table if rows.source else session.table
-    if table is None:
+    def receive(upload: Upload) -> None:
+        return open_model(session, upload) if holds_model(upload) else load(upload)
+
+    rows = session.new_rows
+    table = (rows.source.table if rows.source else session.table) if rows else None
+    # Folded once it has served. Its key changes with the rows, so that it closes again.
+    title = "Classify other rows, or use a saved model"
+    with st.expander(title, key=f"other-rows-{id(rows)}") if table else st.container():
+        file_drop("new-rows", "New rows: a file with the same columns. Or a saved model", receive)
+        with st.container(horizontal=True):
+            _offer_known_rows(model, load)
+    if rows is None or table is None:
         return
     if rows.only_unlabelled:
         table = memoize("unlabelled", _unlabelled, model, table)
@@ -74,7 +79,7 @@ def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
     for sample in SAMPLES:
         if sample.new_rows and sample.file == table.name:
             rows = sample_file(sample.new_rows)
-            button("Use the sample's new rows", weak_callback("sample-rows", load), args=[rows])
+            button("Use the sample's new rows", load, args=[rows])
 
     def use(only_unlabelled: bool) -> None:
         session.new_rows = _new_rows(None, only_unlabelled)

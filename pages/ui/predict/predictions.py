@@ -1,8 +1,9 @@
 """A scored file on the Predict page: its downloads, its first rows, and how the model did."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from operator import setitem
 from pathlib import PurePath
 from typing import Any
 
@@ -18,75 +19,98 @@ from logit_lab.modelling.cutoff_rules import DEFAULT_CUTOFF, Capacity
 from logit_lab.modelling.scoring import Scored
 from logit_lab.modelling.training import TrainingRun
 from logit_lab.reporting.exports.predictions import prediction_table
-from logit_lab.reporting.exports.reports import REPORTS
-from logit_lab.reporting.exports.rows_csv import predictions_csv
-from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
 from logit_lab.reporting.review import telling_columns
 from logit_lab.storage.project import NewRows
 from pages.ui.predict.confidence import ask_for_accuracy, least_confidence
+from pages.ui.predict.downloads import download_rows
 from pages.ui.session import get_session, memoize
 from pages.ui.show import (
+    escape_markdown,
     show_findings,
     show_heading,
     show_rows,
     show_text,
 )
 from pages.ui.validation.monitor import show_proof
-from pages.ui.widgets import bind, download
+from pages.ui.widgets import bind
 
 _PREVIEW_ROWS = 200
-_MAX_EXCEL_COLUMNS = 16_000
+_DROPS = "leaves-out-events"
 
 
 def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> None:
     """Draw the predictions. `own_names` gives the file's name for each mapped model column."""
-    table = scored.table
-    show_heading(f"{counted(table.n_rows, 'row')} of {table.name} classified")
-    summary = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        # Someone who has set a cut-off is making a list to work down.
-        ranked = scored.model.cutoff != DEFAULT_CUTOFF if rows.ranked is None else rows.ranked
-        reasons, room = rows.reasons, None
+    summary, actions = (
+        st.container(gap="xsmall"),
+        st.container(horizontal=True, vertical_alignment="center"),
+    )
+    buttons = actions.container(horizontal=True, width="content")
 
-        def choice(name: str, value: Any) -> dict[str, Any]:
-            return bind(name, value, partial(setattr, rows, name))
+    def choice(name: str, value: Any) -> dict[str, Any]:
+        return bind(name, value, partial(setattr, rows, name))
 
+    # Someone who has set a cut-off is making a list to work down.
+    ranked = scored.model.cutoff != DEFAULT_CUTOFF if rows.ranked is None else rows.ranked
+    with actions:
         st.checkbox("Likeliest first (ranked)", **choice("ranked", ranked))
-        st.checkbox("Add each row's top three reasons", **choice("reasons", reasons))
-        if scored.model.outcome.positive is not None:
-            room, label = rows.room, "Flag only this many of the likeliest"
-            st.number_input(
-                label,
-                1,
-                value=None,
-                placeholder="By the cut-off",
-                width=260,
-                **choice("room", room),
-            )
-        # The held-out rows are those of the trained model, at its own cut-off.
-        analysis = None if get_session().opened or room else get_session().current
-        if analysis:
-            ask_for_accuracy()
+        st.checkbox("Add each row's top three reasons", **choice("reasons", rows.reasons))
+        kept = scored if rows.source else _ask_to_drop_events(scored)
+    is_binary = scored.model.outcome.positive is not None
+    room = rows.room if is_binary else None
+    # The held-out rows are those of the trained model, at its own cut-off.
+    analysis = None if get_session().opened or room else get_session().current
+    if is_binary or analysis:
+        title = "Flag a set number of rows, or mark" if is_binary else "Mark"
+        section = st.expander(f"{title} the unsure ones", key="limits")
+        with section.container(horizontal=True):
+            if is_binary:
+                label, box = "Flag only this many of the likeliest", choice("room", room)
+                st.number_input(
+                    label, 1, value=None, placeholder="By the cut-off", width=260, **box
+                )
+            if analysis:
+                ask_for_accuracy()
     least, level = least_confidence(analysis.decision) if analysis else (None, "")
-    flagged = memoize("flagged", _limit_flagged, scored, room)
+    flagged, n_rows = memoize("flagged", _limit_flagged, kept, room), kept.encoded.n
     with summary:
+        show_heading(f"{counted(n_rows, 'row')} of {scored.table.name} classified")
         show_text(_counts_sentence(flagged))
-        show_findings(memoize("new-findings", file_findings, scored))
+        show_findings(memoize("new-findings", file_findings, kept))
     if least is not None:
-        marked = int((confidence_of(scored.probabilities, scored.predicted) < least).sum())
+        marked = int((confidence_of(kept.probabilities, kept.predicted) < least).sum())
         first = " The least sure are shown first." * (not ranked)
         show_text(f"{level} Marked here for a look: {counted(marked, 'row')}.{first}")
     training = analysis.training if analysis else None
     listing = partial(
-        prediction_table, ranked=ranked, reasons=reasons, least=least, training=training
+        prediction_table, ranked=ranked, reasons=rows.reasons, least=least, training=training
     )
-    _downloads(flagged, listing, own_names)
-    preview = memoize("preview", _preview, flagged, ranked, reasons, least, training)
+    with buttons:
+        download_rows(
+            f"{PurePath(scored.table.name).stem}-predictions",
+            scored.table,
+            lambda: _renamed(listing(flagged), own_names),
+        )
+    preview = memoize("preview", _preview, flagged, ranked, rows.reasons, least, training)
     chances = [f"probability_{label}" for label in scored.model.outcome.classes]
     if chances[0] in preview and not st.toggle("Show each class's probability"):
         preview = preview.drop(columns=chances)
-    show_rows(preview.rename(columns=own_names), table.n_rows, hide_index=True)
+    show_rows(preview.rename(columns=own_names), n_rows, hide_index=True)
     show_proof(scored, rows, summary)
+
+
+def _ask_to_drop_events(scored: Scored) -> Scored:
+    """Of the training file: a list to act on has no use for customers who have already left."""
+    outcome, widgets = scored.model.outcome, get_session().widgets
+    if outcome.positive is None or outcome.trials or scored.table.find(outcome.name) is None:
+        return scored
+    others = memoize("non-events", lambda _: outcome.codes(scored.table) != 1, scored)
+    if others.all() or not others.any():
+        return scored
+    label = f"Leave out the {counted((~others).sum(), 'row')} already {quoted(outcome.positive)}"
+    box = bind("drop-events", widgets.get(_DROPS, False), partial(setitem, widgets, _DROPS))
+    if not st.checkbox(escape_markdown(label), **box):
+        return scored
+    return memoize("without-events", lambda _: scored.take(np.flatnonzero(others)), scored)
 
 
 def _limit_flagged(scored: Scored, room: int | None) -> Scored:
@@ -111,20 +135,8 @@ def _counts_sentence(scored: Scored) -> str:
     )
 
 
-def _downloads(
-    scored: Scored, listing: Callable[[Scored], Any], own_names: Mapping[str, str]
-) -> None:
-    def rows() -> Any:
-        table = listing(scored)
-        return table.rename_columns([own_names.get(name, name) for name in table.column_names])
-
-    name = f"{PurePath(scored.table.name).stem}-predictions"
-    with st.container(horizontal=True):
-        as_csv = partial(predictions_csv, for_excel=True)
-        download("Download CSV", f"{name}.csv", "text/csv", lambda: as_csv(rows()), type="primary")
-        if scored.encoded.n <= MAX_ROWS and len(scored.table.columns) <= _MAX_EXCEL_COLUMNS:
-            mime = REPORTS[".xlsx"].mime
-            download("Download for Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(rows()))
+def _renamed(table: Any, own_names: Mapping[str, str]) -> Any:
+    return table.rename_columns([own_names.get(name, name) for name in table.column_names])
 
 
 def _preview(

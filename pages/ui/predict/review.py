@@ -10,16 +10,12 @@ from logit_lab.analysis import Analysis
 from logit_lab.findings import counted, quoted
 from logit_lab.modelling.corrections import can_correct, with_label
 from logit_lab.reporting import review
-from logit_lab.reporting.exports.reports import REPORTS
-from logit_lab.reporting.exports.rows_csv import predictions_csv
-from logit_lab.reporting.exports.rows_xlsx import MAX_ROWS, predictions_xlsx
 from pages.ui.predict.confidence import ask_for_accuracy, least_confidence
+from pages.ui.predict.downloads import download_rows
 from pages.ui.session import get_session, guarded, memoize, weak_callback
 from pages.ui.show import button, show_caption, show_heading, show_text
 from pages.ui.training import start_training
-from pages.ui.widgets import download
 
-TAB = "Review labels"
 _LABEL, _UNDONE = "Your label", "labels-undone"
 
 
@@ -27,31 +23,38 @@ def show_review(analysis: Analysis) -> None:
     """Draw the two lists of rows, and what can be done with the labels given."""
     outcome = analysis.model.outcome
     editable = can_correct(outcome, analysis.table)
-    if editable:
-        _show_actions(analysis)
-    else:
-        show_caption(f"{quoted(outcome.name)} is worked out from the file, so edit it there.")
-    if scored := memoize("review-blanks", review.scored_blanks, analysis):
+    scored = memoize("review-blanks", review.scored_blanks, analysis)
+    # Always there, so that the lists keep their place when the first label is given.
+    with st.container():
+        if not editable:
+            show_caption(f"{quoted(outcome.name)} is worked out from the file, so edit it there.")
+        elif scored:
+            _show_sheet(analysis, scored.encoded.n)
+    if scored:
         show_heading("The least sure rows")
         show_text(
             f"Of the {counted(scored.encoded.n, 'row')} with no {quoted(outcome.name)}, the model "
-            "is least sure of these. Label some, then train again."
+            "is least sure of these." + " Label some, then train again." * editable
         )
         _show_list("unsure", analysis, review.least_sure(scored, _length("unsure")), editable)
+    actions = st.container() if scored else None
     doubted = memoize("review-doubted", review.most_disputed, analysis, _length("doubted"))
     show_heading("Labels that the model doubts")
     if doubted.n_rows:
         show_text(
-            f"It contradicts {counted(doubted.n_rows, 'held-out row')}, these most confidently. "
-            "Such a label is often a slip."
+            f"It disagrees with your file on {counted(doubted.n_rows, 'tested row')}, most of all "
+            "on these. Change a label only if it is wrong: the model makes mistakes too."
             + " They are in the test file, so mend them there."
             * (analysis.test is not None)
         )
         _show_list("doubted", analysis, doubted, editable and analysis.test is None)
     else:
-        show_text("It agrees with the label of every held-out row.")
+        show_text("It agrees with the label of every tested row.")
     if editable:
-        _show_sheet(analysis)
+        with actions or st.container():
+            _show_actions(analysis)
+        if not scored and get_session().labels_given:
+            _show_sheet(analysis, 0)
 
 
 def _length(name: str) -> int:
@@ -76,11 +79,9 @@ def _show_actions(analysis: Analysis) -> None:
         session.widgets[_UNDONE] = session.widgets.get(_UNDONE, 0) + 1
 
     with st.container(horizontal=True):
-        label = f"Train again with {counted(len(given), 'label')} of yours"
-        is_new = set(given) != set(learned)
-        button(
-            label if is_new else "Train again", start_training, type="primary", disabled=not is_new
-        )
+        if set(given) != set(learned):
+            label = f"Train again with {counted(len(given), 'label')} of yours"
+            button(label, start_training, type="primary")
         if given:
             last = f"Undo {quoted(given[-1].label)} in row {given[-1].row}"
             button(last, undo, args=[-1], icon=":material/undo:")
@@ -126,28 +127,31 @@ def _show_list(name: str, analysis: Analysis, rows: review.ReviewRows, editable:
         column_config=config,
         disabled=[title for title in ("_index", *frame) if title != _LABEL],
         placeholder="",
-        row_height=60 if texts else None,  # a taller row wraps its text
+        row_height=66 if texts else None,  # a row of over 4 rem wraps its text
     )
     if len(numbers) < rows.n_rows:
         more = {("review", name): 2 * _length(name) // review.BATCH_ROWS}
         button("Show more rows", session.widgets.update, args=[more], key=f"more-{name}")
 
 
-def _show_sheet(analysis: Analysis) -> None:
+def _show_sheet(analysis: Analysis, n_blank: int) -> None:
+    session, least = get_session(), None
+    assert session.data is not None
     show_heading("Your sheet, with every row labelled")
-    show_text("Blanks get the model's label, and a new column says where each label came from.")
-    ask_for_accuracy()
-    least, sentence = least_confidence(analysis.decision)
-    show_text(sentence)
-    given, name = get_session().labels_given, f"{PurePath(analysis.table.name).stem}-labelled"
-
-    def sheet() -> Any:
-        return review.labelled_sheet(analysis, given, least)
-
-    with st.container(horizontal=True):
-        download(
-            "Download the sheet", f"{name}.csv", "text/csv", lambda: predictions_csv(sheet(), True)
+    filled = f"The model has labelled {counted(n_blank, 'blank row')}. " * bool(n_blank)
+    show_text(f"{filled}A new column says where each label came from.")
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    buttons, given = row.container(horizontal=True, width="content"), session.labels_given
+    if n_blank:
+        with row:
+            ask_for_accuracy()
+        least, sentence = least_confidence(analysis.decision)
+        if sentence:
+            show_text(sentence)
+    with buttons:
+        download_rows(
+            f"{PurePath(analysis.table.name).stem}-labelled",
+            analysis.table,
+            lambda: review.labelled_sheet(analysis, given, least),
+            primary=set(given) == set(session.data.corrections),
         )
-        if analysis.table.n_rows <= MAX_ROWS:
-            mime = REPORTS[".xlsx"].mime
-            download("For Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(sheet()))

@@ -10,7 +10,12 @@ from logit_lab.evaluation.decision import Decision, overlooked_class
 from logit_lab.findings import quoted
 from logit_lab.modelling import cutoff_rules as rules
 from logit_lab.reporting.figures.value import value_charts
-from logit_lab.reporting.performance import cutoff_sentence, overlooked_sentence, value_grid
+from logit_lab.reporting.performance import (
+    cutoff_sentence,
+    flags_sentence,
+    overlooked_sentence,
+    value_grid,
+)
 from pages.ui.session import get_session
 from pages.ui.show import (
     button,
@@ -70,15 +75,16 @@ def choose_cutoff(analysis: Analysis) -> None:
     by_hand = bind("cutoff", decision.cutoff, lambda cutoff: _use(rules.Fixed(cutoff)))
     st.slider(label, 0.0, 1.0, step=0.01, **by_hand)
     show_last_error()
+    show_text(flags_sentence(decision, analysis.model.outcome))
     if not isinstance(rule, rules.Fixed):
-        show_text(cutoff_sentence(decision))
+        show_caption(cutoff_sentence(decision))
 
 
 def show_worth(decision: Decision) -> None:
     """Draw what the cut-off is worth under a cost rule; else the decision curve, on request."""
     if grid := value_grid(decision):
         show_grid(grid)
-    if grid or st.toggle("Show the decision curve"):
+    if grid or st.toggle("When is acting on it worthwhile? (decision curve)"):
         show_charts(value_charts(decision))
 
 

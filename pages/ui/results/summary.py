@@ -12,7 +12,7 @@ def show_summary(summary: Summary) -> None:
     """Draw how good the model is, what it is good for, what matters most, and how it was tested."""
     with st.container(key="verdict", gap="xsmall"):
         statements = summary.quality, summary.use, summary.drivers
-        for card, statement in zip(st.columns(3, border=True), statements, strict=True):
+        for card, statement in zip(st.columns([8, 8, 9], border=True), statements, strict=True):
             with card.container(gap="xxsmall"):
                 _show_statement(statement)
                 if statement is summary.quality and summary.auc is not None:

@@ -1,4 +1,4 @@
-"""The controls for the number of columns, and for a points score's scale and bands."""
+"""The controls for a points score's scale and bands."""
 
 import re
 from functools import partial
@@ -12,7 +12,6 @@ from logit_lab.features.encoders import NumberEncoder
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.card import Card
 from logit_lab.modelling.plan import Plan
-from logit_lab.modelling.simplified import CARD_COLUMNS
 from pages.ui.session import get_session, guarded, weak_callback
 from pages.ui.show import escape_markdown
 from pages.ui.training import start_training
@@ -22,16 +21,11 @@ _SCALES = {"small": "Small points, for a card", "lender": "A lender's score"}
 _DIRECTIONS = {"": "As the data show", "rising": "Only rises", "falling": "Only falls"}
 
 
-def size_settings(plan: Plan) -> None:
-    """Draw Train's controls for the most columns and, for a points score, its scale."""
-    left, right = st.columns(2)
-    is_points = plan.recipe.shape == "points"
-    hint = f"{CARD_COLUMNS}" if is_points else "All"
-    label = "Use at most this many columns"
-    left.number_input(label, 1, None, None, placeholder=hint, **bind_recipe("max_columns"))
-    if not is_points:
+def points_settings(plan: Plan) -> None:
+    """Draw Train's controls for the scale of a points score. Any other shape draws nothing."""
+    if plan.recipe.shape != "points":
         return
-    dropdown(right, "Scale of the points", _SCALES, **bind_recipe("points_scale"))
+    dropdown(st, "Scale of the points", _SCALES, **bind_recipe("points_scale"))
     if plan.recipe.points_scale == "lender":
         first, second, third = st.columns(3)
         first.number_input("Base score", -(10**6), 10**6, **bind_recipe("base_score"))

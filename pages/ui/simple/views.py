@@ -56,7 +56,7 @@ def nomogram_tab(analysis: Analysis) -> Views:
             st.html(_SCROLLS)
             show_chart(chart, titled=False)
 
-    return {"Nomogram": show} if has_nomogram(analysis.model) else {}
+    return {"Score by hand (nomogram)": show} if has_nomogram(analysis.model) else {}
 
 
 def show_card(model: Model, file: str, notes: list[str]) -> None:
@@ -73,7 +73,7 @@ def show_card(model: Model, file: str, notes: list[str]) -> None:
     for note in notes:
         show_caption(note)
     download("The card, to print", f"{PurePath(file).stem}-card.html", "text/html", page)
-    left, right = st.columns([5, 2], gap="medium")
+    left, right = st.columns([3, 2], gap="large")
     with left:
         show_table(card_grid(card))
     with right:
@@ -81,9 +81,9 @@ def show_card(model: Model, file: str, notes: list[str]) -> None:
 
 
 def _show_own_card(analysis: Analysis, card: Card) -> None:
+    show_card(analysis.model, analysis.table.name, card_notes(analysis))
     with st.expander("Change the bands or the scale"):
         edit_card(card)
-    show_card(analysis.model, analysis.table.name, card_notes(analysis))
 
 
 def _can_have_points(analysis: Analysis) -> bool:

@@ -8,11 +8,12 @@ import streamlit as st
 from logit_lab.columns import ColumnFormat, Labels, parse
 from logit_lab.modelling.plan import Plan
 from logit_lab.modelling.recipe import NO_GROUP
+from logit_lab.modelling.simplified import CARD_COLUMNS
 from logit_lab.reading import Table
 from logit_lab.reporting.performance import amount
 from pages.ui.session import get_session
 from pages.ui.show import escape_markdown, show_caption
-from pages.ui.simple.settings import size_settings
+from pages.ui.simple.settings import points_settings
 from pages.ui.widgets import bind, bind_recipe, dropdown
 
 _SHAPES = {
@@ -42,9 +43,9 @@ def model_settings(table: Table, plan: Plan) -> None:
     numbers = [format.name for format in formats if format.kind in ("number", "date")]
     names = [format.name for format in formats if format.kind not in _BAGS]
     left, right = st.columns(2)
-    dropdown(left, "Shape", _SHAPES, **bind_recipe("shape"))
-    dropdown(right, "Penalty", _PENALTIES, **bind_recipe("penalty"))
-    size_settings(plan)
+    dropdown(left, "Straight, curved or in points (shape)", _SHAPES, **bind_recipe("shape"))
+    dropdown(right, "Guard against fitting noise (penalty)", _PENALTIES, **bind_recipe("penalty"))
+    points_settings(plan)
     left, right = st.columns(2)
     left.multiselect("Always give a curve to", numbers, **_listed("curves", numbers))
     pairs = list(combinations(names[:_MAX_PAIRED_COLUMNS], 2))
@@ -55,11 +56,14 @@ def model_settings(table: Table, plan: Plan) -> None:
         **_listed("interactions", pairs),
     )
     left, right = st.columns(2)
+    hint = f"{CARD_COLUMNS}" if plan.recipe.shape == "points" else "All"
+    label = "Use at most this many columns"
+    left.number_input(label, 1, None, None, placeholder=hint, **bind_recipe("max_columns"))
     weighable = [name for name, role in plan.roles.items() if role.format.kind == "number"]
     weighable = [name for name in weighable if name in table.columns and name != plan.outcome.name]
     weights = {"": "None"} | {name: name for name in weighable}
     chosen = plan.recipe.weights or ""
-    dropdown(left, "Column of weights", weights, chosen, **bind_recipe("weights", chosen))
+    dropdown(right, "Column of weights", weights, chosen, **bind_recipe("weights", chosen))
     if plan.recipe.weights:
         # Weights that the file names become the visitor's own once their kind is chosen.
         kind = bind(

@@ -14,7 +14,7 @@ from logit_lab.storage.settings import recipe_from
 from pages.ui.session import get_session, memoize
 from pages.ui.show import show_charts, show_grid, show_heading, show_text
 from pages.ui.validation.waiting import on_request
-from pages.ui.widgets import download
+from pages.ui.widgets import download, lazy_section
 
 
 def compare_runs() -> None:
@@ -57,16 +57,19 @@ def compare_runs() -> None:
 
 
 def show_comparison(comparison: Comparison, names: Sequence[str]) -> None:
-    """Draw what differs, the curves and the paired differences, and end with the verdict."""
-    if settings := phrases.settings_grid(comparison, names):
-        show_grid(settings, titled=False)
-    with st.expander("Their curves, overlaid"):
-        show_charts(memoize("overlaid", comparison_charts, comparison, names))
+    """Draw the verdict and the paired differences, with the settings and curves folded beneath."""
+    with st.container(border=True):
+        show_text(phrases.comparison_sentence(comparison, names))
     show_grid(phrases.differences_grid(comparison, names), titled=False)
     if ratio := phrases.likelihood_ratio_sentence(comparison):
         show_text(ratio)
-    with st.container(border=True):
-        show_text(phrases.comparison_sentence(comparison, names))
+
+    def details() -> None:
+        if settings := phrases.settings_grid(comparison, names):
+            show_grid(settings, titled=False)
+        show_charts(memoize("overlaid", comparison_charts, comparison, names))
+
+    lazy_section("Their settings and curves", "overlaid", details)
     page = REPORTS[".html"]
     download(
         "Download the comparison",

@@ -23,12 +23,13 @@ from logit_lab.storage.model_file import save_model
 from logit_lab.storage.project import NewRows, SavedModel, Source, Upload
 from pages.ui import show
 from pages.ui.loading import open_model, read
-from pages.ui.session import get_session, memoize, weak_callback
+from pages.ui.session import get_session, memoize
 from pages.ui.validation.compare import show_comparison
 from pages.ui.validation.view import show_details
-from pages.ui.widgets import bind, download, file_drop
+from pages.ui.widgets import bind, download, file_drop, lazy_section
 
 _MOST_SHIFT_CHARTS = 4
+_FORMAT_LABELS = {".html": "As a web page (HTML)", ".docx": "For Word", ".xlsx": "For Excel"}
 
 
 def show_proof(scored: Scored, rows: NewRows, top: DeltaGenerator) -> None:
@@ -41,20 +42,18 @@ def show_proof(scored: Scored, rows: NewRows, top: DeltaGenerator) -> None:
         show.show_caption(doubt)
     is_own = tested is not None and tested.decision.evaluation.share_seen > 0.9
     if is_own:
-        show.show_caption("The model learned from these rows, so they cannot test it.")
+        top.caption("The model learned from these rows, so they cannot test it.")
     elif tested is not None:
         _show_verdict(tested, rows, [*findings, *tested.findings], top)
-    sections = {"What has changed since training? (drift)": partial(_show_drift, scored)}
-    if tested is None or rows.outcomes is not None:
-        sections["Check the predictions once the outcomes are known"] = partial(
-            _ask_outcomes, scored, rows
+    if not is_own:
+        lazy_section(
+            "What has changed since training? (drift)", "drift", partial(_show_drift, scored)
         )
+    if tested is None or rows.outcomes is not None:
+        title = "Check the predictions once the outcomes are known"
+        lazy_section(title, "outcomes", partial(_ask_outcomes, scored, rows))
     if tested is not None:
-        sections["Compare with another model"] = partial(_compare, scored)
-    for title, draw in sections.items():
-        if (section := st.expander(title, key=title, on_change="rerun")).open:
-            with section:
-                draw()
+        lazy_section("Compare with another model", "compare", partial(_compare, scored))
 
 
 def _with_outcomes(
@@ -78,21 +77,31 @@ def _show_verdict(
         show.show_text(" ".join(view.sentences[: 1 + bool(model.recalibrations)]))
     show.show_heading("How the model did on this file")
     show.show_findings(findings)
+    show.show_scores(decision)
+    with st.container(horizontal=True):
+        _offer_report(tested, view, findings)
+        _offer_recalibration(tested, view)
+
+    def details() -> None:
+        show.show_table(classification_report(decision, model.outcome))
+        show_details(view, lambda names: setattr(rows, "by", tuple(names)))
+
+    lazy_section("Classification report, curves, deciles and segments", "details", details)
+
+
+def _offer_recalibration(tested: FileEvaluation, view: Validation) -> None:
     if can_recalibrate(view.scores):
-        mend = weak_callback("recalibrate", partial(_recalibrate, tested))
+        mend = partial(_recalibrate, tested)
         show.button(
             "Set the model's level on these rows (recalibrate)", mend, icon=":material/tune:"
         )
-    elif model.recalibrations and (opened := get_session().opened):
+    elif view.model.recalibrations and (opened := get_session().opened):
         download(
             "Save the recalibrated model", opened.name, "application/json", lambda: opened.file
         )
-    show.show_scores(decision)
-    title = "Classification report, curves, deciles and segments"
-    if (section := st.expander(title, key="details", on_change="rerun")).open:
-        with section:
-            show.show_table(classification_report(decision, model.outcome))
-            show_details(view, lambda names: setattr(rows, "by", tuple(names)))
+
+
+def _offer_report(tested: FileEvaluation, view: Validation, findings: list[Finding]) -> None:
     with st.popover("Download this check", icon=":material/download:"):
         for suffix, format in REPORTS.items():
             name = f"{PurePath(tested.scored.table.name).stem}-validation{suffix}"
@@ -100,7 +109,7 @@ def _show_verdict(
             def build(format: ReportFormat = format) -> bytes:
                 return format.write(evaluation_report(tested.scored, view, findings))
 
-            download(f"As {suffix}", name, format.mime, build)
+            download(_FORMAT_LABELS[suffix], name, format.mime, build)
 
 
 def _recalibrate(tested: FileEvaluation) -> None:

@@ -29,6 +29,10 @@ def show_validation(analysis: Analysis) -> None:
     show_details(view, lambda by: _amend(by=tuple(by)))
     with st.expander("Corrected for optimism (bootstrap)"):
         _show_bootstrap(analysis)
+    st.caption(
+        "To test it on rows from elsewhere (external validation), give **Predict** a file of them "
+        "with their outcomes."
+    )
 
 
 def _show_bootstrap(analysis: Analysis) -> None:
