@@ -1,6 +1,6 @@
 """Time and peak memory of each command, from the start of the process to its end.
 
-Run `python -m benchmarks.command_line [SHAPE ...]`, on Linux.
+Run `python -m benchmarks.command_line [--only PART ...]`, on Linux. Telco needs LOGIT_LAB_CORPUS.
 """
 
 import argparse
@@ -9,24 +9,57 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.tables import SHAPES, write
 
-LOGIT_LAB = ["-m", "logit_lab"]
-COMMANDS = {
-    "fit": "fit {data} --model {out}.json",
-    "fit, explain": "fit {data} --goal explain",
-    "fit, lasso": "fit {data} --penalty lasso",
-    "fit, batch (100 epochs)": "fit {data} --solver batch --epochs 100",
-    "fit, mini-batch (3 epochs)": "fit {data} --solver mini-batch --epochs 3",
-    "fit, stochastic (1 epoch)": "fit {data} --solver stochastic --epochs 1",
-    "fit, HTML report": "fit {data} --report {out}.html",
-    "fit, Word report": "fit {data} --report {out}.docx",
-    "fit, Excel report": "fit {data} --report {out}.xlsx",
-    "predict": "predict {out}.json {data}",
-    "predict, ranked with reasons": "predict {out}.json {data} --ranked --reasons",
-    "predict, to Excel": "predict {out}.json {data} --output {out}-rows.xlsx",
+ILL = "fit {data} --target ill --ignore note grade events trials"
+# Each part's shapes and commands. A command may use the files that those above it wrote.
+PARTS = {
+    "shapes": (
+        list(SHAPES),
+        {
+            "fit": "fit {data} --model {out}.json",
+            "fit, explain": "fit {data} --goal explain",
+            "fit, lasso": "fit {data} --penalty lasso",
+            "predict": "predict {out}.json {data}",
+            "predict, ranked with reasons": "predict {out}.json {data} --ranked --reasons",
+            "predict, to Excel": "predict {out}.json {data} --output {out}-rows.xlsx",
+        },
+    ),
+    "features": (
+        ["800 patients", "60,000 patients"],
+        {
+            "fit": ILL + " --model {out}.json",
+            "explain": ILL + " --goal explain --model {out}-2.json",
+            "batch (100 epochs)": ILL + " --solver batch --epochs 100",
+            "mini-batch (3 epochs)": ILL + " --solver mini-batch --epochs 3",
+            "stochastic (1 epoch)": ILL + " --solver stochastic --epochs 1",
+            "HTML report": ILL + " --report {out}.html",
+            "Word report": ILL + " --report {out}.docx",
+            "Excel report": ILL + " --report {out}.xlsx",
+            "--bootstrap 20": ILL + " --bootstrap 20",
+            "--bootstrap 200, explain": ILL + " --goal explain --bootstrap 200",
+            "--impute": ILL + " --impute",
+            "--ordered": "fit {data} --target grade --ordered --ignore note ill events trials",
+            "--trials": "fit {data} --target events --trials trials --ignore note ill grade",
+            "--shape points": ILL + " --shape points",
+            "--max-columns 5": ILL + " --max-columns 5",
+            "text": "fit {data} --target ill --use note",
+            "--project": ILL + " --project {out}.logitlab",
+            "reopening it": "fit {out}.logitlab",
+            "--like": "fit {data} --like {out}.json",
+            "evaluate": "evaluate {out}.json {data} --by kind3",
+            "compare": "compare {out}.json {out}-2.json {data}",
+        },
+    ),
+    "explain": (
+        ["many levels", "20 classes", "separated"],
+        {"fit, explain": "fit {data} --goal explain"},
+    ),
+    "limits": (["100 classes", "20,000 columns", "workbook"], {"fit": "fit {data}"}),
 }
 # A child starts with its parent's peak, so a small process stands between it and this one.
 _MEASURE = (
@@ -56,30 +89,39 @@ def cell(result: tuple[float, float] | None) -> str:
     return "refused" if result is None else f"{result[0]:.1f} s, {result[1]:.0f} MB"
 
 
+def print_part(shapes: list[str], commands: dict[str, str], file_of: Callable[[str], Path]) -> None:
+    print(f"\n| Command | {' | '.join(shapes)} |\n|---|{'--:|' * len(shapes)}")
+    for name, command in commands.items():
+        cells = []
+        for file in map(file_of, shapes):
+            words = [word.format(data=file, out=file.with_suffix("")) for word in command.split()]
+            cells.append(cell(measure(["-m", "logit_lab", *words])))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def print_race(files: Iterable[Path]) -> None:
+    print("\n| File | `logit-lab fit` | The usual script | Times as fast |\n|---|--:|--:|--:|")
+    for file in files:
+        ours = measure(["-m", "logit_lab", "fit", str(file)], 2)
+        usual = measure(["-m", "benchmarks.usual_script", str(file)], 2)
+        assert ours and usual
+        print(f"| {file.stem} | {cell(ours)} | {cell(usual)} | {usual[0] / ours[0]:.1f} |")
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=list(SHAPES), metavar="SHAPE")
+    parser, parts = argparse.ArgumentParser(description=__doc__), [*PARTS, "race"]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        files = {shape: write(shape, folder, options.seed) for shape in options.shapes}
-        print(f"| Command | {' | '.join(files)} |\n|---|{'--:|' * len(files)}")
-        for name, command in COMMANDS.items():
-            lines = (command.format(data=file, out=file.with_suffix("")) for file in files.values())
-            cells = [cell(measure([*LOGIT_LAB, *line.split()])) for line in lines]
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-        raced = {shape: file for shape, file in files.items() if shape.endswith("k")}
-        if corpus := os.environ.get("LOGIT_LAB_CORPUS"):
-            raced["Telco"] = Path(corpus, "telco_churn.csv")
-        print("\n| File | `logit-lab fit` | The usual script | Times as fast |\n|---|--:|--:|--:|")
-        for shape, file in raced.items():
-            ours = measure([*LOGIT_LAB, "fit", str(file)], 3)
-            usual = measure(["-m", "benchmarks.usual_script", str(file)], 3)
-            assert ours and usual
-            print(
-                f"| {shape} | {cell(ours)} | {cell(usual)} | {usual[0] / ours[0]:.1f} |", flush=True
-            )
+        file_of = cache(partial(write, folder=folder, seed=options.seed))
+        for part in filter(None, map(PARTS.get, options.only)):
+            print_part(*part, file_of)
+        if "race" in options.only:
+            files = [*map(file_of, ("1k", "50k", "500k"))]
+            if corpus := os.environ.get("LOGIT_LAB_CORPUS"):
+                files += [Path(corpus, "telco_churn.csv"), file_of("Telco, 500,000")]
+            print_race(files)
 
 
 if __name__ == "__main__":

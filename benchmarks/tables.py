@@ -1,10 +1,15 @@
 """Generated files for the end-to-end benchmarks. No row is a real person."""
 
+import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+
+from logit_lab.reporting.exports.rows_xlsx import predictions_xlsx
 
 
 def customers(n: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -47,7 +52,52 @@ def sparse(n: int, p: int, rng: np.random.Generator) -> str:
     return "\n".join(lines)
 
 
-SHAPES: dict[str, Callable[[np.random.Generator], pd.DataFrame | str]] = {
+def patients(n: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Skewed numbers with blanks, categories and notes, for an outcome of each kind."""
+    x = rng.normal(size=(n, 8)) + rng.normal(size=(n, 1)) / 2
+    levels = rng.integers(0, [2, 3, 5, 12], (n, 4))
+    risk = x[:, :5] @ rng.normal(size=5) / 2 + x[:, 0] ** 2 / 4 + levels[:, 1] / 3 - 1
+    table = pd.DataFrame(np.exp(x / 3).round(3)).add_prefix("lab")
+    table = table.mask(rng.random(x.shape) < [0.1, 0.05, 0.05, 0, 0, 0, 0, 0])
+    table = table.join("group " + pd.DataFrame(levels).add_prefix("kind").astype(str))
+    words = np.array(["".join(w) for w in rng.choice(list("aeioubdklmnprst"), (5_000, 6))])
+    said = (4_990 * rng.random((n, 15)) ** 3).astype(int) + (risk[:, None] > 0) * 3
+    latent, trials = risk + rng.logistic(size=n), rng.integers(1, 12, n)
+    table["note"], table["grade"] = (
+        [*map(" ".join, words[said])],
+        np.digitize(latent, [-2, 0, 1, 2]),
+    )
+    table["events"], table["trials"] = rng.binomial(trials, 1 / (1 + np.exp(-risk))), trials
+    return table.assign(ill=np.where(latent > 0, "yes", "no"))
+
+
+def resampled_telco(n: int, rng: np.random.Generator) -> pd.DataFrame:
+    """IBM's Telco table, from LOGIT_LAB_CORPUS, with new IDs and jittered charges."""
+    table = pd.read_csv(Path(os.environ["LOGIT_LAB_CORPUS"], "telco_churn.csv"), na_values=" ")
+    table = table.sample(n, replace=True, random_state=rng)
+    for name in ("MonthlyCharges", "TotalCharges"):
+        table[name] = (table[name] * rng.normal(1, 0.02, n)).round(2)
+    return table.assign(customerID=[f"{i:07}-XKQZ" for i in rng.permutation(n)])
+
+
+def many_levels(rng: np.random.Generator) -> pd.DataFrame:
+    levels = "L" + pd.DataFrame(rng.integers(0, 40, (1_000, 10))).add_prefix("c").astype(str)
+    return levels.join(numbers(1_000, 5, 2, rng))
+
+
+def separated(rng: np.random.Generator) -> pd.DataFrame:
+    table = numbers(100_000, 30, 2, rng).drop(columns="label")
+    return table.assign(label=1 * (table @ rng.normal(size=30) > 0))
+
+
+def workbook(rng: np.random.Generator) -> bytes:
+    cells = customers(500_000, rng).astype(str)
+    schema = pa.schema(dict.fromkeys(cells, pa.string()))
+    return predictions_xlsx(pa.Table.from_pandas(cells, schema))
+
+
+Shapes = dict[str, Callable[[np.random.Generator], pd.DataFrame | str | bytes]]
+SHAPES: Shapes = {
     "1k": lambda rng: customers(1_000, rng),
     "50k": lambda rng: customers(50_000, rng),
     "500k": lambda rng: customers(500_000, rng),
@@ -55,9 +105,22 @@ SHAPES: dict[str, Callable[[np.random.Generator], pd.DataFrame | str]] = {
     "sparse": lambda rng: sparse(20_000, 50_000, rng),
     "many-class": lambda rng: numbers(20_000, 30, 12, rng),
 }
+OTHER_SHAPES: Shapes = {
+    "800 patients": partial(patients, 800),
+    "60,000 patients": partial(patients, 60_000),
+    "Telco, 500,000": partial(resampled_telco, 500_000),
+    "many levels": many_levels,
+    "20 classes": partial(numbers, 140_000, 15, 20),
+    "100 classes": partial(numbers, 50_000, 20, 100),
+    "separated": separated,
+    "20,000 columns": partial(numbers, 300, 19_999, 2),
+    "workbook": workbook,
+}
 
 
 def write(shape: str, folder: str | Path, seed: int = 0) -> Path:
-    path, table = Path(folder, f"{shape}.txt"), SHAPES[shape](np.random.default_rng(seed))
-    path.write_text(table if isinstance(table, str) else table.to_csv(index=False))
+    path = Path(folder, f"{shape}.txt")
+    table = (SHAPES | OTHER_SHAPES)[shape](np.random.default_rng(seed))
+    table = table.to_csv(index=False) if isinstance(table, pd.DataFrame) else table
+    path.write_bytes(table.encode() if isinstance(table, str) else table)
     return path
