@@ -66,6 +66,11 @@ def office():
     return saved(rows, change)
 
 
+def in_pieces(monkeypatch, size):
+    monkeypatch.setattr(tags, "BLOCK_BYTES", 50)
+    monkeypatch.setattr(xlsx, "_blocks_in_piece", lambda archive: size // 50)
+
+
 def small(far):
     rows = [["x", "y"], *([i / 2, i % 2] for i in range(60))]
     return saved(rows, lambda sheet: sheet.__setitem__(far, 1))
@@ -169,12 +174,13 @@ def test_formulas_that_were_never_calculated(read, notes):
     ],
     ids=["prefixes", "no addresses", "single quotes", "indented"],
 )
-def test_other_writers_xml(read, cells, notes, change, monkeypatch):
+@pytest.mark.parametrize("piece", [50, 2**20])
+def test_other_writers_xml(read, cells, notes, change, piece, monkeypatch):
     def style(sheet):
         sheet["B3"].number_format = "0000"
         sheet.row_dimensions[3].hidden = True
 
-    monkeypatch.setattr(tags, "_BLOCK", 50)
+    in_pieces(monkeypatch, piece)
     table = read(rewritten(saved([["a", "b"], [1, 2], [3, 4]], style), change))
     assert cells(table) == {"a": ["1", "3"], "b": ["2", "0004"]}
     assert "1 of its 2 rows" in notes(table)["hidden-rows"]
@@ -190,6 +196,22 @@ def test_the_outline_finds_the_cells_that_were_written(places):
     outline = xlsx.XlsxParts(stream.getvalue()).outline("S")
     assert {(i, j) for j, _, rows in outline.formatted for i in rows} == places
     assert outline.corner == tuple(np.max([*places], axis=0))
+
+
+@pytest.mark.parametrize("piece", [50, 150, 700])
+def test_a_sheet_loaded_in_pieces_is_the_same_table(read, cells, notes, piece, monkeypatch):
+    # Rows that start and end in different columns, with gaps between them.
+    ragged = [[], [None, "a", "b", "c"]]
+    ragged += [[None, *(i * j if i >> j & 1 else None for j in range(3))] for i in range(80)]
+    files = [office(), saved(ragged), small("F400")]
+    wholes = [read(data) for data in files]
+    in_pieces(monkeypatch, piece)
+    for data, whole in zip(files, wholes, strict=True):
+        parts = xlsx.XlsxParts(data)
+        assert parts.outline("Sheet") and len(list(parts.pieces("Sheet"))) > 2
+        table = read(data)
+        assert (cells(table), notes(table)) == (cells(whole), notes(whole))
+        assert table.row_numbers.tolist() == whole.row_numbers.tolist()
 
 
 def test_batches_join_up(read, cells, monkeypatch):

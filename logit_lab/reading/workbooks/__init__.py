@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks: calamine's values, as the sheet's outline shows them."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -55,8 +56,12 @@ def read_workbook(data: bytes, request: Request) -> Table:
 def _sheet_score(book: Book, request: Request, name: str) -> tuple[int, int]:
     """How many expected columns a sheet names, and how many cells it fills."""
     outline, found = book.outline(name), 0
-    if request.expected and not replace(outline, strays=()).is_too_sparse:
-        rows = book.load(name).to_python(nrows=30)
+    if (
+        request.expected
+        and not replace(outline, strays=()).is_too_sparse
+        and (sheet := book.load(name))
+    ):
+        rows = islice(sheet.rows, sheet.start[0], sheet.start[0] + 30)
         found = max((count_expected([*map(cell_text, row)], request) for row in rows), default=0)
     return found, outline.n_filled
 
@@ -65,23 +70,23 @@ def _read_sheet(book: Book, name: str, request: Request) -> Table:
     outline = book.outline(name)
     if outline.n_filled > _LARGE_SHEET:
         return_memory()
-    sheet = book.load(name)
-    if sheet.start is None:
+    if (sheet := book.load(name)) is None:
         raise request.error("is empty.")
     top, left = sheet.start
     height = min(sheet.end[0], outline.corner[0]) + 1
     width = min(sheet.end[1], outline.corner[1]) + 1 - left
     request.check_shape(height - top, width)
-    merges = outline.merges if book.is_ods else sheet.merged_cell_ranges
 
     # In batches, because Python's values take many times the room of the columns.
-    rows = islice(sheet.iter_rows(), height)
+    rows = islice(sheet.rows, height)
     head = list(islice(rows, top + HEAD_ROWS + (request.options.header_row or 0)))
     head = [row[:width] for row in head]
     parts = [[column_from_values(cells)] for cells in zip(*head, strict=True)]
-    for batch in _batches(rows, max(1000, _BATCH_CELLS // sheet.width)):
+    for batch in _batches(rows, max(1000, _BATCH_CELLS // max(width, 1))):
         for part, cells in zip(parts, zip(*batch, strict=True), strict=False):
             part.append(column_from_values(cells))
+    deque(sheet.rows, maxlen=0)
+    merges = sheet.merges
     del sheet, rows
     if outline.n_filled > _LARGE_SHEET:
         return_memory()

@@ -7,14 +7,14 @@ import numpy as np
 
 from logit_lab.reading.workbooks.outline import MAX_INDEX
 
-_BLOCK = 2**20
+BLOCK_BYTES = 2**20
 _PADDING = 64
 
 
 def whole_rows(stream: IO[bytes], row_end: bytes) -> Iterator[bytes]:
     """The XML in blocks, each of which ends where a row does."""
     pending: list[bytes] = []
-    while block := stream.read(_BLOCK):
+    while block := stream.read(BLOCK_BYTES):
         rows, end, rest = block.rpartition(row_end)
         if end:
             yield b"".join([*pending, rows, end])
