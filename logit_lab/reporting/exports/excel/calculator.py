@@ -204,11 +204,14 @@ def _write_results(sheet: Worksheet, styles: Styles, workings: Workings, rows: r
 def _fill(
     sheet: Worksheet, column: int, rows: range, step: FormulaColumn, style: Any, empty: Any
 ) -> None:
+    # XlsxWriter scans each formula for newer functions, which would be most of the report's time.
+    # So it sees the column's formula once, and the cell that it stores is copied.
+    sheet.write_formula(rows[-1], column, step.formula, style, empty)
+    cell = sheet.table[rows[-1]][column]
     for row in rows:
+        formula = cell.formula.replace(formulas.ROW, str(row + 1))
         value = step.example if row == rows[0] else empty
-        sheet.write_formula(
-            row, column, step.formula.replace(formulas.ROW, str(row + 1)), style, value
-        )
+        sheet.table[row][column] = type(cell)(formula, style, value)
 
 
 def _write_workings(sheet: Worksheet, styles: Styles, workings: Workings, rows: range) -> None:
