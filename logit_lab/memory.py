@@ -6,7 +6,7 @@ import platform
 import pyarrow as pa
 
 _IS_GLIBC = platform.libc_ver()[0] == "glibc"
-_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def return_memory() -> None:
@@ -22,7 +22,11 @@ def keep_freed_memory() -> None:
     That takes 10 to 15% off a large fit.
     """
     if _IS_GLIBC:
-        for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**30)):
+        for option, value in (
+            (_M_ARENA_MAX, 1),
+            (_M_MMAP_THRESHOLD, 2**25),
+            (_M_TRIM_THRESHOLD, 2**30),
+        ):
             ctypes.CDLL(None).mallopt(option, value)
 
 

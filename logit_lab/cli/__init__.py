@@ -1,5 +1,6 @@
 """The `logit-lab` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import gc
 import os
 import re
 import sys
@@ -23,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from logit_lab.memory import keep_freed_memory
 
     keep_freed_memory()
+    gc.set_threshold(100_000)  # the collector would walk a wide table's columns again and again
     options = parser().parse_args(arguments)
     try:
         module = "commands" if options.command in ("fit", "predict") else "validation"

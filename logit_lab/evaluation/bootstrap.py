@@ -1,5 +1,6 @@
 """Harrell's bootstrap correction for optimism, with all the learning repeated in each resample."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,13 +39,18 @@ def correct_for_optimism(training: TrainingRun, resamples: int, watch: Watch) ->
     )[1]
     n_units, weights, plain = int(unit.max()) + 1, data.row_weights, _plain_columns(training)
     final = training.model.probabilities(training.encoded)
-    apparent, gaps = _scores(data.labels, final, [weights])[0], []
+    apparent = _scores(data.labels, final, [weights])[0]
     start = final if plain is None else np.linalg.lstsq(plain.T, log_odds(final[:, 1]))[0]
-    for run in range(resamples):
-        on_progress = watch(run, resamples)
-        counts = np.bincount(rng.integers(n_units, size=n_units), minlength=n_units)[unit]
-        if np.count_nonzero(np.bincount(data.labels, counts)) < 2:
-            continue
+
+    def draws() -> Iterator[tuple[np.ndarray, OnProgress]]:
+        for run in range(resamples):
+            on_progress = watch(run, resamples)
+            counts = np.bincount(rng.integers(n_units, size=n_units), minlength=n_units)[unit]
+            if np.count_nonzero(np.bincount(data.labels, counts)) > 1:
+                yield counts, on_progress
+
+    def gap(draw: tuple[np.ndarray, OnProgress]) -> np.ndarray:
+        counts, on_progress = draw
         found = None if plain is None else newton_fit(plain, data.labels, weights * counts, start)
         if found is None:
             chances = _retrained(training, counts, unit, on_progress)
@@ -53,7 +59,9 @@ def correct_for_optimism(training: TrainingRun, resamples: int, watch: Watch) ->
         own, everyone = _scores(
             data.labels, chances, [weights * counts, weights], found is not None
         )
-        gaps.append(own - everyone)
+        return own - everyone
+
+    gaps = data.map_fits(gap, draws())
     if not gaps:
         raise InputError("No resample held rows of two classes. Use more resamples.")
     known = np.isfinite(gaps)

@@ -68,7 +68,15 @@ class Encoder:
 
     def terms_of(self, kind: type[T], column: str | None = None) -> list[T]:
         """The terms of one class: all, or those that read `column`."""
-        return [t for t in self.terms if isinstance(t, kind) and column in (None, *t.sources)]
+        return [term for term in self._by_source.get(column, ()) if isinstance(term, kind)]
+
+    @cached_property
+    def _by_source(self) -> dict[str | None, list[Term]]:
+        found: dict[str | None, list[Term]] = {}
+        for term in self.terms:
+            for column in {None, *term.sources}:
+                found.setdefault(column, []).append(term)
+        return found
 
     def factors(self, index: int) -> tuple[Factor, ...]:
         """The primitives whose product is one column of the design."""

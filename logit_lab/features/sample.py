@@ -1,5 +1,6 @@
 """A fixed random sample of rows. Every n-th row would misread a file that repeats in a cycle."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -22,5 +23,10 @@ def sampled(values: np.ndarray) -> np.ndarray:
 
 def spread(values: np.ndarray) -> float:
     """The standard deviation, or 1 for a constant."""
-    sample = sampled(values)
-    return float(np.std(sample - sample[0]) or np.std(values - values[0]) or 1.0)
+    return _deviation(sampled(values)) or _deviation(values) or 1.0
+
+
+def _deviation(values: np.ndarray) -> float:
+    centred = np.subtract(values, values[0], dtype=float)  # so that a constant gives exactly 0
+    centred -= centred.sum() / len(values)
+    return math.sqrt(centred @ centred / len(values))

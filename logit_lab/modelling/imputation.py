@@ -156,6 +156,7 @@ class _Chain:
                 Fix("Use the complete rows", {"impute": None}),
             )
         self.X = np.vstack([fixed, *(_product(block, slice(None)) for block in self.spans)])
+        self.gram = self.X @ self.X.T
         self.equations = {name: _Equation(self, self.variables[name]) for name in data.missing}
 
     def _fixed_predictors(self, outcome: _Variable) -> Iterator[np.ndarray]:
@@ -168,11 +169,11 @@ class _Chain:
     ) -> dict[str, np.ndarray]:
         """One imputation, from a random start: the values for each column's blanks."""
         for equation in self.equations.values():
-            equation.fill(rng.choice(equation.values, len(equation.blank)), self.X)
+            equation.fill(rng.choice(equation.values, len(equation.blank)), self.X, self.gram)
         for _ in range(rounds):
             on_round()
             for equation in self.equations.values():
-                equation.fill(equation.draw(self.X, rng), self.X)
+                equation.fill(equation.draw(self.X, self.gram, rng), self.X, self.gram)
         return {name: e.variable.cells[e.variable.blank] for name, e in self.equations.items()}
 
 
@@ -208,21 +209,25 @@ class _Equation:
         if by_class and self.groups is None and sizes.min() >= _FEWEST_IN_STRATUM:
             self.strata = labels[self.known], labels[self.blank]
 
-    def draw(self, X: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """A value for each blank unit, given the predictors as they stand."""
-        levels, X = self.variable.levels, X[self.predictors]
+    def draw(self, X: np.ndarray, gram: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A value for each blank unit, given the predictors as they stand and their X Xᵀ."""
+        levels, used = self.variable.levels, self.predictors
         if not len(self.blank) or (levels is not None and len(levels) == 1):
             return self.values[:1].repeat(len(self.blank))
         if self.groups is not None:
             X = np.array([np.bincount(self.groups, x) for x in X]) / np.bincount(self.groups)
         elif self.context is not None:
+            used = np.r_[used, len(X) : len(X) + len(self.context)]
             X = np.vstack([X, self.context])
-        known, blank = X.take(self.known, axis=1), X.take(self.blank, axis=1)
+        rows = self.known, self.blank
         if levels is not None:
+            known, blank = (X.take(own, axis=1)[used] for own in rows)
             return levels[self.model.draw(known, self.response, blank, rng)]
-        return self.values[match_predictive_means(known, self.response, blank, rng, self.strata)]
+        gram = gram if self.groups is None and self.context is None else X @ X.T
+        donors = match_predictive_means(X, gram, used, rows, self.response, rng, self.strata)
+        return self.values[donors]
 
-    def fill(self, drawn: np.ndarray, X: np.ndarray) -> None:
+    def fill(self, drawn: np.ndarray, X: np.ndarray, gram: np.ndarray) -> None:
         """Put the units' values in the variable, and in the predictors that follow from it."""
         if self.groups is not None:
             self.by_group[self.blank] = drawn
@@ -230,6 +235,7 @@ class _Equation:
         self.variable.cells[self.rows] = drawn
         for block, span in self.blocks.items():
             X[span, self.rows] = _product(block, self.rows)
+            gram[span] = gram.T[span] = X[span] @ X.T
 
 
 def _product(block: tuple[_Variable, ...], rows: np.ndarray | slice) -> np.ndarray:

@@ -22,22 +22,26 @@ MOST_COEFFICIENTS = 300
 
 
 def match_predictive_means(
-    known: np.ndarray,
+    X: np.ndarray,
+    gram: np.ndarray,
+    used: np.ndarray,
+    rows: tuple[np.ndarray, np.ndarray],
     values: np.ndarray,
-    blank: np.ndarray,
     rng: np.random.Generator,
     strata: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
     """For each blank, a donor among the known rows: type 1 matching (van Buuren 2018, 3.4).
 
+    `gram` is X Xᵀ, of which the predictors `used` enter. `rows` are the known and the blank ones.
     With `strata`, those of the known rows and of the blanks, a donor shares its blank's stratum.
     """
-    gram = known @ known.T
+    known, blank = rows[0], X.take(rows[1], axis=1)[used]
+    gram = gram[np.ix_(used, used)] - blank @ blank.T
     gram.flat[:: len(gram) + 1] += _JITTER * len(values)
-    lower = np.linalg.cholesky(gram)
-    noise = lower @ rng.standard_normal(len(gram))
-    slopes, deviation = np.linalg.solve(gram, np.column_stack([known @ values, noise])).T
-    fitted = slopes @ known
+    noise = np.linalg.cholesky(gram) @ rng.standard_normal(len(gram))
+    totals = X @ np.bincount(known, values, X.shape[1])
+    slopes, deviation = np.linalg.solve(gram, np.column_stack([totals[used], noise])).T
+    fitted = (np.bincount(used, slopes, len(X)) @ X)[known]
     residuals = values - fitted
     sigma = np.sqrt(residuals @ residuals / rng.chisquare(max(len(values) - len(gram), 1)))
     wanted = (slopes + sigma * deviation) @ blank

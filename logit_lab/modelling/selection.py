@@ -1,6 +1,6 @@
 """Forward selection of whole columns, by a penalised score test with Akaike's correction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ _PIECES = 5
 _WIDEST_TERM = 60
 _MOST_CELLS = 5_000_000
 _INNER_FOLDS = 3
+# Columns whose blocks share an array. One product for them all halves the search of a wide table.
+_STACKED = 64
 
 
 def select_columns(
@@ -36,13 +38,22 @@ def select_columns(
     options = LevelOptions(min_rows=2)
     inputs = {f.name: learn_encoder(f, data.columns[f.name], options) for f in formats}
     encoded = EncodedRows.of(inputs, data.columns, data.n)
-    blocks = {name: _block(input, encoded, data, recipe) for name, input in inputs.items()}
+    stacks, names = [], list(inputs)
+    blocks: dict[str, np.ndarray] = {}
+    for start in range(0, len(names), _STACKED):
+        own = {n: _block(inputs[n], encoded, data, recipe) for n in names[start : start + _STACKED]}
+        stacks.append(np.vstack(list(own.values())))
+        blocks |= dict(zip(own, _split_like(stacks[-1], own.values()), strict=True))
     asked = (name for pair in recipe.interactions for name in pair if name in blocks)
     chosen = list(dict.fromkeys(asked))[:most]
     while len(chosen) < min(most, len(blocks)):
-        gains = _gains(data, [blocks[name] for name in chosen], blocks, skip=set(chosen))
-        chosen.append(max(gains, key=gains.__getitem__))
+        gains = _gains(data, [blocks[name] for name in chosen], blocks, stacks)
+        chosen.append(max((name for name in gains if name not in chosen), key=gains.__getitem__))
     return chosen
+
+
+def _split_like(stack: np.ndarray, blocks: Iterable[np.ndarray]) -> list[np.ndarray]:
+    return np.split(stack, np.cumsum([len(block) for block in blocks])[:-1])
 
 
 def _sample(data: Dataset, most: int, seed: int) -> Dataset:
@@ -103,9 +114,12 @@ def _cross_fitted(term: Term, encoded: EncodedRows, data: Dataset, seed: int) ->
 
 
 def _gains(
-    data: Dataset, chosen: list[np.ndarray], blocks: Mapping[str, np.ndarray], skip: set[str]
+    data: Dataset,
+    chosen: list[np.ndarray],
+    blocks: Mapping[str, np.ndarray],
+    stacks: list[np.ndarray],
 ) -> dict[str, float]:
-    """The held-out log-likelihood that each further column is expected to add.
+    """The held-out log-likelihood that each column is expected to add.
 
     It is half the score statistic, less the effective degrees of freedom. Three or more classes
     are each tested against the rest.
@@ -123,15 +137,16 @@ def _gains(
     )
     chances = family.probabilities(design.times(found.coefficients) + found.intercepts)
     ridge = np.diag(np.r_[1e-6, np.full(len(known) - 1, _RIDGE)])
-    gains: dict[str, Any] = {name: 0.0 for name in blocks if name not in skip}
+    gains: dict[str, Any] = dict.fromkeys(blocks, 0.0)
     for label in range(data.n_classes == 2, data.n_classes):
         residuals = weights * ((data.labels == label) - chances[:, label])
         curvature = family.curvature(chances, weights, label, label)
         weighted = known * curvature
         inverse = np.linalg.inv(weighted @ known.T + ridge)
-        for name in gains:
-            block = blocks[name]
-            shared = block @ weighted.T
+        products = np.vstack([stack @ weighted.T for stack in stacks])
+        for (name, block), shared in zip(
+            blocks.items(), _split_like(products, blocks.values()), strict=True
+        ):
             information = (block * curvature) @ block.T - shared @ inverse @ shared.T
             covariance = np.linalg.inv(information + _RIDGE * np.eye(len(block)))
             score = block @ residuals

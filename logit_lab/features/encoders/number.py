@@ -1,6 +1,7 @@
 """Numbers and dates: blanks take the median."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -35,16 +36,17 @@ class NumberEncoder(ColumnEncoder):
         blank = np.isnan(column.values)
         known = np.zeros(1) if blank.all() else column.values[~blank]
         ordered = np.sort(sampled(known))
-        edges = np.unique(ordered[np.arange(1, 10) * len(ordered) // 10])
-        counts = np.diff([0, *np.searchsorted(ordered, edges, side="right"), len(ordered)])
+        # In plain Python, as NumPy's calls on nine values are most of the cost on a wide table.
+        edges = tuple(dict.fromkeys(ordered[np.arange(1, 10) * len(ordered) // 10].tolist()))
+        ends = [0, *ordered.searchsorted(edges, side="right").tolist(), len(ordered)]
         return cls(
             format,
             typical=float(ordered[(len(ordered) - 1) // 2]),
             low=float(known.min()),
             high=float(known.max()),
-            edges=tuple(edges.tolist()),
-            shares=tuple((counts / len(ordered)).tolist()),
-            blank_share=float(blank.mean()),
+            edges=edges,
+            shares=tuple((end - start) / len(ordered) for start, end in pairwise(ends)),
+            blank_share=int(np.count_nonzero(blank)) / len(blank),
         )
 
     def plausible(self, terms: list[Term]) -> tuple[float, float]:
