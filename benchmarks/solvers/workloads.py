@@ -96,6 +96,22 @@ def adult(random: Random, size: float) -> Problem:
     return Problem(pd.concat([(numbers - numbers.mean()) / numbers.std(), words], axis=1), y)
 
 
+def adult_one_hot(random: Random, size: float) -> Problem:
+    """The census table as a usual pipeline hands it on: dense, one-hot and standardised."""
+    problem = adult(random, size)
+    X = pd.get_dummies(problem.X).to_numpy(float)
+    return Problem(np.ascontiguousarray((X - X.mean(axis=0)) / X.std(axis=0)), problem.y)
+
+
+def skewed(random: Random, size: float, n: int, p: int) -> Problem:
+    """Standardised log-normal columns that share three factors."""
+    n = int(n * size)
+    shared = random.standard_normal((n, 3)) @ random.uniform(-0.6, 0.6, (3, p))
+    X = np.exp(shared + 0.6 * random.standard_normal((n, p)))
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    return Problem(X, _labels(random, X @ random.standard_normal(p), signal=2.0, shift=-1.0))
+
+
 def lasso(random: Random, size: float, of: "Workload", share: float) -> Problem:
     """The penalty is `share` of the least that would drop every column."""
     problem = of(random, size)
@@ -118,6 +134,8 @@ RIDGE: dict[str, Workload] = {
     "nearly-separable": partial(dense, n=100_000, p=50, signal=50.0),
     "heavy-tails": heavy_tails,
     "adult": adult,
+    "adult-one-hot": adult_one_hot,
+    "12k-25-skewed": partial(skewed, n=12_000, p=25),
 }
 SMALL: dict[str, Workload] = {
     "1k-10": partial(dense, n=1_000, p=10),
