@@ -117,8 +117,7 @@ class Design:
         width = sum(block.shape[1] for block in self._blocks if isinstance(block, Dense))
         most = CHUNK_ROWS * min(n_threads, 2)
         most = most if n_scores == 1 else min(most, CHUNK_VALUES // (width + 1) + 64)
-        # Many classes' scores must stay in cache too. A single chunk is worth more: it keeps them.
-        if self.n_rows > most and n_scores > 1:
+        if n_scores > 1:  # which must stay in cache too
             most = min(most, CHUNK_SCORES // n_scores + 64)
         edges = [self.n_rows * thread // n_threads for thread in range(n_threads + 1)]
         return [_split(stop, most, start) for start, stop in pairwise(edges)]
@@ -128,7 +127,8 @@ class Design:
         (first, span), *others = self._placed
         scores = first.times(coefficients[:, span], rows)
         for block, span in others:
-            scores += block.times(coefficients[:, span], rows)
+            part = coefficients[:, span]
+            scores += part if isinstance(block, Ones) else block.times(part, rows)
         return scores
 
     def add_chunk_transpose_times(

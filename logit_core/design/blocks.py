@@ -94,19 +94,23 @@ class Dense(Block):
     def work(self) -> float:
         return len(self.centre)
 
+    def _centres_rows(self, n_scores: int) -> bool:
+        """Whether to subtract the centre before a product. With many scores that is less work."""
+        return self.centre_first or n_scores > len(self.centre)
+
     def _read(self, rows: slice) -> np.ndarray:
         chunk = self.values[rows] - self.centre
         return np.square(chunk, out=chunk) if self.square else chunk
 
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
-        if self.centre_first:
+        if self._centres_rows(len(coefficients)):
             return coefficients @ self._read(rows).T
         scores = np.asfortranarray(coefficients) @ self.values[rows].T
         scores -= (coefficients @ self.centre)[:, None]
         return scores
 
     def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
-        if self.centre_first:
+        if self._centres_rows(len(values)):
             return _sum_rows(values, self._read(rows))
         shift = values.sum(axis=1, keepdims=True) * self.centre
         return _sum_rows(values, self.values[rows]) - shift

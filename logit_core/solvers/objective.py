@@ -20,6 +20,7 @@ ROW_WORK = 15  # a loss and its gradient cost as much as so many dense columns
 NOT_FINITE = "The columns hold NaN, infinity or numbers too large to square."
 
 Scores = np.ndarray | None  # (k, n), where they are known
+Sums = tuple[float, float, float]  # weighted: of the log-loss, (p - y)² and |p - y|
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +128,8 @@ class Objective:
         def add_up(chunks: list[slice]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             gradient, sums = np.zeros(theta.shape), np.zeros(3)
             for rows in chunks:
-                scores, losses, errors = on_chunk(
-                    theta, rows, known_scores, kept[:, rows], gradient
-                )
-                weighted = self.weighted(errors, rows)
-                sums[0] += self.weighted(losses, rows).sum()
-                sums[1] += np.einsum("ij,ij->", weighted, errors)
-                sums[2] += weighted.sum()
+                scores, part = on_chunk(theta, rows, known_scores, kept[:, rows], gradient)
+                sums += part
             return gradient, sums, scores
 
         gradients, sums, last_scores = zip(*self.pool.map(add_up, self._chunks), strict=True)
@@ -152,8 +148,8 @@ class Objective:
 
     def _binary_chunk(
         self, theta: np.ndarray, rows: slice, scores: Scores, kept: np.ndarray, gradient: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A chunk's scores, losses and |p - y|. Writes p - y to `kept` and adds to `gradient`."""
+    ) -> tuple[np.ndarray, Sums]:
+        """A chunk's scores and sums. Writes p - y to `kept` and adds to `gradient`."""
         weights = None if self.weights is None else self.weights[rows]
         signs, slopes = self.targets[rows].astype(float), np.empty(kept.shape)
         weighted = slopes if weights is None else np.empty(kept.shape)
@@ -170,21 +166,27 @@ class Objective:
             loss_gradient(slice(None), scores[0])
             self.design.add_chunk_transpose_times(weighted, rows, gradient)
         kept[:] = slopes
-        errors = np.abs(slopes, slopes)
-        return scores, Binary.losses(scores[0], signs, errors[0]), errors
+        squared_error, errors = out.dot(plain), np.abs(plain, plain)
+        losses = Binary.losses(scores[0], signs, errors)
+        return scores, (self._sum(losses, rows), squared_error, self._sum(errors, rows))
 
     def _multinomial_chunk(
         self, theta: np.ndarray, rows: slice, scores: Scores, kept: np.ndarray, gradient: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    ) -> tuple[np.ndarray, Sums]:
         if scores is None and theta[:, :-1].any():
             scores = self.design.chunk_times(theta, rows)
         elif scores is None:
             scores = theta[:, -1:].repeat(kept.shape[1], axis=1)
         spare = scores.copy() if kept.shape[1] == self.design.n_rows else scores
         losses, slopes = Multinomial.losses_and_gradient(spare, self.targets[rows])
-        self.design.add_chunk_transpose_times(self.weighted(slopes, rows), rows, gradient)
+        weighted = self.weighted(slopes, rows)
+        self.design.add_chunk_transpose_times(weighted, rows, gradient)
         kept[:] = slopes
-        return scores, losses, np.abs(slopes, slopes)
+        errors = -2 * np.expm1(-losses)  # the other classes hold what a row's own lacks
+        return scores, (self._sum(losses, rows), np.vdot(weighted, slopes), self._sum(errors, rows))
+
+    def _sum(self, values: np.ndarray, rows: slice) -> float:
+        return values.sum() if self.weights is None else values.dot(self.weights[rows])
 
     def linear_change(self, point: Iterate, theta: np.ndarray) -> float:
         """The change in value on going to `theta`, if the log-loss did not curve."""
