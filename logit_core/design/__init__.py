@@ -217,9 +217,9 @@ class Design:
         ranks = [(Ones, Dense, Indicators, Sparse).index(type(block)) for block in self._blocks]
         return np.repeat(ranks, [block.shape[1] for block in self._blocks])
 
-    def sparse_part(self) -> "Design | None":
-        """The categorical and sparse blocks, if there are any."""
-        blocks = [block for block in self._blocks if isinstance(block, Indicators | Sparse)]
+    def rare_part(self) -> "Design | None":
+        """The blocks with columns that a sample of rows may miss, if there are any."""
+        blocks = [block for block in self._blocks if block.has_rare_columns]
         return Design(*blocks) if blocks else None
 
 

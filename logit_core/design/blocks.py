@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from math import isqrt
 from typing import Any, Protocol
 
 import numpy as np
@@ -39,6 +40,11 @@ class Block(Protocol):
     @property
     def work(self) -> float:
         """The cost of a product for each row, where one dense column costs 1."""
+
+    @property
+    def has_rare_columns(self) -> bool:
+        """Whether a column may vary in so few rows that a sample misses them."""
+        return True
 
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray: ...
 
@@ -85,6 +91,7 @@ class Dense(Block):
     centre: np.ndarray
     centre_first: bool = False
     square: bool = False
+    has_rare_columns: bool = False
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -177,8 +184,19 @@ class Dense(Block):
     def centred(self, probe: np.ndarray) -> tuple["Dense", np.ndarray]:
         sample = self.values[probe]
         centre = _median(sample)
-        far = np.abs(centre) > FAR_FROM_ZERO * np.abs(sample - centre).max(axis=0)
-        return Dense(self.values, centre, bool(far.any())), centre
+        reach, rare = np.abs(sample - centre).max(axis=0), False
+        if not reach.all():
+            # About a tenth as many rows as a Hessian's sample has.
+            stride = isqrt(4 * len(self.values) // len(centre)) + 1
+            self._widen(reach, reach == 0, centre, stride)
+            rare = not reach.all()
+            self._widen(reach, (reach == 0) & (centre != 0), centre, 1)
+        far = bool((np.abs(centre) > FAR_FROM_ZERO * reach).any())
+        return Dense(self.values, centre, far, has_rare_columns=rare), centre
+
+    def _widen(self, reach: np.ndarray, flat: np.ndarray, centre: np.ndarray, stride: int) -> None:
+        """Measure again how far the columns `flat` reach from the centre, on more rows."""
+        reach[flat] = np.abs(self.values[::stride, flat] - centre[flat]).max(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -269,6 +287,7 @@ class Ones(Block):
 
     n_rows: int
     work = 0.0
+    has_rare_columns = False
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -101,13 +101,16 @@ class Objective:
         return self.design.chunks_by_thread(n_threads, self.k)
 
     @cached_property
-    def sparse_leverage(self) -> np.ndarray | None:
-        """How rare each row's categories and words are. The mean is their share of all columns."""
-        if (sparse := self.design.sparse_part()) is None:
+    def leverage(self) -> np.ndarray | None:
+        """How rare each row's cells are, in the blocks that may have rare columns.
+
+        The mean is their share of all columns.
+        """
+        if (part := self.design.rare_part()) is None:
             return None
         self.count(1)
-        squares = sparse.squared()
-        weights = self.weighted(np.broadcast_to(1.0, sparse.n_rows))
+        squares = part.squared()
+        weights = self.weighted(np.broadcast_to(1.0, part.n_rows))
         means = squares.transpose_times(weights) / self.total_weight
         shares = np.where(means > 0, 1 / means / self.design.n_columns, 0)[None]
         parts = [

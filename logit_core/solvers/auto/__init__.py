@@ -64,7 +64,7 @@ def _cold_start(objective: Objective) -> Iterate:
     size = max(CostModel(objective).sample_size(), 30 * theta.size)
     too_few = PILOT_SHARE * size > objective.design.n_rows or not objective.class_weights.all()
     # With no penalty, a sample's rare levels separate the classes and their weights run away.
-    if too_few or (objective.penalty.is_zero and objective.sparse_leverage is not None):
+    if too_few or (objective.penalty.is_zero and objective.leverage is not None):
         return _first_point(objective, theta)
     shares = (objective.class_weights.min() / objective.class_weights).astype(np.float32)
     if objective.k > 1:  # classes get equal shares of the sample

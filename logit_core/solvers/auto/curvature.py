@@ -255,9 +255,9 @@ def sample_rows(
     Overwrites `importance`.
     """
     design = objective.design
-    if objective.sparse_leverage is not None:
+    if objective.leverage is not None:
         # A rare level's rows are needed even where all of them are well fitted.
-        importance += objective.sparse_leverage * (importance + importance.mean() / 4) * 2
+        importance += objective.leverage * (importance + importance.mean() / 4) * 2
     if objective.weights is not None:
         importance *= objective.weights / objective.weights.max()
     importance *= DRAWS * size / importance.sum()

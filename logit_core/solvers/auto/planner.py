@@ -82,7 +82,7 @@ class Planner:
         self._size = self._costs.sample_size()
         self._many_columns = objective.design.n_columns >= MANY_COLUMNS
         # A column's levels sum to the intercept's column, which with many rows float32 cannot bear.
-        levels = objective.design.n_rows > 100_000 and objective.sparse_leverage is not None
+        levels = objective.design.n_rows > 100_000 and objective.leverage is not None
         self._float32 = not (objective.penalty.has_lasso or levels)
 
         self._decreases: list[float] = []  # expected of each step so far
