@@ -18,7 +18,7 @@ FLAT = 1e-20
 # Added to a unit diagonal: above float64's rounding, so repeated columns can be factored.
 DAMPING = 1e-12
 # A variance inflation above this leaves too few of float32's seven digits.
-FLOAT32_LIMIT = 3e4
+FLOAT32_LIMIT = 5e5
 MANY_CLASSES = 6  # from here, on narrow designs, one large product beats one for each pair
 DRAWS = 2**16  # the range of the whole numbers that choose a sample
 

@@ -18,7 +18,6 @@ FRESH_RATE = 1e-3  # how the expected decrease shrinks with each step on a fresh
 TINY_STEP = 0.005  # of a step
 CURVATURE_FLOOR = 1e-4  # the curvature then lent to every row, as a share of the expected decrease
 DRIFT = 0.25  # the change in the rows' curvature that dates a preconditioner
-NEAR = 1e-3  # of the value
 STALL = 1e-9  # of the value; R's glm stops at the first step ten times that
 MOST_STALLS = 8
 MOST_HESSIANS = 100  # Newton's method needs a few dozen at worst, unless rounding defeats it
@@ -50,19 +49,12 @@ class CostModel:
         within_a_pass = self._pass / _row(self._p, self._pairs)
         return int(max(min(6 * sqrt(self._n * self._p), within_a_pass), 12 * self._p, 500))
 
-    def worth_float32(self, rows: int) -> bool:
-        return rows * _row(self._p, self._pairs) > 300_000
-
     def full(self, rows: int) -> float:
         """The cost of the Hessian of all weights together."""
         side = self._k * self._p
         factoring = 60_000 + 10_000 * self._pairs + 8 * side**2 + side**3 / 60
         summing = rows * _row(self._p, self._pairs)
         return (summing + factoring) / self._pass if side <= LARGEST_MATRIX else inf
-
-    def full_step(self) -> float:
-        """The cost of a step with that Hessian: a pass, and two reads of its factor."""
-        return 1 + 0.5 * (self._k * self._p) ** 2 / self._pass
 
     def head(self, rows: int, width: int) -> float:
         """The cost of a Hessian for each class, over `width` columns."""
@@ -81,9 +73,7 @@ class Planner:
         self.objective, self._target, self._costs = objective, target, CostModel(objective)
         self._size = self._costs.sample_size()
         self._many_columns = objective.design.n_columns >= MANY_COLUMNS
-        # A column's levels sum to the intercept's column, which with many rows float32 cannot bear.
-        levels = objective.design.n_rows > 100_000 and objective.leverage is not None
-        self._float32 = not (objective.penalty.has_lasso or levels)
+        self._float32 = not objective.penalty.has_lasso
 
         self._decreases: list[float] = []  # expected of each step so far
         self._step_size = 1.0  # of the last step, that was taken
@@ -91,7 +81,7 @@ class Planner:
         # The curvature in use: its kind, the steps since and before it, and the point then.
         self._full = False
         self._age = self._measured_at = 0
-        self._value_then, self._variances_then = np.inf, np.empty(0)
+        self._variances_then = np.empty(0)
 
     def _rows(self) -> int:
         n = self.objective.design.n_rows
@@ -111,11 +101,11 @@ class Planner:
     def measure(self, point: Iterate) -> Curvature:
         """The curvature at `point`. Each call uses more rows than the one before."""
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._decreases)
-        self._value_then = point.value
         if not self._full:
             self._variances_then = self.objective.family.variances(point.loss_gradient)
         self._hessians += self._full
         plain = self._float32 and self.objective.k == 1 and self._rows() == self._size
+        plain = plain and self.objective.leverage is None
         may_be_diagonal = plain and self._many_columns and self._full and not self._decreases
         if may_be_diagonal and (
             matrix := curvature.diagonal_if_uncorrelated(self.objective, point)
@@ -138,13 +128,13 @@ class Planner:
             if self._step_size < TINY_STEP
             else 0.0
         )
-        if self._float32 and self._costs.worth_float32(size):
+        if self._float32:
             matrix = curvature.full_hessian(
                 self.objective, point, HessianSample(size, np.float32, floor)
             )
             diagonal = np.diagonal(matrix.hessians[0])
             in_range = np.isfinite(diagonal).all() and diagonal.min() > 1e-20
-            if in_range and matrix.inflation().max() < curvature.FLOAT32_LIMIT:
+            if in_range and matrix.inflation().sum() < curvature.FLOAT32_LIMIT:
                 return matrix
             self._float32 = False
         matrix = curvature.full_hessian(
@@ -208,13 +198,8 @@ class Planner:
         if not self._full:
             # It is renewed ever more rarely, and gives way to a Hessian once the steps cost more.
             due = self._age >= 3 + 3 * self._measured_at and self._has_drifted(point)
-            due = due or point.value < self._value_then / 4
             return due or self._wants_full()
         distance, cost = log(max(self._target, 1e-300) / decrease), self._costs.full(self._rows())
-        if decrease < NEAR * point.value:  # further out, a fresh Hessian soon goes stale again
-            cost /= self._costs.full_step()
-        if self.objective.penalty.has_lasso:  # whose every step costs several solves already
-            cost = min(cost, 4)
         going_on = (
             distance / log(decrease / self._decreases[-1])
             if decrease < self._decreases[-1]
