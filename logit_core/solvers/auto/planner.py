@@ -17,7 +17,6 @@ AFFORDABLE = 30  # passes: about what a fit takes with a preconditioner alone
 FRESH_RATE = 1e-3  # how the expected decrease shrinks with each step on a fresh, exact Hessian
 TINY_STEP = 0.005  # of a step
 CURVATURE_FLOOR = 1e-4  # the curvature then lent to every row, as a share of the expected decrease
-DRIFT = 0.25  # the change in the rows' curvature that dates a preconditioner
 STALL = 1e-9  # of the value; R's glm stops at the first step ten times that
 MOST_STALLS = 8
 MOST_HESSIANS = 100  # Newton's method needs a few dozen at worst, unless rounding defeats it
@@ -74,6 +73,8 @@ class Planner:
         self._size = self._costs.sample_size()
         self._many_columns = objective.design.n_columns >= MANY_COLUMNS
         self._float32 = not objective.penalty.has_lasso
+        # Only rare columns' curvatures drift apart; renewing them makes text 2.5 times as fast.
+        self._renews = self._float32 and objective.design.rare_part() is not None
 
         self._decreases: list[float] = []  # expected of each step so far
         self._step_size = 1.0  # of the last step, that was taken
@@ -81,7 +82,6 @@ class Planner:
         # The curvature in use: its kind, the steps since and before it, and the point then.
         self._full = False
         self._age = self._measured_at = 0
-        self._variances_then = np.empty(0)
 
     def _rows(self) -> int:
         n = self.objective.design.n_rows
@@ -101,8 +101,6 @@ class Planner:
     def measure(self, point: Iterate) -> Curvature:
         """The curvature at `point`. Each call uses more rows than the one before."""
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._decreases)
-        if not self._full:
-            self._variances_then = self.objective.family.variances(point.loss_gradient)
         self._hessians += self._full
         plain = self._float32 and self.objective.k == 1 and self._rows() == self._size
         plain = plain and self.objective.leverage is None
@@ -174,10 +172,6 @@ class Planner:
         )
         return min(left, point.value) <= self._target or self._stalls > MOST_STALLS
 
-    def _has_drifted(self, point: Iterate) -> bool:
-        now = self.objective.family.variances(point.loss_gradient)
-        return bool(np.abs(now - self._variances_then).sum() > DRIFT * now.sum())
-
     def has_failed(self) -> bool:
         """Whether so many Hessians have failed that rounding must be the cause."""
         return self._hessians > MOST_HESSIANS
@@ -197,7 +191,7 @@ class Planner:
             return False
         if not self._full:
             # It is renewed ever more rarely, and gives way to a Hessian once the steps cost more.
-            due = self._age >= 3 + 3 * self._measured_at and self._has_drifted(point)
+            due = self._renews and self._age >= 3 + 3 * self._measured_at
             return due or self._wants_full()
         distance, cost = log(max(self._target, 1e-300) / decrease), self._costs.full(self._rows())
         going_on = (
