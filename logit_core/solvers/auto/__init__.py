@@ -120,7 +120,7 @@ def _quasi_newton(objective: Objective, point: Iterate, target: float) -> Path:
 
 
 def _direction(objective: Objective, curvature: Curvature, old: Direction | None) -> Direction:
-    if isinstance(curvature, DenseHessian):
+    if isinstance(curvature, DenseHessian) and curvature.complete:
         return (ProximalNewton if objective.penalty.has_lasso else LBFGS)(objective, curvature)
     if isinstance(old, LBFGS):
         old.curvature = curvature  # the remembered steps know what a preconditioner cannot

@@ -36,7 +36,7 @@ class DenseHessian:
     """A stack of Hessians (b, q, q), which together cover the weights in their flat order."""
 
     hessians: np.ndarray
-    complete = True
+    complete: bool = True  # whether it ties the classes together
 
     @cached_property
     def _factored(self) -> tuple[np.ndarray, np.ndarray]:
@@ -153,11 +153,14 @@ def diagonal_if_uncorrelated(
 
 def block_diagonal(
     objective: Objective, point: Iterate, sample: HessianSample, head: np.ndarray
-) -> BlockDiagonalPreconditioner:
+) -> Curvature:
     """The preconditioner at `point`, with a matrix for the columns `head`."""
     design, ridge = objective.design, objective.penalty.ridge
     hessians = _grams(objective, design.take_columns(head), point, sample, by_pairs=False)
     np.einsum("bii->bi", hessians)[:] += ridge[head]
+    if len(head) == design.n_columns:
+        objective.note_curvatures(np.einsum("bii->bi", hessians) - ridge)
+        return DenseHessian(hessians, complete=False)
     weights = objective.family.variances(point.loss_gradient).astype(float)
     # A row that is flat, being very well or very badly fitted, must not send each of its own rare
     # words on an endless step.

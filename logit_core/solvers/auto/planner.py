@@ -6,7 +6,6 @@ import numpy as np
 
 from logit_core.solvers.auto import curvature
 from logit_core.solvers.auto.curvature import (
-    BlockDiagonalPreconditioner,
     Curvature,
     DenseHessian,
     HessianSample,
@@ -46,7 +45,7 @@ class CostModel:
         The more data, the more each pass saved is worth, until the sample costs a pass itself.
         """
         within_a_pass = self._pass / _row(self._p, self._pairs)
-        return int(max(min(6 * sqrt(self._n * self._p), within_a_pass), 12 * self._p, 500))
+        return int(max(min(6 * sqrt(self._n * self._p), within_a_pass), 12 * self._p * max(self._k // 4, 1), 500))
 
     def full(self, rows: int) -> float:
         """The cost of the Hessian of all weights together."""
@@ -74,7 +73,7 @@ class Planner:
         self._many_columns = objective.design.n_columns >= MANY_COLUMNS
         self._float32 = not objective.penalty.has_lasso
         # Only rare columns' curvatures drift apart; renewing them makes text 2.5 times as fast.
-        self._renews = self._float32 and objective.design.rare_part() is not None
+        self._renews = self._float32 and (objective.k > 1 or objective.design.rare_part() is not None)
 
         self._decreases: list[float] = []  # expected of each step so far
         self._step_size = 1.0  # of the last step, that was taken
@@ -96,7 +95,7 @@ class Planner:
         needed = self._full or (self.objective.penalty.is_zero and cost < np.inf)
         # A lasso needs several solves with it at each step.
         solves = 3 if self.objective.penalty.has_lasso and self._many_columns else 1
-        return needed or self._affords(solves * cost)
+        return needed or (self._affords(solves * cost) if self.objective.k == 1 else solves * cost <= max(3, len(self._decreases)))
 
     def measure(self, point: Iterate) -> Curvature:
         """The curvature at `point`. Each call uses more rows than the one before."""
@@ -142,7 +141,7 @@ class Planner:
             raise ValueError(NOT_FINITE)
         return matrix
 
-    def _block_diagonal(self, point: Iterate, size: int) -> BlockDiagonalPreconditioner:
+    def _block_diagonal(self, point: Iterate, size: int) -> Curvature:
         # Dense columns are the likeliest to be correlated, then indicators. The head takes each
         # kind whole if it can; with a lasso, whose zeros come and go, it takes the intercept alone.
         ranks = self.objective.design.sparsity_rank()
