@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,8 +16,9 @@ from logit_core.threads import ThreadPool
 CHUNK_VALUES = 2**19
 CHUNK_ROWS = 2**15
 CHUNK_SCORES = 2**18
-TILE_VALUES = 2**17
-TILE_ROWS = 1024
+# No powers of two: columns that far apart would evict each other from the cache.
+TILE_VALUES = 125_000
+TILE_ROWS = 1_000
 
 
 class Design:
@@ -179,16 +180,25 @@ class Design:
         """Slices of so many rows, each small enough to make dense."""
         return _split(count, max(TILE_ROWS, TILE_VALUES // (self.n_columns + 1)))
 
-    def tile(self, rows: Rows, count: int, dtype: type = np.float64) -> np.ndarray:
-        """A dense copy of `count` rows, in the memory order of the widest block."""
+    @cached_property
+    def order(self) -> Literal["C", "F"]:
+        """The memory order of the widest block."""
         widest = max(self._blocks, key=lambda block: block.shape[1])
         by_rows = isinstance(widest, Sparse) or (
             isinstance(widest, Dense) and widest.values.strides[0] > widest.values.strides[1]
         )
-        tile: np.ndarray = np.empty((count, self.n_columns), dtype, order="C" if by_rows else "F")
+        return "C" if by_rows else "F"
+
+    def tile(self, rows: Rows, count: int) -> np.ndarray:
+        """A dense copy of `count` rows."""
+        tile = np.empty((count, self.n_columns), order=self.order)
+        self.fill(tile, rows)
+        return tile
+
+    def fill(self, tile: np.ndarray, rows: Rows) -> None:
+        """Write the rows into the dense array `tile`."""
         for block, span in self._placed:
             block.fill(tile[:, span], rows)
-        return tile
 
     def centred_with_intercept(self, probe: np.ndarray) -> tuple["Design", np.ndarray]:
         """[X - centre, 1] and the centre, a typical one of the rows `probe`."""

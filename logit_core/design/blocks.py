@@ -186,9 +186,8 @@ class Dense(Block):
         centre = _median(sample)
         reach, rare = np.abs(sample - centre).max(axis=0), False
         if not reach.all():
-            # About a tenth as many rows as a Hessian's sample has.
-            stride = isqrt(4 * len(self.values) // len(centre)) + 1
-            self._widen(reach, reach == 0, centre, stride)
+            # A Hessian's sample has ten or twenty times these rows.
+            self._widen(reach, reach == 0, centre, isqrt(len(self.values)))
             rare = not reach.all()
             self._widen(reach, (reach == 0) & (centre != 0), centre, 1)
         far = bool((np.abs(centre) > FAR_FROM_ZERO * reach).any())

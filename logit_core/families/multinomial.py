@@ -53,8 +53,6 @@ class Multinomial(Family):
         return np.log(totals) - own_scores, scores
 
     @staticmethod
-    def pair_curvatures(loss_gradient: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """pₐ pᵦ for each pair of classes a < b, from p - y (K, n)."""
-        probabilities = loss_gradient + (targets == np.arange(len(loss_gradient))[:, None])
-        first, second = np.triu_indices(len(loss_gradient), 1)
-        return probabilities[first] * probabilities[second]
+    def from_loss_gradient(loss_gradient: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The probabilities (K, n), from p - y."""
+        return loss_gradient + (targets == np.arange(len(loss_gradient))[:, None])

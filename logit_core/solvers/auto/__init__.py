@@ -8,9 +8,10 @@ from math import log
 import numpy as np
 
 from logit_core.solvers import Step, Steps
-from logit_core.solvers.auto.curvature import Curvature, DenseHessian, sample_rows
+from logit_core.solvers.auto.curvature import Curvature, DenseHessian
 from logit_core.solvers.auto.directions import LBFGS, ProximalNewton
 from logit_core.solvers.auto.extreme_rows import Path, checked
+from logit_core.solvers.auto.grams import sample_rows
 from logit_core.solvers.auto.line_search import backtrack, exact_search
 from logit_core.solvers.auto.planner import CostModel, Planner
 from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective

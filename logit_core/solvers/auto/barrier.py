@@ -7,13 +7,13 @@ within mu for each margin of the true one (Boyd and Vandenberghe, 2004, section 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from logit_core.linalg import stacked_root
-from logit_core.solvers.auto.curvature import DAMPING, HessianSample, full_hessian
+from logit_core.solvers.auto.curvature import DAMPING, full_hessian
+from logit_core.solvers.auto.grams import HessianSample
 from logit_core.solvers.objective import Iterate, Objective
 
 SHRINK = 20  # of mu, from one stage to the next
@@ -98,10 +98,10 @@ class Barrier:
 
     def _root(self, state: _State, mu: float) -> tuple[np.ndarray, float]:
         """R with R Rᵀ the inverse Hessian, and its condition. No extreme cell is ever squared."""
-        point = replace(state.ordinary, theta=state.ordinary.theta[:, self._columns])
-        every_row = HessianSample(self._rest.design.n_rows, floor=DAMPING**2)
-        hessian = full_hessian(self._narrow, point, every_row).hessians[0]
-        bend = np.hypot(1, self._lasso * point.theta / mu)
+        point = state.ordinary
+        every_row = HessianSample(point.loss_gradient, self._rest.design.n_rows, floor=DAMPING**2)
+        hessian = full_hessian(self._narrow, every_row).hessians[0]
+        bend = np.hypot(1, self._lasso * point.theta[:, self._columns] / mu)
         diagonal = np.einsum("ii->i", hessian)
         diagonal *= 1 + DAMPING
         diagonal += (self._lasso**2 / mu / bend / (1 + bend)).ravel()

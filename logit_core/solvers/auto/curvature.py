@@ -2,33 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from logit_core.design import Design
-from logit_core.design.blocks import Rows
-from logit_core.families import Multinomial
 from logit_core.linalg import invert_lower
+from logit_core.solvers.auto.grams import FLAT, HessianSample, grams
 from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
-# In float32 no row's curvature counts as less, which keeps clear of slow subnormal numbers. Float64
-# must do without: times the square of a huge cell, it would outweigh all the other rows.
-FLAT = 1e-20
 # Added to a unit diagonal: above float64's rounding, so repeated columns can be factored.
 DAMPING = 1e-12
-# A variance inflation above this leaves too few of float32's seven digits.
-FLOAT32_LIMIT = 5e5
-MANY_CLASSES = 6  # from here, on narrow designs, one large product beats one for each pair
-DRAWS = 2**16  # the range of the whole numbers that choose a sample
-
-
-class HessianSample(NamedTuple):
-    """How a Hessian is to be measured."""
-
-    rows: int  # about how many to sample
-    dtype: type = np.float64
-    floor: float = 0.0  # added to each row's curvature
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,18 +79,18 @@ class BlockDiagonalPreconditioner:
 Curvature = DenseHessian | BlockDiagonalPreconditioner
 
 
-def full_hessian(objective: Objective, point: Iterate, sample: HessianSample) -> DenseHessian:
+def full_hessian(objective: Objective, sample: HessianSample) -> DenseHessian:
     """The Hessian of all weights together."""
-    k, p = point.theta.shape
-    grams = _grams(objective, objective.design, point, sample, by_pairs=k > 1)
-    hessian = grams[0]
-    objective.note_curvatures(np.einsum("bii->bi", grams))
+    k, p = objective.k, objective.design.n_columns
+    by_pair = grams(objective, objective.design, sample, by_pairs=k > 1)
+    hessian = by_pair[0]
+    objective.note_curvatures(np.einsum("bii->bi", by_pair))
     if k > 1:
         # Each pair of classes adds a gram to its own two diagonal blocks and takes it from the two
         # between them. Nothing cancels, so the sum is positive semi-definite in any precision.
         blocks = np.zeros((k, p, k, p))
         first, second = np.triu_indices(k, 1)
-        blocks[first, :, second] = blocks[second, :, first] = -grams
+        blocks[first, :, second] = blocks[second, :, first] = -by_pair
         np.einsum("aiaj->aij", blocks)[:] = -blocks.sum(axis=2)
         # Raising every class's score together meets no curvature. Steps never go that way, so
         # any may be made up for it.
@@ -127,7 +109,8 @@ def diagonal_if_uncorrelated(
     With hundreds of columns, the noise in any affordable sample would slow every step.
     """
     design, p = objective.design, objective.design.n_columns
-    hessian = full_hessian(objective, point, HessianSample(3 * p, np.float32)).hessians[0]
+    sample = HessianSample(point.loss_gradient, 3 * p, np.float32)
+    hessian = full_hessian(objective, sample).hessians[0]
     spreads = np.diagonal(hessian) - hessian[-1] ** 2 / hessian[-1, -1]
     if not (np.isfinite(spreads).all() and spreads[:-1].min() > FLAT):
         return None
@@ -151,17 +134,15 @@ def diagonal_if_uncorrelated(
     )
 
 
-def block_diagonal(
-    objective: Objective, point: Iterate, sample: HessianSample, head: np.ndarray
-) -> Curvature:
-    """The preconditioner at `point`, with a matrix for the columns `head`."""
+def block_diagonal(objective: Objective, sample: HessianSample, head: np.ndarray) -> Curvature:
+    """A preconditioner for each class, with a matrix for the columns `head`."""
     design, ridge = objective.design, objective.penalty.ridge
-    hessians = _grams(objective, design.take_columns(head), point, sample, by_pairs=False)
+    hessians = grams(objective, design.take_columns(head), sample, by_pairs=False)
     np.einsum("bii->bi", hessians)[:] += ridge[head]
     if len(head) == design.n_columns:
         objective.note_curvatures(np.einsum("bii->bi", hessians) - ridge)
         return DenseHessian(hessians, complete=False)
-    weights = objective.family.variances(point.loss_gradient).astype(float)
+    weights = objective.family.variances(sample.loss_gradient).astype(float)
     # A row that is flat, being very well or very badly fitted, must not send each of its own rare
     # words on an endless step.
     weights += weights.mean(axis=1, keepdims=True) / 10 + FLAT
@@ -177,95 +158,3 @@ def block_diagonal(
     means[:, head] = 0
     inverse = np.ascontiguousarray(np.where(diagonal > 0, 1 / diagonal, 0))
     return BlockDiagonalPreconditioner(head, DenseHessian(hessians), means, inverse)
-
-
-def _grams(
-    objective: Objective, design: Design, point: Iterate, sample: HessianSample, by_pairs: bool
-) -> np.ndarray:
-    """X.T W X for each class, or each pair of classes, with W their curvature."""
-    size, dtype = sample.rows, sample.dtype
-    floor = sample.floor + FLAT * (dtype is np.float32)
-    rows, sampling_weights = None, objective.weights
-    if size < design.n_rows:
-        importance = objective.family.variances(point.loss_gradient)
-        importance += floor + FLAT
-        if objective.k > 1:  # a rare class gets its share of the sample
-            importance = (1 / importance.sum(axis=1))[None] @ importance
-        rows, sampling_weights = sample_rows(objective, importance[0], size)
-        sampling_weights = objective.weighted(sampling_weights, rows)
-    count = objective.k * (objective.k - 1) // 2 if by_pairs else objective.k
-    n_rows, width = design.n_rows if rows is None else len(rows), design.n_columns
-
-    def curvatures(these: Rows) -> np.ndarray:
-        slopes = point.loss_gradient[:, these]
-        if by_pairs:
-            return Multinomial.pair_curvatures(slopes, objective.targets[these]) + floor
-        return objective.family.variances(slopes) + floor
-
-    # With intercepts alone every row curves alike, so one gram serves all the classes.
-    alike = count > 1 and not point.theta[:, :-1].any()
-
-    def add_up_at_once(parts: list[slice]) -> np.ndarray:
-        """Every pair's gram from one product, of the rows times each class's probability."""
-        k, total = objective.k, 0
-        for part in parts:
-            these = part if rows is None else rows[part]
-            cells = design.tile(these, part.stop - part.start, dtype).T
-            if sampling_weights is not None:
-                cells *= np.sqrt(sampling_weights[part])
-            own = objective.targets[these] == np.arange(k)[:, None]
-            chances = np.maximum(point.loss_gradient[:, these] + own, np.float32(floor**0.5))
-            by_class = np.multiply(chances[:, None], cells, order="C").reshape(k * width, -1)
-            total += by_class @ by_class.T
-        first, second = np.triu_indices(k, 1)
-        return np.reshape(total, (k, width, k, width))[first, :, second].astype(float)
-
-    def add_up(parts: list[slice]) -> np.ndarray:
-        if by_pairs and objective.k >= MANY_CLASSES > width / 8 and not (alike or sample.floor):
-            return add_up_at_once(parts)
-        grams = np.zeros((1 if alike else count, width, width))
-        for part in parts:
-            these = part if rows is None else rows[part]
-            tile = design.tile(these, part.stop - part.start, dtype)
-            weights = np.ones((1, len(tile)), dtype) if alike else curvatures(these)
-            roots = np.sqrt(weights).astype(dtype, copy=False)
-            if sampling_weights is not None:
-                roots *= np.sqrt(sampling_weights[part])
-            weighted = tile if len(grams) == 1 else np.empty_like(tile)
-            for gram, root in zip(grams, roots, strict=True):
-                np.multiply(tile, root[:, None], out=weighted)
-                gram += weighted.T @ weighted
-        return grams
-
-    parts = design.tile_slices(n_rows)
-    n_threads = min(
-        objective.pool.threads_for(n_rows * count * width * (2 + width / 20)), len(parts)
-    )
-    grams, *others = objective.pool.map(
-        add_up, [parts[thread::n_threads] for thread in range(n_threads)]
-    )
-    grams = sum(others, grams)
-    objective.count(n_rows / design.n_rows * width / objective.design.n_columns)
-    return grams[0] * curvatures(slice(1))[:, :, None] if alike else grams
-
-
-def sample_rows(
-    objective: Objective, importance: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """An importance sample of about `size` rows, and how many rows each stands for.
-
-    A row counts for more if it holds a rare category or word, which a plain sample would miss.
-    Overwrites `importance`.
-    """
-    design = objective.design
-    if objective.leverage is not None:
-        # A rare level's rows are needed even where all of them are well fitted.
-        importance += objective.leverage * (importance + importance.mean() / 4) * 2
-    if objective.weights is not None:
-        importance *= objective.weights / objective.weights.max()
-    importance *= DRAWS * size / importance.sum()
-    # Whole-number draws are several times faster than fractions. The seed is fixed, as it
-    # changes the path alone.
-    raw = np.random.SFC64(size).random_raw(design.n_rows // 4 + 1)
-    rows = np.flatnonzero(raw.view(np.uint16)[: design.n_rows] < importance)
-    return rows, DRAWS / np.minimum(np.ceil(importance[rows], dtype=float), DRAWS)

@@ -5,15 +5,15 @@ from math import inf, log, sqrt
 import numpy as np
 
 from logit_core.solvers.auto import curvature
-from logit_core.solvers.auto.curvature import (
-    Curvature,
-    DenseHessian,
-    HessianSample,
-)
+from logit_core.solvers.auto.curvature import Curvature, DenseHessian
+from logit_core.solvers.auto.grams import FLAT, HessianSample
 from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
+TOWARDS_LABELS = 0.2
 AFFORDABLE = 30  # passes: about what a fit takes with a preconditioner alone
 FRESH_RATE = 1e-3  # how the expected decrease shrinks with each step on a fresh, exact Hessian
+# Variance inflation factors that add up to more leave too few of float32's seven digits.
+FLOAT32_LIMIT = 5e5
 TINY_STEP = 0.005  # of a step
 CURVATURE_FLOOR = 1e-4  # the curvature then lent to every row, as a share of the expected decrease
 STALL = 1e-9  # of the value; R's glm stops at the first step ten times that
@@ -99,58 +99,54 @@ class Planner:
 
     def measure(self, point: Iterate) -> Curvature:
         """The curvature at `point`. Each call uses more rows than the one before."""
+        objective = self.objective
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._decreases)
         self._hessians += self._full
-        plain = self._float32 and self.objective.k == 1 and self._rows() == self._size
-        plain = plain and self.objective.leverage is None
-        may_be_diagonal = plain and self._many_columns and self._full and not self._decreases
-        if may_be_diagonal and (
-            matrix := curvature.diagonal_if_uncorrelated(self.objective, point)
-        ):
-            return matrix
-        if self.objective.k > 1 and not point.theta[:, :-1].any():
+        cold, slopes = not point.theta[:, :-1].any(), point.loss_gradient
+        if self._full and (cold or self._step_size < 1):
+            slopes = slopes * np.float32(1 - TOWARDS_LABELS)
+        plain = self._float32 and objective.k == 1 and self._rows() == self._size
+        plain = plain and self._many_columns and self._full and not self._decreases
+        if plain and objective.leverage is None:
+            if matrix := curvature.diagonal_if_uncorrelated(objective, point):
+                return matrix
+        if objective.k > 1 and cold:
             self._size //= 2  # many classes soon outgrow the Hessian of their start
+        # A step cut to a sliver has run into rows so well fitted that the Hessian ignored them.
+        blocked = self._full and self._step_size < TINY_STEP
+        floor = CURVATURE_FLOOR * min(point.log_loss, self._decreases[-1]) if blocked else 0.0
         while True:
-            size = self._rows()
-            found = self._hessian(point, size) if self._full else self._block_diagonal(point, size)
-            if size == self.objective.design.n_rows or not found.misses_column(point.gradient):
-                self._size *= 2
+            sample = HessianSample(slopes, self._rows(), floor=floor)
+            found = self._hessian(sample) if self._full else self._block_diagonal(sample)
+            if sample.rows == objective.design.n_rows or not found.misses_column(point.gradient):
+                # With rare columns a Hessian fails by going stale, which more rows do not mend.
+                self._size += self._size // (1 if objective.design.rare_part() is None else 4)
                 return found
             self._size *= 8
 
-    def _hessian(self, point: Iterate, size: int) -> DenseHessian:
-        # A step cut to a sliver has run into rows so well fitted that the Hessian ignored them.
-        floor = (
-            CURVATURE_FLOOR * min(point.log_loss, self._decreases[-1])
-            if self._step_size < TINY_STEP
-            else 0.0
-        )
+    def _hessian(self, sample: HessianSample) -> DenseHessian:
         if self._float32:
-            matrix = curvature.full_hessian(
-                self.objective, point, HessianSample(size, np.float32, floor)
-            )
+            matrix = curvature.full_hessian(self.objective, sample._replace(dtype=np.float32))
             diagonal = np.diagonal(matrix.hessians[0])
-            in_range = np.isfinite(diagonal).all() and diagonal.min() > 1e-20
-            if in_range and matrix.inflation().sum() < curvature.FLOAT32_LIMIT:
+            in_range = np.isfinite(diagonal).all() and diagonal.min() > FLAT
+            if in_range and matrix.inflation().sum() < FLOAT32_LIMIT:
                 return matrix
             self._float32 = False
-        matrix = curvature.full_hessian(
-            self.objective, point, HessianSample(size, np.float64, floor)
-        )
+        matrix = curvature.full_hessian(self.objective, sample)
         if not np.isfinite(matrix.hessians).all():
             raise ValueError(NOT_FINITE)
         return matrix
 
-    def _block_diagonal(self, point: Iterate, size: int) -> Curvature:
+    def _block_diagonal(self, sample: HessianSample) -> Curvature:
         # Dense columns are the likeliest to be correlated, then indicators. The head takes each
         # kind whole if it can; with a lasso, whose zeros come and go, it takes the intercept alone.
         ranks = self.objective.design.sparsity_rank()
         head = np.flatnonzero(ranks == 0)
         for rank in () if self.objective.penalty.has_lasso else (1, 2):
             wider = np.flatnonzero(ranks <= rank)
-            if self._affords(self._costs.head(size, len(wider))):
+            if self._affords(self._costs.head(sample.rows, len(wider))):
                 head = wider
-        return curvature.block_diagonal(self.objective, point, HessianSample(size), head)
+        return curvature.block_diagonal(self.objective, sample, head)
 
     def has_converged(self, point: Iterate, decrease: float) -> bool:
         """Whether the coming step, with this expected decrease, is the last."""
