@@ -16,6 +16,7 @@ from logit_lab.features.terms import SparseBlock
 from logit_lab.modelling.scoring import Scored
 from logit_lab.reading.arrow import from_numpy, joined, strings
 from logit_lab.reporting.word_reasons import by_whole_words
+from logit_lab.threads import map_threads
 
 N_REASONS = 3
 # Rows are taken in blocks of this many rows times columns, to bound the memory.
@@ -33,7 +34,9 @@ def top_reasons(scored: Scored) -> list[pa.ChunkedArray]:
     """
     model, n = scored.model, scored.encoded.n
     step = max(1, _BLOCK_CELLS // (len(model.encoder.terms) + len(model.intercepts)))
-    blocks = [_block(scored, np.arange(at, min(at + step, n))) for at in range(0, n, step)]
+    blocks = map_threads(
+        lambda at: _block(scored, np.arange(at, min(at + step, n))), range(0, n, step), n > step
+    )
     return [pa.chunked_array([b[i] for b in blocks], pa.string()) for i in range(N_REASONS)]
 
 

@@ -12,6 +12,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 from threadpoolctl import threadpool_limits
 
+from logit_lab import threads
 from logit_lab.memory import share_one_heap
 from pages.ui import store
 from pages.ui.errors import as_input_error
@@ -34,6 +35,7 @@ _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf
 # Visitors' fits run side by side, where BLAS threads would only fight for the same cores.
 threadpool_limits(1)
 share_one_heap()
+threads.spare_bytes = min(threads.spare_bytes, store.BUDGET_BYTES / 8)
 # Or an upload of over 1 MB would pass through a temporary file.
 MultiPartParser.spool_max_size = sys.maxsize
 

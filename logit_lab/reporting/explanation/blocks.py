@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -102,12 +103,17 @@ def typical_text(fitted: Interpretation, column: str) -> str:
     return input.show(input.typical_row()[0])
 
 
+# Every value that is put into words asks for its column's step, which takes two sorts.
+_STEPS: WeakKeyDictionary[Interpretation, dict[str, float]] = WeakKeyDictionary()
+
+
 def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
     """The user's step; else 1, unless a step of 1 is far too small or too large to read."""
     is_date = fitted.encoder.inputs[column].format.kind == "date"
     step = dict(fitted.recipe.units).get(column, 0.0)
     if not 0 < step < math.inf:
-        step = _readable_step(fitted, column, is_date)
+        known = _STEPS.setdefault(fitted, {})
+        step = known[column] = known.get(column) or _readable_step(fitted, column, is_date)
     text = f"{step:,.10g}"
     if fitted.encoder.inputs[column].format.notation == "time":
         text += " hour" + "s" * (step != 1)

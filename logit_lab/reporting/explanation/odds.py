@@ -1,6 +1,7 @@
 """The tables of terms: odds ratios for a journal, coefficients, and records for a program."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -52,12 +53,16 @@ def overall_test(fitted: Interpretation, block: Block) -> Test | None:
 
 def odds_grid(fitted: Interpretation, blocks: list[Block]) -> Grid:
     """Crude and adjusted odds ratios, as a journal prints them."""
-    crude: dict[tuple[int, int], Coefficient] = {}
-    for block in blocks:
+
+    def fit_alone(block: Block) -> dict[tuple[int, int], Coefficient]:
         curves = {line.index: line.contrast for line in block.ratios if line.contrast}
         is_curved = any(isinstance(term, Spline) for term in block.terms)
-        crude |= crude_coefficients(fitted, block, curves if is_curved else None)
-    tests = {block: test for block in blocks if (test := overall_test(fitted, block))}
+        return crude_coefficients(fitted, block, curves if is_curved else None)
+
+    map_fits = fitted.training.data.map_fits if fitted.inference else map
+    crude = {key: found for own in map_fits(fit_alone, blocks) for key, found in own.items()}
+    tested = zip(blocks, map_fits(partial(overall_test, fitted), blocks), strict=True)
+    tests = {block: test for block, test in tested if test}
     counts = {block: fitted.level_counts(block.name) for block in blocks if block.is_category}
     rows = []
     lines = [(block, line) for block in blocks for line in block.ratios]
