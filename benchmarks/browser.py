@@ -92,7 +92,8 @@ def choose(page: Page, label: str, option: str) -> None:
 
 def open_page(page: Page, name: str) -> None:
     page.locator(".st-key-steps").get_by_role("link", name=name).click()
-    page.locator(".st-key-here").get_by_role("link", name=name).wait_for()
+    is_here = "name => document.querySelector('.st-key-here')?.textContent.includes(name)"
+    page.wait_for_function(is_here, arg=name, timeout=PATIENCE_MS)
     settled(page)
 
 

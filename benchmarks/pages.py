@@ -82,14 +82,16 @@ def first_paint(browser: Browser, script: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", default=list(SHAPES), metavar="SHAPE")
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=app.find_chromium())
-        files = {shape: write(shape, folder, options.seed) for shape in options.shapes}
-        if corpus := os.environ.get("LOGIT_LAB_CORPUS"):
-            files = {"Telco": Path(corpus, "telco_churn.csv"), **files}
+        corpus = os.environ.get("LOGIT_LAB_CORPUS")
+        files = {"Telco": Path(corpus, "telco_churn.csv")} if corpus else {}
+        # Telco, where it is at hand, stands for the smallest shape.
+        for shape in options.shapes or list(SHAPES)[len(files) :]:
+            files[shape] = write(shape, folder, options.seed)
         with app.serving() as server:
             visit(browser, server, app.ROOT / "data" / "churn.csv", folder)  # loads the libraries
             visits = [visit(browser, server, file, folder) for file in files.values()]

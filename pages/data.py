@@ -51,7 +51,7 @@ def draw() -> None:
     with title_row(escape_markdown(table.name)):
         show_sheet("data", session.data.upload, table, partial(reread, session))
     size = f"{counted(table.n_rows, 'row')} and {counted(width, noun)}"
-    with st.expander(f"{size}. Open this to use another file", key=f"other-{table.digest}"):
+    with st.expander(f"{size}. Use another file", key=f"other-{table.digest}"):
         _choose_file()
     with st.container():
         show_changes()

@@ -129,7 +129,8 @@ def _hardest_class(decision: Decision, outcome: Outcome) -> str:
 
 def testing_sentence(evaluation: Evaluation) -> str:
     """How the rows were kept from the model, for someone who uploaded exactly those rows."""
-    rows = counted(evaluation.n, "row")
+    # A row of counts is tested as that many cases.
+    rows = counted(evaluation.n, "case" if evaluation.n > evaluation.table.n_rows else "row")
     match evaluation.splitter:
         case CrossValidation(group=group, has_copies=has_copies):
             without = "that row or its copies" if has_copies else "that row"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import streamlit as st
 
-from logit_lab.findings import counted
 from logit_lab.modelling.plan import needs_outcome
 from logit_lab.modelling.preparation import prepare
 from logit_lab.reading import Table
@@ -76,9 +75,7 @@ def follow_training() -> None:
         keep_session()
         step, curve = job.progress or (None, [])
         if step is None:
-            ahead = job.slot.ahead
-            waiting = f"Waiting for the server: {counted(ahead, 'job')} ahead of yours"
-            bar.progress(0.0, waiting if ahead else f"{prefix}Starting")
+            bar.progress(0.0, prefix + job.waiting_text)
         else:
             bar.progress(min(step.done, 1.0), prefix + step.stage)
         if step and step.ascent and not spec:

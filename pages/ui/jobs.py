@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
+from logit_lab.findings import counted
 from pages.ui.errors import as_input_error
 from pages.ui.job_queue import LARGE_CELLS, QueueSlot
 
@@ -36,6 +37,16 @@ class Job:
         job = cls(QueueSlot(cells > LARGE_CELLS, _BYTES_PER_CELL * cells, owner))
         threading.Thread(target=job._run, args=[task], daemon=True).start()
         return job
+
+    @property
+    def waiting_text(self) -> str:
+        """What to say while the task has reported no progress."""
+        ahead = self.slot.ahead
+        return (
+            f"Waiting for the server: {counted(ahead, 'job')} ahead of yours"
+            if ahead
+            else "Starting"
+        )
 
     def stop(self) -> None:
         """Ask the task to stop at its next report of progress."""

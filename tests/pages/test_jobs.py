@@ -60,6 +60,9 @@ def test_a_job_waits_while_running_ones_need_the_memory(monkeypatch):
 @pytest.fixture
 def clock(monkeypatch):
     """A clock that the test sets, over a queue whose workers are all taken."""
+    # Earlier tests' jobs must first leave the real queue, or they would stay in it for ever.
+    with job_queue._changed:
+        assert job_queue._changed.wait_for(lambda: not job_queue._running + job_queue._waiting, 30)
     now = [0.0]
     monkeypatch.setattr(job_queue, "monotonic", lambda: now[0])
     monkeypatch.setattr(job_queue, "_running", [QueueSlot(True), QueueSlot(False)])

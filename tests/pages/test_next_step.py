@@ -4,6 +4,7 @@ import pandas as pd
 
 from logit_lab.reporting.saved import model_file
 from tests.evaluation.test_review import sheet
+from tests.modelling.test_frequency_table import CELLS
 from tests.pages.visitor import Visitor
 
 
@@ -64,3 +65,14 @@ def test_a_model_dropped_among_the_new_rows_is_opened(visitor):
     assert "The model of old-model.json predicts" in visitor.text
     visitor.click("Go back to the model trained here")
     assert "The model of churn.csv predicts" in visitor.text
+
+
+def test_a_table_of_counts_is_counted_in_one_click():
+    cells = CELLS.assign(x=[31, 4, 9, 12, 40, 2, 7, 7, 15, 22, 3, 18])
+    visitor = Visitor()
+    visitor.upload("Your data", "cells.csv", cells.to_csv(index=False).encode())
+    visitor.set("selectbox", "outcome", "cured")
+    assert main_buttons(visitor) == ["Count the rows by “x”"]
+    visitor.click("Count the rows")
+    visitor.click("Get the results")
+    assert "Tested on 170 cases of your file" in visitor.text

@@ -5,7 +5,6 @@ from dataclasses import replace
 import streamlit as st
 
 from logit_core import Status
-from logit_lab.findings import counted
 from logit_lab.tutorial.experiment import Experiment
 from logit_lab.tutorial.runs import INSTANT, LONGEST, Trial, affordable_epochs, run_experiment
 from logit_lab.tutorial.surface import LossSurface
@@ -72,9 +71,7 @@ def _follow(shown: int) -> None:
         st.rerun()
     job = long_run[2]
     if job.progress is None:
-        ahead = job.slot.ahead
-        done = 0.0
-        text = f"Waiting for the server: {counted(ahead, 'job')} ahead" if ahead else "Starting"
+        done, text = 0.0, job.waiting_text
     else:
         solver, progress = job.progress
         done = min(progress.epoch / progress.max_epochs, 1.0)

@@ -19,8 +19,19 @@ def download_rows(
     """Draw the download as CSV and, if the rows of `source` fit a sheet, for Excel."""
     kind = "primary" if primary else "secondary"
     download(
-        "Download CSV", f"{name}.csv", "text/csv", lambda: predictions_csv(build(), True), type=kind
+        "Download CSV",
+        f"{name}.csv",
+        "text/csv",
+        lambda: predictions_csv(build(), True),
+        type=kind,
+        key=f"csv-{name}",
     )
     if source.n_rows <= MAX_ROWS and len(source.columns) <= _MAX_EXCEL_COLUMNS:
         mime = REPORTS[".xlsx"].mime
-        download("Download for Excel", f"{name}.xlsx", mime, lambda: predictions_xlsx(build()))
+        download(
+            "Download for Excel",
+            f"{name}.xlsx",
+            mime,
+            lambda: predictions_xlsx(build()),
+            key=f"xlsx-{name}",
+        )

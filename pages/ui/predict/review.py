@@ -24,8 +24,8 @@ def show_review(analysis: Analysis) -> None:
     outcome = analysis.model.outcome
     editable = can_correct(outcome, analysis.table)
     scored = memoize("review-blanks", review.scored_blanks, analysis)
-    # Always there, so that the lists keep their place when the first label is given.
     with st.container():
+        _show_gain(analysis)
         if not editable:
             show_caption(f"{quoted(outcome.name)} is worked out from the file, so edit it there.")
         elif scored:
@@ -37,7 +37,6 @@ def show_review(analysis: Analysis) -> None:
             "is least sure of these." + " Label some, then train again." * editable
         )
         _show_list("unsure", analysis, review.least_sure(scored, _length("unsure")), editable)
-    actions = st.container() if scored else None
     doubted = memoize("review-doubted", review.most_disputed, analysis, _length("doubted"))
     show_heading("Labels that the model doubts")
     if doubted.n_rows:
@@ -51,21 +50,20 @@ def show_review(analysis: Analysis) -> None:
     else:
         show_text("It agrees with the label of every tested row.")
     if editable:
-        with actions or st.container():
-            _show_actions(analysis)
-        if not scored and get_session().labels_given:
-            _show_sheet(analysis, 0)
+        with st.container():
+            if not scored and get_session().labels_given:
+                _show_sheet(analysis, 0)
+        _show_actions()
 
 
 def _length(name: str) -> int:
     return review.BATCH_ROWS * get_session().widgets.get(("review", name), 1)
 
 
-def _show_actions(analysis: Analysis) -> None:
+def _show_gain(analysis: Analysis) -> None:
     session = get_session()
     assert session.data is not None
-    given, learned = session.labels_given, session.data.corrections
-    if learned:
+    if learned := session.data.corrections:
         show_text(
             review.gain_sentence(session.review_gain, analysis.decision.evaluation.n, len(learned))
         )
@@ -74,11 +72,20 @@ def _show_actions(analysis: Analysis) -> None:
             "rows that your file labels, by the file's labels."
         )
 
+
+def _show_actions() -> None:
+    """Once there is a label, a bar that stays at the foot of the screen beside either list."""
+    session = get_session()
+    assert session.data is not None
+    given, learned = session.labels_given, session.data.corrections
+    if not (given or learned):
+        return
+
     def undo(n_kept: int) -> None:
         session.labels_given = session.labels_given[:n_kept]
         session.widgets[_UNDONE] = session.widgets.get(_UNDONE, 0) + 1
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key="review-actions"):
         if set(given) != set(learned):
             label = f"Train again with {counted(len(given), 'label')} of yours"
             button(label, start_training, type="primary")
@@ -104,7 +111,7 @@ def _show_list(name: str, analysis: Analysis, rows: review.ReviewRows, editable:
     before, after = ({keys[x]: cells[x].text().to_pylist() for x in xs} for xs in (texts, rest))
     frame = pd.DataFrame(before | own | after, pd.Index(numbers, name="Row"))
     config: dict[str, Any] = {
-        key: st.column_config.TextColumn(heading, width=400 if heading in texts else None)
+        key: st.column_config.TextColumn(heading, width=290 if heading in texts else None)
         for heading, key in keys.items()
     }
     config["Confidence"] = st.column_config.NumberColumn(format="%.0f%%")

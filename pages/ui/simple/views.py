@@ -1,15 +1,13 @@
 """The tabs for a points card, for fewer columns, and for the nomogram."""
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any
 
 import streamlit as st
 
-from logit_lab.analysis import Analysis
+from logit_lab.analysis import Analysis, Stage, Stopped
 from logit_lab.evaluation.simplicity import ColumnCurve, column_curve
 from logit_lab.findings import counted
 from logit_lab.inference.nomogram import has_nomogram
@@ -21,16 +19,14 @@ from logit_lab.reporting.card import card_grid, card_sentences, risk_grid
 from logit_lab.reporting.figures.column_curve import column_curve_chart
 from logit_lab.reporting.figures.nomogram import nomogram_chart
 from logit_lab.reporting.simplicity import card_notes, curve_sentence, simplicity_sentences
-from pages.ui.job_queue import LARGE_CELLS, QueueSlot
 from pages.ui.session import get_session, memoize
 from pages.ui.show import button, show_caption, show_chart, show_table, show_text
 from pages.ui.simple.settings import edit_card
 from pages.ui.training import start_training
+from pages.ui.validation.waiting import on_request
 from pages.ui.widgets import download
 
 Views = dict[str, Callable[[], object]]
-_REDRAW_SECONDS = 0.3
-_BYTES_PER_CELL = 20
 # On a phone the nomogram scrolls sideways, as its labels would overlap if it were squeezed.
 _SCROLLS = """<style>.st-key-chart-Nomogram {overflow-x: auto}
 .st-key-Nomogram {min-width: 720px}</style>"""
@@ -116,10 +112,9 @@ def _show_simpler(analysis: Analysis) -> None:
     key = analysis.table.digest, replace(analysis.recipe, max_columns=None, cutoff=Fixed())
     known, curve = session.column_curve or (None, None)
     if known != key:
-        place = st.empty()
-        if not place.button("Find the fewest columns that do as well"):
+        label, work = "Find the fewest columns that do as well", partial(_worked_out, analysis)
+        if (curve := on_request("column-curve", label, key, analysis.table, work)) is None:
             return
-        curve = _worked_out(analysis, place)
         session.column_curve = key, curve
     assert curve is not None
     show_text(curve_sentence(curve))
@@ -130,20 +125,10 @@ def _show_simpler(analysis: Analysis) -> None:
         show_chart(column_curve_chart(curve), titled=False)
 
 
-def _worked_out(analysis: Analysis, place: Any) -> ColumnCurve:
-    """Any click ends the work, as drawing its progress lets Streamlit start the page again."""
-    session, data = get_session(), analysis.training.data
-    cells, shown = data.n * len(data.columns), 0.0
-    session.drawn.set()
-
+def _worked_out(analysis: Analysis, report: Callable[[Stage], bool]) -> ColumnCurve:
     def on_size(size: int) -> None:
-        nonlocal shown
-        if time.monotonic() > shown + _REDRAW_SECONDS:
-            shown, done = time.monotonic(), 0.0 if size == len(data.columns) else size / (size + 4)
-            place.progress(done, f"Testing {counted(size, 'column')}")
+        done = 0.0 if size == len(analysis.training.data.columns) else size / (size + 4)
+        if report(Stage(f"Testing {counted(size, 'column')}", done)):
+            raise Stopped
 
-    place.progress(0.0, "Starting")
-    with QueueSlot(cells > LARGE_CELLS, _BYTES_PER_CELL * cells, session).acquired():
-        curve = column_curve(analysis.training, analysis.prepared, on_size)
-    place.empty()
-    return curve
+    return column_curve(analysis.training, analysis.prepared, on_size)

@@ -43,7 +43,7 @@ def on_request(
             if job.progress:
                 bar.progress(min(job.progress.done, 1.0), job.progress.stage)
             else:
-                bar.progress(0.0, "Waiting for the server")
+                bar.progress(0.0, job.waiting_text)
         place.empty()
     if job is not None and isinstance(error := job.result.exception(), InputError):
         st.error(escape_markdown(error), icon=":material/error:")
