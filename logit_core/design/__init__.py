@@ -157,8 +157,7 @@ class Design:
         centre = widest.deferred_centre
         scores = np.full(values.shape, theta[0, -1] - theta[0, columns] @ centre)
         for block, span in others:
-            if theta[:, span].any():
-                scores += block.times(theta[:, span], rows)
+            scores += block.times(theta[:, span], rows)
         product = widest.fused_pass(theta[0, columns], rows, scores[0], loss_gradient, shared)
         for block, span in others:
             sums[:, span] += block.transpose_times(values, rows)

@@ -101,23 +101,19 @@ class Dense(Block):
     def work(self) -> float:
         return len(self.centre)
 
-    def _centres_rows(self, n_scores: int) -> bool:
-        """Whether to subtract the centre before a product. With many scores that is less work."""
-        return self.centre_first or n_scores > len(self.centre)
-
     def _read(self, rows: slice) -> np.ndarray:
         chunk = self.values[rows] - self.centre
         return np.square(chunk, out=chunk) if self.square else chunk
 
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
-        if self._centres_rows(len(coefficients)):
+        if self.centre_first:
             return coefficients @ self._read(rows).T
         scores = np.asfortranarray(coefficients) @ self.values[rows].T
         scores -= (coefficients @ self.centre)[:, None]
         return scores
 
     def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
-        if self._centres_rows(len(values)):
+        if self.centre_first:
             return _sum_rows(values, self._read(rows))
         shift = values.sum(axis=1, keepdims=True) * self.centre
         return _sum_rows(values, self.values[rows]) - shift
@@ -135,15 +131,14 @@ class Dense(Block):
         Both products leave out the `deferred_centre`.
         """
         values, total = self.values[rows], np.zeros(len(coefficients))
-        by_rows, in_use = values.strides[0] > values.strides[1], coefficients.any()
+        by_rows = values.strides[0] > values.strides[1]
         budget = SHARED_VALUES if shared else CACHED_VALUES
         size = budget // max(len(total), 1) + (64 if by_rows else 1024)
         for start in range(0, len(values), size):
             part = slice(start, start + size)
             chunk, own = values[part], scores[part]
             chunk = chunk - self.centre if self.centre_first else chunk.astype(float, copy=False)
-            if in_use:
-                own += chunk.dot(coefficients) if chunk.flags.forc else chunk @ coefficients
+            own += chunk.dot(coefficients) if chunk.flags.forc else chunk @ coefficients
             total += _sum_rows(loss_gradient(part, own), chunk)
         return total
 

@@ -176,10 +176,8 @@ class Objective:
     def _multinomial_chunk(
         self, theta: np.ndarray, rows: slice, scores: Scores, kept: np.ndarray, gradient: np.ndarray
     ) -> tuple[np.ndarray, Sums]:
-        if scores is None and theta[:, :-1].any():
+        if scores is None:
             scores = self.design.chunk_times(theta, rows)
-        elif scores is None:
-            scores = theta[:, -1:].repeat(kept.shape[1], axis=1)
         spare = scores.copy() if kept.shape[1] == self.design.n_rows else scores
         losses, slopes = Multinomial.losses_and_gradient(spare, self.targets[rows])
         weighted = self.weighted(slopes, rows)

@@ -68,11 +68,7 @@ def _cold_start(objective: Objective) -> Iterate:
     if too_few or (objective.penalty.is_zero and objective.leverage is not None):
         return _first_point(objective, theta)
     shares = (objective.class_weights.min() / objective.class_weights).astype(np.float32)
-    if objective.k > 1:  # classes get equal shares of the sample
-        importance = shares[objective.targets]
-    else:  # the same, without a slow lookup
-        importance = objective.targets * ((shares[0] - shares[1]) / 2)
-        importance += shares.mean()
+    importance = shares.take(objective.targets if objective.k > 1 else objective.targets < 0)  # classes get equal shares of the sample
     pilot = objective.on_rows(*sample_rows(objective, importance, size))
     point = _first_point(pilot, theta)
     # The sample's optimum is a third this far from the real one, so more would be wasted.
