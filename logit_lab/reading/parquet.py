@@ -21,15 +21,18 @@ def read_parquet(data: bytes, request: Request) -> Table:
     """The Table of a Parquet file's columns of single values."""
     from pyarrow.parquet import ParquetFile
 
-    with request.opening("a Parquet file", pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError):
+    damage = (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError)
+    with request.opening("a Parquet file", *damage):
         about = ParquetFile(pa.BufferReader(data)).metadata
         request.check_shape(about.num_rows, about.num_columns)
         groups = map(about.row_group, range(about.num_row_groups))
         size = max(sum(g.total_byte_size for g in groups), 4 * about.num_rows * about.num_columns)
         request.check_size(size, " once unpacked")
         stored = ParquetFile(pa.BufferReader(data)).read()
+        stored.validate(full=True)  # its texts may not be UTF-8
+        names = stored.column_names
     columns, nested = [], []
-    for name, chunks in zip(stored.column_names, stored.columns, strict=True):
+    for name, chunks in zip(names, stored.columns, strict=True):
         if (column := _column(chunks.combine_chunks())) is None:
             nested.append(quoted(name))
         elif not name.startswith("__index_level_"):  # pandas' row labels

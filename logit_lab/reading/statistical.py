@@ -14,6 +14,7 @@ import numpy as np
 
 from logit_lab.reading.assemble import assemble_variables
 from logit_lab.reading.column import Column
+from logit_lab.reading.isolated import isolated
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import Table
 from logit_lab.reading.values import cell_text, column_from_values, duration_text, respelled
@@ -58,6 +59,11 @@ _ORDERS = {r"E?DATE\d|DDMMYY|%t?d[Dd]": "dmy", r"ADATE|MMDDYY|%t?d[NnMm]": "mdy"
 
 def read_statistical(format: str, data: bytes, request: Request) -> Table:
     """The Table in an "spss", "stata" or "sas" file, with value labels in place of codes."""
+    # Some damaged files crash pyreadstat.
+    return isolated(partial(_read, format), _KINDS[format], data, request)
+
+
+def _read(format: str, data: bytes, request: Request) -> Table:
     import pyreadstat
 
     readers: dict[str, Any] = {
@@ -129,18 +135,12 @@ def _variable(name: str, values: Any, about: Any, format: str) -> Column:
 
 
 def _weight_position(data: bytes) -> int | None:
-    """Which of an SPSS file's numeric variables, counted from 0, is its WEIGHT BY.
-
-    Raises struct.error for a garbled variable record, on which pyreadstat would crash the process.
-    """
+    """Which of an SPSS file's numeric variables, counted from 0, is its WEIGHT BY."""
     order = "<" if unpack_from("<i", data, 64)[0] in (2, 3) else ">"
-    at, widths, owed = 176, [], 0
+    at, widths = 176, []
     while unpack_from(order + "i", data, at)[0] == 2:
-        width, has_label, n_missing, name = unpack_from(order + "3i8x8s", data, at + 4)
         # A number's width is 0. A string takes a further record, of width -1, for each 8 bytes.
-        if not (width == -1 if owed else 0 <= width < 256 and name.partition(b"\0")[0].strip()):
-            raise struct.error("a garbled variable record")
-        owed = owed - 1 if owed else max(width - 1, 0) // 8
+        width, has_label, n_missing = unpack_from(order + "3i", data, at + 4)
         label_size = 4 + -(-unpack_from(order + "I", data, at + 32)[0] // 4) * 4 if has_label else 0
         at += 32 + label_size + 8 * abs(n_missing)
         widths.append(width)

@@ -97,7 +97,7 @@ def test_the_weight_is_found_past_long_strings(read, written):
     assert weighted.digest != read(data).digest
 
 
-def test_a_garbled_variable_record_is_refused(read, written):
+def test_a_file_that_crashes_the_library_is_refused(read, written):
     data = written("sav", {"a": [1.0], "b": [2.0]})
     with pytest.raises(InputError, match="damaged"):
         read(data[:214] + b"99" + data[216:])
@@ -119,6 +119,15 @@ def test_generated_spss_files(read, cells, values, file):
     assert {"Red", "Blue", "Green"} < set(cells(read(file("one_unlabelled.sav")))["party"])
     ages = Counter(cells(read(file("labelled_refused.sav")))["age"])
     assert ages["Refused"] and not ages["98"]
+
+
+@pytest.mark.parametrize("place", ["name", "cell"])
+def test_parquet_text_that_is_not_utf8_is_refused(read, place):
+    pq.write_table(
+        pa.table({"name": ["cell"]}), stream := BytesIO(), compression=None, store_schema=False
+    )
+    with pytest.raises(InputError, match="damaged"):
+        read(stream.getvalue().replace(place.encode(), b"\xdd" * 4))
 
 
 def test_parquet(read, cells, notes):

@@ -15,6 +15,7 @@ from logit_lab.reading.arrow import matches
 from logit_lab.reading.assemble import assemble
 from logit_lab.reading.column import Column
 from logit_lab.reading.header import HEAD_ROWS, count_expected, find_header
+from logit_lab.reading.isolated import isolated
 from logit_lab.reading.names import name_key
 from logit_lab.reading.request import Request
 from logit_lab.reading.table import ReadOptions, Table
@@ -30,6 +31,12 @@ _LARGE_SHEET = 2**20
 
 def read_workbook(data: bytes, request: Request) -> Table:
     """The Table in the sheet asked for, or else in the visible sheet that scores highest."""
+    # An xlsb sheet cannot be measured first, and calamine aborts if it finds one too large.
+    is_binary = b"xl/workbook.bin" in data
+    return isolated(_read, "a workbook", data, request) if is_binary else _read(data, request)
+
+
+def _read(data: bytes, request: Request) -> Table:
     book = Book(data, request)
     offered = book.visible or list(book.names)
     if (asked := request.options.sheet) is not None:
