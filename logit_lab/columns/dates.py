@@ -33,8 +33,8 @@ _RUN_TOGETHER = r"^((?:19|20)\d\d)(\d\d)(\d\d)$|^(\d\d?)([a-z]{3})(\d{2,4})$"
 _DOTTED_TIME = r"(\d{4} \d\d?)\.(\d\d)(?:\.\d\d)?$"
 _VERSION = r"^\d\W\d\d?\W\d$"
 # A two-digit year up to this is in the 2000s, unless that puts a birth in the future.
-_LAST_SHORT_YEAR = 40
-_SERIAL_OF_1970 = 25_569
+LAST_SHORT_YEAR = 40
+SERIAL_OF_1970 = 25_569
 _ORDERS = ("ymd", "mdy", "dmy")
 
 
@@ -45,7 +45,7 @@ def parse_dates(cells: pa.Array, births: bool = False) -> Candidates:
     coded = cells.dictionary_encode()
     distinct, codes = coded.dictionary, to_numpy(coded.indices)
     blank = is_among(distinct, NO_VALUE)
-    readings = _read(distinct, date.today().year % 100 if births else _LAST_SHORT_YEAR)
+    readings = _read(distinct, date.today().year % 100 if births else LAST_SHORT_YEAR)
     return {order: days[codes] for order, days in readings.items()}, blank[codes]
 
 
@@ -53,7 +53,7 @@ def _read(cells: pa.Array, last_short_year: int) -> dict[str, np.ndarray]:
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC")))
     cells = pc.replace_substring_regex(cells, _RUN_TOGETHER, r"\1\4-\2\5-\3\6")
     # A spreadsheet shows a date that lost its format as a count of days.
-    serial = floats(cells, matches(cells, r"^[1-7]\d{4}(\.\d+)?$")) - _SERIAL_OF_1970
+    serial = floats(cells, matches(cells, r"^[1-7]\d{4}(\.\d+)?$")) - SERIAL_OF_1970
     cells = pc.replace_substring_regex(cells, _DOTTED_TIME, r"\1:\2")
     found = matches(cells, _DATE) & ~matches(cells, _VERSION)
     parts = pc.extract_regex(where(cells, found), _DATE)

@@ -8,7 +8,7 @@ from logit_lab.columns.formats import Words
 from logit_lab.embedding.runtime import embedder
 from logit_lab.features.factors import Coordinate, Factor
 from logit_lab.features.rows import EncodedRows, Inputs
-from logit_lab.features.terms import DesignColumn, Term
+from logit_lab.features.terms import BlockTerm, DesignColumn
 from logit_lab.findings import InputError, quoted
 
 # Unit vectors of sentences lie close together, so their coefficients need more room than words'.
@@ -40,17 +40,8 @@ class Embedding:
         return own.vectors(column.cells, column.rows)
 
 
-@dataclass(frozen=True)
-class Meaning(Term):
+class Meaning(BlockTerm):
     """One column for each coordinate of a text's embedding."""
-
-    column: str
-    size: int
-    is_dense = False
-
-    @property
-    def width(self) -> int:
-        return self.size
 
     def factors(self, index: int) -> tuple[Factor, ...]:
         return (Coordinate(self.column, index),)

@@ -267,7 +267,9 @@ def side_values(side: Side, rows: EncodedRows) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class _Block(Term):
+class BlockTerm(Term):
+    """A term of `size` columns that are a block of their own."""
+
     column: str
     size: int
     is_dense = False
@@ -277,7 +279,7 @@ class _Block(Term):
         return self.size
 
 
-class OneHot(_Block):
+class OneHot(BlockTerm):
     """One 0/1 column for each level. In a trained model the first has coefficient 0."""
 
     def factors(self, index: int) -> tuple[Factor, ...]:
@@ -292,7 +294,7 @@ class OneHot(_Block):
         return Categories(rows.values[self.column], self.size)
 
 
-class SparseBlock(_Block):
+class SparseBlock(BlockTerm):
     """One sparse column for each word or svmlight feature."""
 
     def factors(self, index: int) -> tuple[Factor, ...]:

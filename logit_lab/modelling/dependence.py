@@ -7,8 +7,8 @@ from typing import TypeVar
 from logit_lab.columns import Profile
 from logit_lab.columns.parsed import as_labels
 from logit_lab.findings import InputError
+from logit_lab.modelling.classes import define_outcome
 from logit_lab.modelling.clusters import Cluster, find_clusters
-from logit_lab.modelling.outcome import define_outcome
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.time_trends import Clock, find_clocks
 from logit_lab.modelling.working_model import WorkingModel

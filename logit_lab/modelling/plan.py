@@ -7,10 +7,11 @@ from functools import partial
 from logit_lab.columns import ColumnFormat, Profile, profile_columns
 from logit_lab.columns.parsed import as_numbers
 from logit_lab.findings import Finding, InputError, listed, quoted
+from logit_lab.modelling.classes import define_outcome
 from logit_lab.modelling.clusters import Cluster
 from logit_lab.modelling.dependence import Dependence
 from logit_lab.modelling.frequency_table import frequency_findings
-from logit_lab.modelling.outcome import Outcome, define_outcome
+from logit_lab.modelling.outcome import Outcome
 from logit_lab.modelling.preparation import Preparation, preparation_of, prepare
 from logit_lab.modelling.recipe import NO_GROUP, Recipe, WeightKind
 from logit_lab.modelling.roles import Role, check_named_columns, column_roles

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from logit_lab.columns import Profile
 from logit_lab.columns.headings import heading_words
 from logit_lab.columns.parsed import as_labels
-from logit_lab.modelling.outcome import NO_WORDS, YES_WORDS
+from logit_lab.modelling.classes import NO_WORDS, YES_WORDS
 from logit_lab.reading import Table
 
 # A whole heading that names an outcome, and words that do so anywhere in one.

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from logit_lab.columns.dates import parse_dates
+from logit_lab.columns.dates import SERIAL_OF_1970, parse_dates
 from logit_lab.columns.numbers import number_readings, plain_numbers
 from logit_lab.findings import InputError
 from logit_lab.reading.arrow import characters, from_numpy, joined, matches, strings, where
@@ -35,7 +35,7 @@ _TRAILING_ZERO = r"^ *-?\d*{}\d*0 *$"
 _CLOCK = r"([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?)? *$"
 _ISO_DATE = rf"^ *\d{{4}}-\d\d-\d\d{_CLOCK}"
 _DATE = rf"{_ISO_DATE}|^ *\d\d?[-/. ]+\pL*\d*[-/. ]+\d{{4}}{_CLOCK}"
-_SERIAL_OF_1970, _FIRST_SERIAL = 25_569, 61  # before March 1900, Excel's calendar is wrong
+_FIRST_SERIAL = 61  # before March 1900, Excel's calendar is wrong
 _DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
@@ -124,7 +124,7 @@ def _cells(styles: list[int], column: pa.Array, mark: str | None, order: str) ->
         cells = pc.if_else(from_numpy(np.isnan(values)), cells, _number_cells(from_numpy(values)))
     if (dated := matches(texts, _DATE if order else _ISO_DATE)).any():
         serials = np.full(len(texts), -1.0)
-        serials[dated] = parse_dates(where(texts, dated))[0][order or "ymd"] + _SERIAL_OF_1970
+        serials[dated] = parse_dates(where(texts, dated))[0][order or "ymd"] + SERIAL_OF_1970
         style = from_numpy(np.where(serials % 1 > 0, styles[1], styles[0])).cast(pa.string())
         days = joined('<c s="', style, '"><v>', from_numpy(serials).cast(pa.string()), "</v></c>")
         cells = pc.if_else(from_numpy(serials >= _FIRST_SERIAL), days, cells)

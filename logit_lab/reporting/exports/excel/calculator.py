@@ -8,6 +8,7 @@ from xlsxwriter.utility import xl_col_to_name as letter
 from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
+from logit_lab.columns.dates import SERIAL_OF_1970
 from logit_lab.columns.typed import as_typed
 from logit_lab.features.encoders import (
     CategoryEncoder,
@@ -19,7 +20,7 @@ from logit_lab.findings import quoted
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.steps import Filter
 from logit_lab.reporting.exports.excel import formulas
-from logit_lab.reporting.exports.excel.cells import SERIAL_OF_1970, example_text
+from logit_lab.reporting.exports.excel.cells import example_text
 from logit_lab.reporting.exports.excel.formulas import (
     FIRST_INPUT,
     HEADER_ROW,

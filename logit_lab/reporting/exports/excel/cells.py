@@ -6,14 +6,13 @@ A value that the spreadsheet already holds as a number is taken as it is. Text i
 import re
 from collections.abc import Callable
 
+from logit_lab.columns.dates import LAST_SHORT_YEAR, SERIAL_OF_1970
 from logit_lab.columns.typed import as_typed
 from logit_lab.features.encoders import NumberEncoder
 
-SERIAL_OF_1970 = 25_569
 # Adds a step with this title, formula and example value, and gives the step's cell.
 AddStep = Callable[[str, str, object], str]
 _DROPPED = " '<>=≤≥$€£¥)"
-_LAST_SHORT_YEAR = 40
 
 
 def literal(number: float) -> str:
@@ -93,7 +92,7 @@ def date_formula(input: NumberEncoder, cell: str, text: str, add: AddStep) -> st
     usual = {"dmy": "TRUE", "mdy": "FALSE"}.get(order or "", f'ISNUMBER(FIND(".",{written}))')
     day_first = f"OR({a}>12,AND({b}<13,{usual}))"
     year = f"IF({year_first},{a},{c})"
-    year = f"{year}+IF({year}>99,0,IF({year}>{_LAST_SHORT_YEAR},1900,2000))"
+    year = f"{year}+IF({year}>99,0,IF({year}>{LAST_SHORT_YEAR},1900,2000))"
     month = f"IF(OR({year_first},{day_first}),{b},{a})"
     day = f"IF({year_first},{c},IF({day_first},{a},{b}))"
     date = f"DATE({year},{month},{day})"

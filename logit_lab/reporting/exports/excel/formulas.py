@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
+from logit_lab.columns.dates import SERIAL_OF_1970
 from logit_lab.features.encoders import BLANK, OTHER, CategoryEncoder, ChoicesEncoder, NumberEncoder
 from logit_lab.features.encoders.number import is_held
 from logit_lab.features.factors import Clip, Factor, InBand, InCycle, Indicator, IsBlank
@@ -21,7 +22,7 @@ from logit_lab.findings import quoted
 from logit_lab.modelling.card import Card
 from logit_lab.modelling.model import Model
 from logit_lab.reporting.exports.excel import cells, spellings
-from logit_lab.reporting.exports.excel.cells import SERIAL_OF_1970, literal
+from logit_lab.reporting.exports.excel.cells import literal
 
 # Stands for the row number in a formula.
 ROW = "§"
