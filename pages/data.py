@@ -114,7 +114,10 @@ def _ask_and_go(view: View) -> None:
 
 def _next_step(primary: bool) -> None:
     session = get_session()
-    has_results = session.current is not None or bool(session.opened and session.opened.inputs)
+    saved, table = session.opened and session.opened.inputs, session.table
+    # An opened project's results are not those of a file that was dropped after it.
+    is_saved = bool(saved and table and saved.data.table.digest == table.digest)
+    has_results = session.current is not None or is_saved
     with st.container(horizontal=True):
         if has_results:
             go_to("Results", "See the results")

@@ -132,7 +132,9 @@ def test_a_project_restores_every_page(visitor):
     assert other.session.table.name == "iris.csv"
 
 
-def test_a_project_that_now_trains_differently_keeps_its_model_and_numbers(visitor, monkeypatch):
+def test_a_project_that_now_trains_differently_keeps_its_model_and_numbers(
+    visitor, monkeypatch, next_month
+):
     saved, verdict = save_project(visitor.session.project, model_file), visitor.app.markdown[1]
     monkeypatch.setattr(SavedModel, "adopted_by", lambda *_: None)
     other = Visitor()
@@ -140,6 +142,9 @@ def test_a_project_that_now_trains_differently_keeps_its_model_and_numbers(visit
     other.open("results")
     assert verdict.value in [text.value for text in other.app.markdown]
     assert "saved model stays in use" in other.text
+    drop(other, "may.csv", csv(next_month))
+    other.click("Get the results")
+    assert "Tested on 900 rows" in other.text
 
 
 def test_equal_runs_look_equal_whatever_the_cutoff(visitor):
