@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from logit_lab.limits import MAX_FILE_BYTES
 from logit_lab.modelling.corrections import Correction, as_filed, corrected
@@ -19,9 +17,6 @@ if TYPE_CHECKING:
     from logit_lab.evaluation.decision import Decision
     from logit_lab.evaluation.metrics import Estimate
     from logit_lab.modelling.model import Model
-
-# Machines differ in the last digits of a fit. No figure is shown as finely as this.
-_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -84,28 +79,10 @@ class SavedModel:
         return cls(name, file, load_model(file, name), results_in(file), inputs)
 
     def adopted_by(self, replay: Analysis) -> Analysis | None:
-        """The analysis of `inputs` with this very model, or None if it has other numbers now."""
-        from logit_lab.modelling.scoring import score
+        """The analysis of `inputs` with this very model, or None if it trains otherwise now."""
+        from logit_lab.storage.replay import adopt
 
-        stored, fresh = self.model, replay.model
-        if (stored.outcome.classes, list(stored.encoder.spans)) != (
-            fresh.outcome.classes,
-            list(fresh.encoder.spans),
-        ):
-            return None
-        then, now = (score(model, replay.table).probabilities for model in (stored, fresh))
-        same = np.allclose(then, now, 0, _TOLERANCE)
-        same &= abs(stored.cutoff - fresh.cutoff) <= _TOLERANCE
-        scores = held_out_scores(replay.decision)
-        for saved in self.results.scores if self.results else ():
-            figures = astuple(scores[saved.key]) if saved.key in scores else np.nan
-            kept = np.array([saved.value, saved.low, saved.high], float)
-            same &= np.allclose(kept, figures, 0, _TOLERANCE, equal_nan=True)
-        if not same:
-            return None
-        training = replace(replay.training, model=stored)
-        decision = replace(replay.decision, cutoff=stored.cutoff)
-        return replace(replay, training=training, decision=decision)
+        return adopt(self.model, self.results, replay)
 
 
 def held_out_scores(decision: Decision) -> dict[Any, Estimate]:

@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pytest
 
+from logit_core.solvers.auto import planner
 from logit_lab.analysis import analyze
 from logit_lab.findings import InputError
 from logit_lab.modelling.cutoff_rules import Recall
@@ -54,6 +55,27 @@ def test_a_saved_project_gives_the_same_predictions_and_saves_again(path):
         expected = np.loadtxt(path.with_suffix(".probabilities"))
         assert scored.probabilities == pytest.approx(expected, abs=1e-12)
         assert project.opened.results.scores and project.runs
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*.logitlab")), ids=lambda path: path.name)
+def test_a_saved_project_gets_its_charts_back_with_its_own_model(path):
+    saved = opened(path.read_bytes()).opened
+    restored = saved.adopted_by(analyze(*saved.inputs.arguments))
+    assert restored.training.model is restored.interpretation.model is saved.model
+    assert restored.decision.cutoff == saved.model.cutoff
+
+
+@pytest.mark.parametrize("goal", ["predict", "explain"])
+def test_a_project_survives_a_solver_that_takes_another_path(generate, monkeypatch, goal):
+    project = trained(generate(3000), Recipe(target="y", goal=goal, cutoff=Recall(0.8)))
+    saved = opened(save_project(project, model_file)).opened
+    monkeypatch.setattr(planner, "TOWARDS_LABELS", 0.6)
+    replay = analyze(*saved.inputs.arguments)
+    assert replay.decision.cutoff != saved.model.cutoff
+    restored = saved.adopted_by(replay)
+    chances = restored.decision.evaluation.probabilities[:, 1]
+    assert (restored.decision.predicted == (chances >= saved.model.cutoff)).all()
+    assert (restored.model.coefficients == project.analysis.model.coefficients).all()
 
 
 def test_the_first_format_opens_whole():
