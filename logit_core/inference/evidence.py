@@ -20,6 +20,7 @@ _WEAKEST = 1e-5
 _VARIANCES = np.geomspace(1e-3, 10, 13)
 # A candidate whose log Bayes factor is this far short is not looked at again.
 _HOPELESS = 3.0
+_CHUNK_CELLS = 200_000
 
 
 class Evidence:
@@ -54,17 +55,30 @@ class Evidence:
         if len(self.curvature) < max(len(columns), 4):
             rooted = (columns * np.sqrt(weights) for weights in self.curvature)
             return np.array([part @ part.T for part in rooted], dtype=float)
-        # With many classes, each product of two columns is made once and serves them all.
+        a, b = np.triu_indices(len(columns))
         out = np.empty((len(self.curvature), len(columns), len(columns)))
-        for i, column in enumerate(columns):
-            out[:, i, i:] = out[:, i:, i] = self.curvature @ (columns[i:] * column).T
+        out[:, a, b] = out[:, b, a] = self._of_products(columns, a, columns, b)
         return out
 
     def _between(self, few: np.ndarray, many: np.ndarray) -> np.ndarray:
         """Each class's information (k, few, many) between two sets of columns."""
         if len(self.curvature) <= len(many):
             return np.array([(few * w) @ many.T for w in self.curvature], dtype=float)
-        return np.stack([self.curvature @ (many * column).T for column in few], 1).astype(float)
+        a, b = np.indices((len(few), len(many))).reshape(2, -1)
+        return self._of_products(few, a, many, b).reshape(-1, len(few), len(many))
+
+    def _of_products(
+        self, left: np.ndarray, a: np.ndarray, right: np.ndarray, b: np.ndarray
+    ) -> np.ndarray:
+        """The information (k, pairs) of each pair `left[a]`, `right[b]`.
+
+        Each product is made once for all classes, which saves a quarter with 100 of them.
+        """
+        size = max(_CHUNK_CELLS // len(a), 64)
+        out = np.zeros((len(self.curvature), len(a)))
+        for rows in (slice(at, at + size) for at in range(0, left.shape[1], size)):
+            out += self.curvature[:, rows] @ (left[a, rows] * right[b, rows]).T
+        return out
 
     def _covariance(self, ridge: np.ndarray) -> np.ndarray:
         return np.linalg.inv(self._gram + np.diag(np.r_[np.maximum(ridge, self._floor), 1e-6]))

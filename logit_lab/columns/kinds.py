@@ -16,7 +16,7 @@ from logit_lab.columns.labels import BLANK_KEYS, label_key
 from logit_lab.columns.parsing import levels, quantities
 from logit_lab.columns.quantities import Quantities, parse_candidates
 from logit_lab.reading import Column, Table
-from logit_lab.reading.arrow import all_differ, from_numpy, is_among, matches, strings, where
+from logit_lab.reading.arrow import from_numpy, is_among, matches, strings, where
 from logit_lab.reading.header import BLANKS
 
 # More categories than this make a slow model that learns little from each.
@@ -91,7 +91,7 @@ def label_counts(column: Column, format: ColumnFormat) -> tuple[int, int]:
 
     def count() -> tuple[int, int]:
         distinct = column.spellings
-        if column.codes is None and len(distinct) > _LONG and not all_differ(distinct):
+        if column.codes is None and len(distinct) > _LONG:
             distinct = pc.unique(distinct)
         if len(distinct) <= _LONG:
             known = levels(column, format)

@@ -66,9 +66,9 @@ class Decision:
     @property
     def net_values(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Under a cost rule, rows flagged and their value: at the cut-off, 0.5, all and none."""
-        table = self.evaluation.threshold_tables.get(1)
-        if not isinstance(self.rule, rules.CostRule) or table is None:
+        if not isinstance(self.rule, rules.CostRule) or 1 not in self.evaluation.threshold_tables:
             return None
+        table = self.evaluation.threshold_tables[1]
         at = np.r_[table.entry(self.cutoff), table.entry(DEFAULT_CUTOFF), -1, 0]
         return table.flagged[at], self.rule.value(table.hits[at], table.false_alarms[at])
 

@@ -27,13 +27,8 @@ class Encoder:
         self.spans = {t: slice(end - t.width, end) for t, end in zip(self.terms, ends, strict=True)}
         self.width = ends[-1] if ends else 0
 
-    def design(
-        self, rows: EncodedRows, cache: dict[Term, np.ndarray] | None = None, single: bool = False
-    ) -> Design:
-        """The design matrix. `cache` keeps dense terms' columns between calls for the same rows.
-
-        With `single`, those columns are worked out in double precision and stored in single.
-        """
+    def design(self, rows: EncodedRows, single: bool = False) -> Design:
+        """The design matrix. With `single`, its dense columns are stored in single precision."""
         dense = [term for term in self.terms if term.is_dense]
         width = sum(term.width for term in dense)
         if rows.n * width > MAX_DESIGN_CELLS:
@@ -44,21 +39,17 @@ class Encoder:
         array = np.empty((rows.n, width), np.float32 if single else float, order="F")
         for term in dense:
             own = array[:, self.spans[term]]
-            if cache and term in cache:
-                own[:] = cache[term]
-            elif single and term.width > 1:
+            if single and term.width > 1:
                 for chunk, part in rows.chunks(term.sources, CHUNK_ROWS):
                     own[chunk] = term.block(part)
             elif single:
                 own[:] = term.block(rows)
             else:
                 term.fill(rows, own)
-            if cache is not None:
-                cache[term] = own
         return Design(array, *(term.block(rows) for term in self.terms[len(dense) :]))
 
     def times(self, rows: EncodedRows, coefficients: np.ndarray) -> np.ndarray:
-        """The design times `coefficients`, without making the many columns of surfaces."""
+        """The design times `coefficients`, without holding the many columns of surfaces."""
         if not (surfaces := self.terms_of(Surface)):
             return self.design(rows).times(coefficients)
         rest = Encoder(self.inputs, (term for term in self.terms if term not in surfaces))

@@ -1,5 +1,6 @@
 """Trial fits on a sample of the rows, on which the shape and the ridge strengths are chosen."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -70,7 +71,6 @@ class EvidenceTuner:
         self.weights = own if data.weights is None else own * data.weights[rows]
         # Rows that repeat one another count fully in the final fit, whose ridge makes up for it.
         self.design_effect = float(1 / own.mean())
-        self._filled: dict[Term, np.ndarray] = {}
         self._blocks: dict[Term, tuple[np.ndarray, np.ndarray]] = {}
 
     def block(self, term: Term) -> np.ndarray:
@@ -90,18 +90,23 @@ class EvidenceTuner:
 
     def effect_sizes(self, trial: TrialFit) -> dict[str, float]:
         """The variance of each column's part in the scores."""
-        parts: dict[str, np.ndarray] = {}
-        for term, coefficients in trial.coefficients.items():
-            columns, scale = self._scaled(term)
-            part = (coefficients.T * scale).astype(np.float32) @ columns
+        sizes, terms_of = {}, defaultdict(list)
+        for term in trial.coefficients:
             for name in term.sources:
-                parts[name] = parts.get(name, 0.0) + part / len(term.sources)
-        return {name: float(np.mean(part**2)) + 1e-9 for name, part in parts.items()}
+                terms_of[name].append(term)
+        for name, terms in terms_of.items():
+            own = [trial.coefficients[t].T * self._scaled(t)[1] / len(t.sources) for t in terms]
+            # Many classes' scores have the sum of squares of the few rows of this factor.
+            root = np.asarray(np.linalg.qr(np.hstack(own), mode="r"), np.float32)
+            roots = np.hsplit(root, np.cumsum([term.width for term in terms])[:-1])
+            part = sum(np.dot(r, self.block(t)) for r, t in zip(roots, terms, strict=True))
+            sizes[name] = float(np.square(part).sum() / len(own[0]) / self.encoded.n) + 1e-9
+        return sizes
 
     def tune(self, strengths: Mapping[Term, float], start: TrialFit | None = None) -> TrialFit:
         """Fit these terms, and refit at the strengths that the evidence asks for."""
         encoder = Encoder(self.inputs, strengths)
-        design = encoder.design(self.encoded, self._filled)
+        design = encoder.design(self.encoded)
         blocks, scales = zip(*map(self._scaled, encoder.terms), strict=True)
         columns, scale = np.vstack(blocks), np.concatenate(scales)
         terms = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])

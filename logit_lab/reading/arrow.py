@@ -66,17 +66,6 @@ def is_among(cells: pa.Array, words: Iterable[str]) -> np.ndarray:
     return to_numpy(pc.is_in(pc.ascii_lower(pc.utf8_trim_whitespace(cells)), strings(words)))
 
 
-def all_differ(cells: pa.Array) -> bool:
-    """True only if no two cells are equal. A quick test by the bytes at each cell's two ends."""
-    text, ends = characters(cells)
-    padded = bytes(text) + bytes(8)
-    words = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
-    surplus = np.maximum(8 - np.diff(ends), 0).astype(np.uint64) * 8
-    first, last = words[ends[:-1]], words[np.maximum(ends[1:] - 8, ends[:-1])]
-    marks = np.sort((first << surplus) * 0x9E3779B97F4A7C15 + (last << surplus) * 2)
-    return bool((marks[1:] != marks[:-1]).all())
-
-
 def where(cells: pa.Array, chosen: np.ndarray) -> pa.Array:
     """The cells marked True."""
     return cells if chosen.all() else cells.filter(from_numpy(chosen))

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from logit_lab.findings import Finding, listed, quoted
-from logit_lab.reading.arrow import characters, strings, to_numpy
+from logit_lab.reading.arrow import strings, to_numpy
 from logit_lab.reading.column import Column
 from logit_lab.reading.footer import find_totals_and_notes
 from logit_lab.reading.header import Header
@@ -79,23 +78,15 @@ def _header_repeats(columns: Sequence[Column], titles: Sequence[str]) -> np.ndar
 def _matching_rows(columns: Sequence[Column], cells: Sequence[str]) -> np.ndarray:
     """Which rows hold just these cells, padding apart."""
     found = np.zeros(len(columns[0]) if columns else 0, bool)
-    rows = None
+    rows = np.arange(len(found))
     for column, cell in sorted(zip(columns, cells, strict=True), key=lambda p: len(p[0].spellings)):
-        if rows is None:
-            rows = np.flatnonzero(column.spread(_may_equal(column.spellings, cell.strip())))
-        same = pc.is_in(pc.utf8_trim_whitespace(column.text(rows)), strings([cell.strip()]))
-        if not len(rows := rows[to_numpy(same)]):
+        is_whole = len(rows) == len(found)
+        texts = pc.utf8_trim_whitespace(column.spellings if is_whole else column.text(rows))
+        same = to_numpy(pc.is_in(texts, strings([cell.strip()])))
+        if not len(rows := rows[column.spread(same) if is_whole else same]):
             break
     found[rows] = True
     return found
-
-
-def _may_equal(cells: pa.Array, word: str) -> np.ndarray:
-    """Rules out most cells by their first byte, which is quicker than trimming them all."""
-    text, ends = characters(cells)
-    first = np.frombuffer(text or b" ", np.uint8).take(ends[:-1], mode="clip")
-    padding = first - ord("!") > ord("~") - ord("!")
-    return padding | (first == word.encode()[0] if word else ends[1:] == ends[:-1])
 
 
 def _name(

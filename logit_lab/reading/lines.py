@@ -14,10 +14,8 @@ def _blocks(text: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def count_lines(data: bytes) -> int:
-    """The number of lines, counted three times as fast as by `bytes.count`."""
-    blocks = _blocks(np.frombuffer(data, np.uint8))
-    n_ends = sum(int(np.count_nonzero(block == _FEED)) for _, block in blocks)
-    return (n_ends or data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
+    """The number of lines, whichever way they end."""
+    return (data.count(b"\n") or data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
 
 
 def cut_at_lines(text: np.ndarray, size: int) -> list[np.ndarray]:

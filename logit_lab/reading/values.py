@@ -1,10 +1,8 @@
 """Typed values, as workbooks and statistics files store them, made into columns of text."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -17,12 +15,6 @@ from logit_lab.reading.column import Column
 
 def column_from_values(cells: Sequence[Any]) -> Column:
     """An unnamed column of Python values."""
-    # Most columns are all text, which their distinct values show sooner than their cells do.
-    if cells and type(cells[0]) is str:
-        places: dict[Any, int] = defaultdict(count().__next__)
-        codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
-        if set(map(type, places)) == {str}:
-            return Column("", strings(places), codes.astype(np.min_scalar_type(len(places))))
     types = set(map(type, cells))
     if float in types and types <= {float, type(None)}:
         return column_from_numbers(np.array(cells, float))

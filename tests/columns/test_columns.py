@@ -13,7 +13,6 @@ from logit_lab.columns import (
     profile_columns,
 )
 from logit_lab.reading import table_from_cells
-from logit_lab.reading.arrow import all_differ, strings
 
 
 @pytest.fixture
@@ -241,8 +240,3 @@ def test_long_columns_are_counted_exactly(column):
     assert profile_columns(column(ids))["x"].n_distinct == 60_000
     profile = profile_columns(column([*ids, "K-7", "", ""]))["x"]
     assert (profile.n_distinct, profile.n_missing) == (60_000, 2)
-
-
-@given(st.lists(st.text("ab", max_size=12), min_size=1), st.data())
-def test_a_repeat_is_never_missed(cells, data):
-    assert not all_differ(strings([*cells, data.draw(st.sampled_from(cells))]))
