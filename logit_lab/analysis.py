@@ -176,7 +176,7 @@ def analyze(
         data, lambda done: watcher(on_step, f"Reading by meaning, {done:.0%}", 0.0, 0.0)(0, 1)
     )
     # With the folds beside the final fit, six fits take three turns on two cores, and not four.
-    splits = foreseen_splits(data, plan) if test is None and table.original is None else []
+    splits = foreseen_splits(data, plan.recipe) if test is None and table.original is None else []
     jobs: list[Callable[[], Any]] = [lambda: fitted(data, plan, on_progress)]
     jobs += split_jobs(data, plan, splits, watch_test)
     training, *predicted = data.map_fits(call, jobs)

@@ -9,9 +9,11 @@ import pytest
 from benchmarks.tables import customers
 from logit_lab import analysis, threads
 from logit_lab.analysis import Stopped, analyze
+from logit_lab.evaluation.splitters import choose_splitter, foreseen_splits
 from logit_lab.modelling import tuning
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.reading import read_table
+from logit_lab.reading.subset import rows_of
 from logit_lab.threads import map_threads
 
 
@@ -23,7 +25,7 @@ def four_cores(monkeypatch):
 
 @pytest.fixture(scope="module")
 def table():
-    text = customers(12_000, np.random.default_rng(3)).to_csv(index=False)
+    text = customers(15_000, np.random.default_rng(3)).to_csv(index=False)
     return read_table(text.encode(), "customers.csv")
 
 
@@ -72,6 +74,16 @@ def test_folds_beside_the_final_fit_give_the_very_numbers_of_folds_after_it(tabl
         first, second = (getattr(x.decision.evaluation, field) for x in (together, in_turn))
         assert np.array_equal(first, second)
     assert (np.diff([step.done for step in steps]) >= 0).all()
+
+
+@pytest.mark.parametrize("n", [150, 900, 1_600])
+def test_foreseen_splits_are_those_that_the_final_model_asks_for(table, n):
+    few = rows_of(table, np.arange(n))
+    training = analyze(few, Recipe(goal="explain")).training
+    foreseen = foreseen_splits(training.data, training.plan.recipe)
+    asked = choose_splitter(training, few).splits(training)
+    for first, second in zip(foreseen, asked, strict=True):
+        assert all(map(np.array_equal, first, second))
 
 
 def test_stopping_ends_every_fit(table):

@@ -12,6 +12,7 @@ from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.dataset import Dataset
 from logit_lab.modelling.folds import assign_folds, forward_splits
 from logit_lab.modelling.plan import Plan
+from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.training import TrainingRun
 from logit_lab.reading import Table
 
@@ -20,7 +21,6 @@ LATEST_SHARE = 0.2
 # Earlier periods say less about the next one, and their models have learned from less.
 FORWARD_SHARE = 0.4
 _PLENTY_OF_ROWS = 400_000
-_UNREPEATED_ROWS = 1_500
 
 
 class Split(NamedTuple):
@@ -47,34 +47,44 @@ class CrossValidation:
         if data.n_groups < 2:
             message = f"All rows share one {quoted(recipe.group)}, so none is left to test on."
             raise InputError(message)
-        # On few rows it matters which ones fall together.
-        is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
-        is_quick &= training.model.coefficients.size <= 50_000 and not training.encoded.embeddings
-        repeats = 1 if data.n >= _UNREPEATED_ROWS or not is_quick else 3 if data.n >= 200 else 5
+        is_light = training.model.coefficients.size <= 50_000 and not training.encoded.embeddings
+        repeats = _n_repeats(data, recipe) if is_light else 1
         return cls(
             min(N_FOLDS, data.n_groups), repeats, recipe.group or "", data.groups is not None
         )
 
     def splits(self, training: TrainingRun) -> Iterator[Split]:
-        data, rng = training.data, np.random.default_rng(training.plan.recipe.seed)
+        data, seed = training.data, training.plan.recipe.seed
         # More rows would not move a fold's scores: 1,000 of the rarest class for each term.
         rarest = min(training.model.class_counts) / data.n
         most = max(_PLENTY_OF_ROWS, int(1_000 * training.model.encoder.width / rarest))
-        for repeat in range(self.n_repeats):
-            folds = assign_folds(data.labels, data.groups, self.n_folds, rng)
-            for fold in range(self.n_folds):
-                train = np.flatnonzero(folds != fold)
-                train = train if len(train) <= most else train[sample_rows(len(train), most)]
-                yield Split(train, np.flatnonzero(folds == fold), repeat)
+        for train, test, repeat in _folds(data, seed, self.n_folds, self.n_repeats):
+            train = train if len(train) <= most else train[sample_rows(len(train), most)]
+            yield Split(train, test, repeat)
 
 
-def foreseen_splits(data: Dataset, plan: Plan) -> list[Split]:
+def _n_repeats(data: Dataset, recipe: Recipe) -> int:
+    """On few rows it matters which ones fall together."""
+    is_quick = recipe.ascent.solver == "auto" and len(data.columns) <= 1_000
+    return 1 if data.n >= 1_500 or not is_quick else 3 if data.n >= 200 else 5
+
+
+def _folds(data: Dataset, seed: int, n_folds: int, n_repeats: int) -> Iterator[Split]:
+    rng = np.random.default_rng(seed)
+    for repeat in range(n_repeats):
+        folds = assign_folds(data.labels, data.groups, n_folds, rng)
+        for fold in range(n_folds):
+            yield Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold), repeat)
+
+
+def foreseen_splits(data: Dataset, recipe: Recipe) -> list[Split]:
     """The splits of `choose_splitter`'s choice, or none if they depend on the final model."""
-    is_plain = data.days is None and not plan.recipe.test_latest and data.n_groups >= N_FOLDS
-    if not is_plain or data.n < _UNREPEATED_ROWS:
+    is_plain = data.days is None and not recipe.test_latest and data.n_groups >= N_FOLDS
+    repeats = _n_repeats(data, recipe)
+    # Only a penalised model can turn out too large to repeat.
+    if not is_plain or (repeats > 1 and recipe.method != "none"):
         return []
-    folds = assign_folds(data.labels, data.groups, N_FOLDS, np.random.default_rng(plan.recipe.seed))
-    splits = [Split(np.flatnonzero(folds != i), np.flatnonzero(folds == i)) for i in range(N_FOLDS)]
+    splits = list(_folds(data, recipe.seed, N_FOLDS, repeats))
     return splits if all(len(split.train) <= _PLENTY_OF_ROWS for split in splits) else []
 
 

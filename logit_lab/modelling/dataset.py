@@ -35,7 +35,7 @@ _MANY_INCOMPLETE = 0.1
 # A row's loss, and the terms that a search adds, cost about as much as this many cells.
 _ROW_CELLS = 20
 # Cells times classes. Smaller fits are mostly Python, and threads would queue for the interpreter.
-_THREADED_WORK = 800_000
+_THREADED_WORK = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,8 @@ class Dataset:
         columns = self.columns.values()
         words = sum(c.matrix.nnz for c in columns if isinstance(c, Items))
         cells = self.n * (len(columns) + _ROW_CELLS) + words
-        levels = self.n * sum(len(c.keys) for c in columns if isinstance(c, Labels))
-        worthwhile = (cells + levels) * self.n_classes >= _THREADED_WORK
+        levels = sum(len(c.keys) for c in columns if isinstance(c, Labels))
+        worthwhile = (cells + self.n * (levels / 10) ** 2) * self.n_classes >= _THREADED_WORK
         return map_threads(work, items, worthwhile, 16 * (cells + self.n * self.n_classes))
 
     def take(self, positions: np.ndarray) -> "Dataset":
