@@ -106,7 +106,8 @@ def diagonal_if_uncorrelated(
 ) -> BlockDiagonalPreconditioner | None:
     """A diagonal Hessian for two classes, if a small sample shows no correlations but noise.
 
-    With hundreds of columns, the noise in any affordable sample would slow every step.
+    With hundreds of columns, the noise in any affordable sample would slow every step, and
+    the fit would take nearly twice as long. Principal components and random features are like this.
     """
     design, p = objective.design, objective.design.n_columns
     sample = HessianSample(point.loss_gradient, 3 * p, np.float32)

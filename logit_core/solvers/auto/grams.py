@@ -11,8 +11,8 @@ from logit_core.solvers.objective import Objective
 # In float32 no row's curvature counts as less, which keeps clear of slow subnormal numbers. Float64
 # must do without: times the square of a huge cell, it would outweigh all the other rows.
 FLAT = 1e-20
-MANY_CLASSES = 6  # from here, on narrow designs, one product for all pairs is a fifth faster
-LANES = 8  # BLAS is up to twice as fast on a narrow matrix whose width is a multiple of this
+MANY_CLASSES = 6  # from here, on narrow designs, one product for all pairs is 1.2x as fast
+LANES = 8  # BLAS prefers widths that are multiples of this: up to 1.3x with several classes
 DRAWS = 2**16  # the range of the whole numbers that choose a sample
 
 

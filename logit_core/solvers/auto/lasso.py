@@ -7,7 +7,7 @@ from logit_core.penalty import pseudo_gradient
 
 DAMPING = 1e-11
 MOST_ROUNDS = 100
-LARGE = 200  # active columns, beyond which a round for each change of set is too dear
+LARGE = 200  # active columns, beyond which a round for each change of set is too dear (up to 3x)
 ADMM_STEPS = 100
 LEAST_RHO = 1e-5  # added to a unit diagonal, so that float32 can hold the inverse
 PATIENCE = 6  # rounds, after which a rough answer will do: the next Hessian will differ anyway

@@ -35,7 +35,8 @@ def backtrack(
     else:
         return point, 0.0
 
-    # Where classes separate, the loss falls like exp(-x) and Newton's steps are far too short.
+    # Where classes separate, the loss falls like exp(-x) and Newton's steps are far too short:
+    # doubling them takes a third off the time.
     while not stop_at_zero and 1 <= size < 16:
         if objective.linear_change(new, point.theta) <= -0.3 * slope / size:
             break

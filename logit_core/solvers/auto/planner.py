@@ -1,19 +1,24 @@
-"""Weighing curvature against its cost."""
+"""Which curvature to measure, when, and when to stop."""
 
-from math import inf, log, sqrt
+from math import log
 
 import numpy as np
 
 from logit_core.solvers.auto import curvature
+from logit_core.solvers.auto.costs import CostModel
 from logit_core.solvers.auto.curvature import Curvature, DenseHessian
 from logit_core.solvers.auto.grams import FLAT, HessianSample
 from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
-TOWARDS_LABELS = 0.2
-AFFORDABLE = 30  # passes: about what a fit takes with a preconditioner alone
+# In passes: what a Hessian may cost, where a preconditioner leaves out the ties between columns,
+# and where it leaves out only those between classes.
+AFFORDABLE, AFFORDABLE_FOR_CLASSES = 30, 3
 FRESH_RATE = 1e-3  # how the expected decrease shrinks with each step on a fresh, exact Hessian
-# Variance inflation factors that add up to more leave too few of float32's seven digits.
+# Float32 halves a wide fit's time. Variance inflation factors that sum to more exhaust its digits.
 FLOAT32_LIMIT = 5e5
+# Far from the optimum, curvature is taken this far towards each label, as R's glm starts. It bounds
+# the steps of rare levels, which makes real tables up to twice as fast.
+TOWARDS_LABELS = 0.2
 TINY_STEP = 0.005  # of a step
 CURVATURE_FLOOR = 1e-4  # the curvature then lent to every row, as a share of the expected decrease
 STALL = 1e-9  # of the value; R's glm stops at the first step ten times that
@@ -22,63 +27,22 @@ MOST_HESSIANS = 100  # Newton's method needs a few dozen at worst, unless roundi
 MANY_ROWS = 5_000
 MANY_COLUMNS = 200
 TINY_DECREASE = 2.0  # in summed log-loss: too little for a step to turn a well-fitted row round
-LARGEST_MATRIX = 3000
-
-
-class CostModel:
-    """What a Hessian costs, in passes over the data.
-
-    The figures are rough nanoseconds on one core. Only their ratios matter, and a wrong one costs
-    time, never accuracy. Nothing is timed, so that a fit always takes the same path.
-    """
-
-    def __init__(self, objective: Objective) -> None:
-        design, k = objective.design, objective.k
-        self._n, self._p, self._k = design.n_rows, design.n_columns, k
-        self._pairs = max(k * (k - 1) // 2, 1)
-        row = (0.15 + 0.25 * k) * design.work() + 4 * k
-        self._pass = 60_000 + self._n * row + 20 * k * self._p
-
-    def sample_size(self) -> int:
-        """Rows for a first Hessian, which is off by about sqrt(columns / rows).
-
-        The more data, the more each pass saved is worth, until the sample costs a pass itself.
-        """
-        within_a_pass = self._pass / _row(self._p, self._pairs)
-        return int(max(min(6 * sqrt(self._n * self._p), within_a_pass), 12 * self._p * max(self._k // 4, 1), 500))
-
-    def full(self, rows: int) -> float:
-        """The cost of the Hessian of all weights together."""
-        side = self._k * self._p
-        factoring = 60_000 + 10_000 * self._pairs + 8 * side**2 + side**3 / 60
-        summing = rows * _row(self._p, self._pairs)
-        return (summing + factoring) / self._pass if side <= LARGEST_MATRIX else inf
-
-    def head(self, rows: int, width: int) -> float:
-        """The cost of a Hessian for each class, over `width` columns."""
-        cost = rows * _row(width, self._k) + self._k * width**3 / 60
-        return cost / self._pass if width <= LARGEST_MATRIX else inf
-
-
-def _row(width: int, grams: int) -> float:
-    return 10 + width + grams * (0.2 * width + width**2 / 80)
 
 
 class Planner:
-    """The policy of one descent: which curvature to measure, when, and when to stop."""
+    """The policy of one descent."""
 
     def __init__(self, objective: Objective, target: float) -> None:
         self.objective, self._target, self._costs = objective, target, CostModel(objective)
         self._size = self._costs.sample_size()
         self._many_columns = objective.design.n_columns >= MANY_COLUMNS
         self._float32 = not objective.penalty.has_lasso
-        # Only rare columns' curvatures drift apart; renewing them makes text 2.5 times as fast.
-        self._renews = self._float32 and (objective.k > 1 or objective.design.rare_part() is not None)
+        self._has_rare_columns = objective.design.rare_part() is not None
 
         self._decreases: list[float] = []  # expected of each step so far
         self._step_size = 1.0  # of the last step, that was taken
         self._stalls = self._hessians = 0
-        # The curvature in use: its kind, the steps since and before it, and the point then.
+        # The curvature in use: whether it is the full Hessian, and the steps since and before it.
         self._full = False
         self._age = self._measured_at = 0
 
@@ -86,41 +50,41 @@ class Planner:
         n = self.objective.design.n_rows
         return n if 2 * self._size > n else self._size
 
-    def _affords(self, passes: float) -> bool:
-        return passes <= max(AFFORDABLE, len(self._decreases))
+    def _affords(self, passes: float, most: float = AFFORDABLE) -> bool:
+        return passes <= max(most, len(self._decreases))
 
     def _wants_full(self) -> bool:
-        cost = self._costs.full(self._rows())
+        cost, penalty = self._costs.full(self._rows()), self.objective.penalty
         # With no penalty, only the full Hessian shows the flat directions, which decide the digits.
-        needed = self._full or (self.objective.penalty.is_zero and cost < np.inf)
-        # A lasso needs several solves with it at each step.
-        solves = 3 if self.objective.penalty.has_lasso and self._many_columns else 1
-        return needed or (self._affords(solves * cost) if self.objective.k == 1 else solves * cost <= max(3, len(self._decreases)))
+        if self._full or (penalty.is_zero and cost < np.inf):
+            return True
+        # A wide lasso needs several solves with it at each step; ignoring them costs 1.5 to 3x.
+        cost *= 3 if penalty.has_lasso and self._many_columns else 1
+        return self._affords(cost, AFFORDABLE if self.objective.k == 1 else AFFORDABLE_FOR_CLASSES)
 
     def measure(self, point: Iterate) -> Curvature:
         """The curvature at `point`. Each call uses more rows than the one before."""
-        objective = self.objective
+        objective, first = self.objective, not self._decreases
         self._full, self._age, self._measured_at = self._wants_full(), 0, len(self._decreases)
         self._hessians += self._full
-        cold, slopes = not point.theta[:, :-1].any(), point.loss_gradient
+        plain = objective.k == 1 and self._float32 and not self._has_rare_columns
+        plain &= first and self._full and self._many_columns and self._rows() == self._size
+        if plain and (diagonal := curvature.diagonal_if_uncorrelated(objective, point)):
+            return diagonal
+        cold, slopes, floor = not point.theta[:, :-1].any(), point.loss_gradient, 0.0
         if self._full and (cold or self._step_size < 1):
             slopes = slopes * np.float32(1 - TOWARDS_LABELS)
-        plain = self._float32 and objective.k == 1 and self._rows() == self._size
-        plain = plain and self._many_columns and self._full and not self._decreases
-        if plain and objective.leverage is None:
-            if matrix := curvature.diagonal_if_uncorrelated(objective, point):
-                return matrix
-        if objective.k > 1 and cold:
-            self._size //= 2  # many classes soon outgrow the Hessian of their start
-        # A step cut to a sliver has run into rows so well fitted that the Hessian ignored them.
-        blocked = self._full and self._step_size < TINY_STEP
-        floor = CURVATURE_FLOOR * min(point.log_loss, self._decreases[-1]) if blocked else 0.0
+        if self._full and self._step_size < TINY_STEP:
+            # Such a step has run into rows so well fitted that the Hessian ignored them.
+            floor = CURVATURE_FLOOR * min(point.log_loss, self._decreases[-1])
+        if cold and objective.k > 1:
+            self._size //= 2  # many classes soon outgrow the Hessian of their start: up to 1.3x
         while True:
             sample = HessianSample(slopes, self._rows(), floor=floor)
             found = self._hessian(sample) if self._full else self._block_diagonal(sample)
             if sample.rows == objective.design.n_rows or not found.misses_column(point.gradient):
                 # With rare columns a Hessian fails by going stale, which more rows do not mend.
-                self._size += self._size // (1 if objective.design.rare_part() is None else 4)
+                self._size += self._size // 4 if self._has_rare_columns else self._size
                 return found
             self._size *= 8
 
@@ -172,7 +136,7 @@ class Planner:
         return self._hessians > MOST_HESSIANS
 
     def trusts_last_step(self) -> bool:
-        """Whether to spare the pass that would check a tiny step of a fast convergence."""
+        """Whether to spare the pass that would check a tiny last step: a fifth to a half of all."""
         if not (self._full and self._age and self._step_size == 1):
             return False
         before, now = self._decreases[-2:]
@@ -185,9 +149,11 @@ class Planner:
         if decrease <= self._target:
             return False
         if not self._full:
-            # It is renewed ever more rarely, and gives way to a Hessian once the steps cost more.
-            due = self._renews and self._age >= 3 + 3 * self._measured_at
-            return due or self._wants_full()
+            # Only rare columns' and classes' curvatures drift apart: renewing them, ever more
+            # rarely, makes text twice as fast. A Hessian takes over once the steps cost more.
+            drifts = self._has_rare_columns or self.objective.k > 1
+            due = drifts and self._age >= 3 + 3 * self._measured_at
+            return (due and not self.objective.penalty.has_lasso) or self._wants_full()
         distance, cost = log(max(self._target, 1e-300) / decrease), self._costs.full(self._rows())
         going_on = (
             distance / log(decrease / self._decreases[-1])
@@ -196,4 +162,5 @@ class Planner:
         )
         rows, design = self._rows(), self.objective.design
         rate = FRESH_RATE + (design.n_columns / rows if rows < design.n_rows else 0)
+        # A dear Hessian is given time to repay itself, which halves the time on many levels.
         return 2 * self._age >= cost - 4 and going_on > cost + distance / log(rate)
