@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.solvers import ascent, growth
 from benchmarks.solvers.entrants import input_forms, peers
 from benchmarks.solvers.race import Race, Result
-from benchmarks.solvers.workloads import LASSO, RIDGE, SMALL, Problem, Workload, dense
+from benchmarks.solvers.workloads import LASSO, RIDGE, SMALL, TABLES, Problem, Workload, dense
 
-GROUPS = {"ridge": RIDGE, "small": SMALL, "lasso": LASSO}
+GROUPS = {"ridge": RIDGE, "tables": TABLES, "small": SMALL, "lasso": LASSO}
 EXTRAS = {"growth": growth, "ascent": ascent}
 HEADER = [
     "Workload",
@@ -80,7 +80,7 @@ def compile_skglm() -> None:
 
 
 def main() -> None:
-    names = [*GROUPS, *EXTRAS, *RIDGE, *SMALL, *LASSO]
+    names = [*GROUPS, *EXTRAS, *RIDGE, *TABLES, *SMALL, *LASSO]
     parser = argparse.ArgumentParser(prog="python -m benchmarks.solvers", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, metavar="NAME", help=", ".join(names))
     parser.add_argument("--seed", type=int, default=0, help="of the generated data")

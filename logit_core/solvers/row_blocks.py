@@ -38,7 +38,7 @@ def block_steps(
     # A last column holds each row's score at the block's start, so a round is two operations.
     systems = np.empty((len(rows), BLOCK, BLOCK + 1))
     systems[..., -1] = 0
-    np.matmul(rows, np.ascontiguousarray(moves.mT), out=systems[..., :-1])
+    np.matmul(rows, moves.mT, out=systems[..., :-1])
     systems *= _EARLIER
     known += np.matvec(systems[..., :-1], offsets)
     found, rounds = np.ones((len(rows), BLOCK + 1)), 4

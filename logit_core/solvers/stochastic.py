@@ -17,7 +17,7 @@ from logit_core.solvers.row_blocks import BLOCK, block_steps
 from logit_core.solvers.scaling import NARROW, ScaledObjective
 
 # Rows are made dense a group at a time; in a wide design, over the group's own columns only.
-NARROW_GROUP = 1024
+NARROW_GROUP = 2048
 WIDE_GROUP = 32
 
 

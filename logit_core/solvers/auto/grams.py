@@ -59,7 +59,8 @@ def grams(
             else:
                 chances = Multinomial.from_loss_gradient(slopes, objective.targets[these])
                 if at_once:
-                    total += _all_pairs(tile, np.maximum(chances, floor**0.5) * scale)
+                    # A pair with the row's own class gets this floor, and any other its square.
+                    total += _all_pairs(tile, np.maximum(chances, 1e4 * floor) * scale)
                     continue
                 curvatures = np.multiply(*chances[np.array(np.triu_indices(k, 1))])
             weighted = tile if count == 1 else np.empty_like(tile)
