@@ -59,7 +59,7 @@ def create_environment() -> None:
 
 def set_up(*requirements: str) -> None:
     """Install once, and again only when a list of requirements changes."""
-    if not (ROOT / requirements[0]).exists():
+    if not all((ROOT / name).exists() for name in requirements):
         sys.exit(
             "run.py needs the rest of its folder. Unpack the whole download, and run it there."
         )
