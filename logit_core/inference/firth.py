@@ -140,7 +140,8 @@ class ProfileLikelihood:
                 new.value < point.value + 0.1 * size * decrement - rounding
             ):
                 size /= 2
-                if size < 1e-9:
+                # Large scores round the value by more than that, and then no short step can tell.
+                if size < 1e-9 or size * decrement < rounding:
                     return replace(point, converged=decrement < 1e-6)
             radius = 2 * radius if size == allowed < 1 else _FIRST_RADIUS
             s, y = new.theta - point.theta, point.gradient - new.gradient
