@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from logit_core.solvers.auto import planner
 from logit_lab.analysis import analyze
@@ -76,6 +77,21 @@ def test_a_project_survives_a_solver_that_takes_another_path(generate, monkeypat
     chances = restored.decision.evaluation.probabilities[:, 1]
     assert (restored.decision.predicted == (chances >= saved.model.cutoff)).all()
     assert (restored.model.coefficients == project.analysis.model.coefficients).all()
+
+
+@pytest.mark.parametrize(("shift", "is_adopted"), [(0.01, True), (0.3, False)])
+def test_a_score_that_has_moved_is_named_or_ends_the_replay(generate, shift, is_adopted):
+    project = trained(generate(300), Recipe(target="y"))
+    saved = opened(save_project(project, model_file)).opened
+    assert saved.adopted_by(project.analysis).findings == project.analysis.findings
+    auc = next(score for score in saved.results.scores if score.key == "auc")
+    other = structs.replace(auc, value=auc.value - shift, high=auc.high - shift)
+    saved = replace(saved, results=structs.replace(saved.results, scores=[other]))
+    restored = saved.adopted_by(project.analysis)
+    assert (restored is not None) == is_adopted
+    if is_adopted:
+        assert restored.findings[0].code == "tested-again"
+        assert f"is {auc.value:.3f} where {other.value:.3f} was" in restored.findings[0].message
 
 
 def test_the_first_format_opens_whole():
