@@ -19,7 +19,7 @@ from logit_core.solvers.objective import NOT_FINITE, Iterate, Objective
 
 Direction = LBFGS | ProximalNewton
 
-PILOT_SHARE = 6  # a pilot sample must be this many times smaller than the data
+PILOT_SHARE = 4  # a pilot sample must be this many times smaller than the data
 PILOT_STEPS = 30
 WIDE = 200  # columns, beyond which a lasso uses working sets: up to four times as fast
 WORKING_SET = 300
@@ -74,8 +74,8 @@ def _cold_start(objective: Objective) -> Iterate:
     )  # classes get equal shares of the sample
     pilot = objective.on_rows(*sample_rows(objective, importance, size))
     point = _first_point(pilot, theta)
-    # The sample's optimum is a third this far from the real one, so more would be wasted.
-    target = 3 * point.value * theta.size / size
+    # The sample's optimum is about this far from the real one, so more would be wasted.
+    target = point.value * theta.size / size
     theta = _end_of(islice(_descend(pilot, point, target), PILOT_STEPS))[0].theta
     return _no_worse_than_intercepts(objective, _first_point(objective, theta))
 
