@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from logit_lab.columns import ColumnFormat, Labels, Numbers, find_label, parse
+from logit_lab.columns.formats import Words
 from logit_lab.columns.parsed import (
     Items,
     ParsedColumn,
@@ -34,6 +35,7 @@ R = TypeVar("R")
 _MANY_INCOMPLETE = 0.1
 # A row's loss, and the terms that a search adds, cost about as much as this many cells.
 _ROW_CELLS = 20
+_EMBEDDING_CELLS = 384
 # Cells times classes. Smaller fits are mostly Python, and threads would queue for the interpreter.
 _THREADED_WORK = 1_500_000
 
@@ -91,7 +93,8 @@ class Dataset:
         """`map` for work like a fit to these rows: side by side, if they are enough to repay it."""
         columns = self.columns.values()
         words = sum(c.matrix.nnz for c in columns if isinstance(c, Items))
-        cells = self.n * (len(columns) + _ROW_CELLS) + words
+        embedded = sum(c.by_meaning for c in columns if isinstance(c, Words)) * _EMBEDDING_CELLS
+        cells = self.n * (len(columns) + _ROW_CELLS + embedded) + words
         levels = sum(len(c.keys) for c in columns if isinstance(c, Labels))
         worthwhile = (cells + self.n * (levels / 10) ** 2) * self.n_classes >= _THREADED_WORK
         return map_threads(work, items, worthwhile, 16 * (cells + self.n * self.n_classes))
