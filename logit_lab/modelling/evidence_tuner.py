@@ -66,6 +66,12 @@ class EvidenceTuner:
         self.is_sample = len(rows) < data.n
         self.encoded = encoded.take(rows) if self.is_sample else encoded
         self.labels = data.labels[rows]
+        sampled, whole = (
+            np.bincount(y, minlength=data.n_classes) for y in (self.labels, data.labels)
+        )
+        logs = np.log(np.maximum(whole, 1) / np.maximum(sampled, 1))
+        # What undoes the sampling by class in a trial's intercepts.
+        self.prior_correction = logs if data.n_classes > 2 else logs[1:] - logs[0]
         self.days = None if data.days is None else data.days[rows]
         own = _own_information(self.labels, None if data.groups is None else data.groups[rows])
         self.weights = own if data.weights is None else own * data.weights[rows]

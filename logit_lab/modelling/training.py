@@ -49,8 +49,9 @@ class TrainingRun:
         return data.groups if matter else None
 
 
-# A fit that is only tested need be no closer to its optimum than the scores are printed.
-_TEST_TOLERANCE = 1e-8
+# A fit that is only tested need be no closer to its optimum than the scores are printed. On
+# few rows it must be closer, as one row changing its class would show.
+_TEST_TOLERANCE, _LONG_TEST_TOLERANCE, _LONG = 1e-8, 1e-6, 20_000
 
 
 def train(
@@ -102,7 +103,8 @@ def _train(data: Dataset, plan: Plan, on_progress: OnProgress, watched: bool) ->
         result, method = unpenalised.fit, _method_of(unpenalised)
     else:
         method, from_start = recipe.method, watched or recipe.ascent.solver != "auto"
-        rough = replace(recipe.ascent, tolerance=_TEST_TOLERANCE)
+        tolerance = _TEST_TOLERANCE if data.n < _LONG else _LONG_TEST_TOLERANCE
+        rough = replace(recipe.ascent, tolerance=tolerance)
         result = (fit_ordinal if ordinal else fit)(
             design,
             data.labels,

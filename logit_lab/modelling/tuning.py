@@ -94,6 +94,7 @@ def _tuned(
         strengths = {term: strength * times for term, strength in trial.strengths.items()}
         kept = (term for term in terms if term in strengths or term not in narrow)
         terms = list(dict.fromkeys([*kept, *strengths]))
+        trial = replace(trial, intercepts=trial.intercepts + tuner.prior_correction)
         del tuner  # its candidates' columns can be as large as the design
 
     if recipe.method == "none":
