@@ -118,7 +118,7 @@ def main() -> None:
         for part in filter(None, map(PARTS.get, options.only)):
             print_part(*part, file_of)
         if "race" in options.only:
-            files = [*map(file_of, ("1k", "50k", "500k"))]
+            files = [*map(file_of, ("1k", "50k", "500k", "flights"))]
             if corpus := os.environ.get("LOGIT_LAB_CORPUS"):
                 files += [Path(corpus, "telco_churn.csv"), file_of("Telco, 500,000")]
             print_race(files)
