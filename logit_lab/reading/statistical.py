@@ -141,6 +141,8 @@ def _weight_position(data: bytes) -> int | None:
     while unpack_from(order + "i", data, at)[0] == 2:
         # A number's width is 0. A string takes a further record, of width -1, for each 8 bytes.
         width, has_label, n_missing = unpack_from(order + "3i", data, at + 4)
+        if not -1 <= width <= 255:  # pyreadstat would crash, or read nonsense
+            raise struct.error("no variable has this width")
         label_size = 4 + -(-unpack_from(order + "I", data, at + 32)[0] // 4) * 4 if has_label else 0
         at += 32 + label_size + 8 * abs(n_missing)
         widths.append(width)

@@ -4,6 +4,7 @@ import struct
 from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from importlib import import_module
 from io import BytesIO
 
 import numpy as np
@@ -14,6 +15,9 @@ import pyreadstat
 import pytest
 
 from logit_lab.findings import InputError
+from logit_lab.reading import ReadOptions
+from logit_lab.reading.isolated import isolated
+from logit_lab.reading.request import Request
 from logit_lab.reading.subset import rows_of
 
 DAY = 86_400
@@ -97,7 +101,15 @@ def test_the_weight_is_found_past_long_strings(read, written):
     assert weighted.digest != read(data).digest
 
 
-def test_a_file_that_crashes_the_library_is_refused(read, written):
+def test_a_reader_that_crashes_is_a_refusal(tmp_path, monkeypatch):
+    (tmp_path / "crashing.py").write_text("import os\ndef read(data, request): os.abort()")
+    monkeypatch.syspath_prepend(tmp_path)
+    request = Request("file", ReadOptions(), 1, frozenset())
+    with pytest.raises(InputError, match="damaged"):
+        isolated(import_module("crashing").read, "an SPSS file", b"", request)
+
+
+def test_a_variable_of_impossible_width_is_refused(read, written):
     data = written("sav", {"a": [1.0], "b": [2.0]})
     with pytest.raises(InputError, match="damaged"):
         read(data[:214] + b"99" + data[216:])
