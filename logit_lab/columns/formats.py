@@ -11,6 +11,8 @@ from logit_lab.reading import Column
 Kind = Literal["number", "category", "date", "text", "id", "choices"]
 # Cells' values under each decimal mark or date order (NaN if unreadable), and which are blank.
 Candidates = tuple[dict[str, np.ndarray], np.ndarray]
+# The units of percentages, and of plain numbers that are not fractions.
+PERCENT, BARE = "%", ""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class ColumnFormat:
     missing: tuple[str, ...] = ()  # codes such as 99 that stand for a blank
     na_is_label: bool | None = None  # as for North America
     inferred: bool = False
-    unit: str | None = None  # such as "kg", if the cells carry one
+    unit: str | None = None  # such as "kg", PERCENT or BARE
     # Numbers that were written as times of day, or as a 0/1 flag, for which yes and no may stand.
     notation: Literal["time", "flag"] | None = None
     sentinels: tuple[str, ...] | None = None  # codes for missing that were found among numbers

@@ -12,6 +12,7 @@ from logit_lab.columns.formats import Candidates, ColumnFormat
 from logit_lab.columns.headings import suggests
 from logit_lab.columns.labels import TRUTHS, label_key
 from logit_lab.columns.numbers import censored_cells, number_readings, plain_numbers, unit_of
+from logit_lab.columns.percentages import as_fractions, scale_unit, without_signs
 from logit_lab.findings import InputError, quoted
 from logit_lab.reading import Column, Table
 from logit_lab.reading.arrow import characters, is_among, matches, strings, where
@@ -80,7 +81,7 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
     known = [way for way in ((shown, asked) if format.inferred else (asked, shown)) if way]
 
     if not is_date:
-        column = _with_codes(column, format)
+        column = without_signs(_with_codes(column, format), format)
     alternative, censored = None, None
     way = known[0] if known and not column.native else "."
     if not is_date and (plain := _plain(table, column, way, bool(known))) is not None:
@@ -116,12 +117,17 @@ def read_quantities(table: Table, column: Column, format: ColumnFormat) -> Quant
         change: dict = {"date_order" if is_date else "decimal": settled}
         format = replace(format, inferred=True, **change)
     if not is_date and example and (unit := unit_of(example)):
-        if format.unit not in (None, unit):
+        if format.unit and format.unit != unit:
             raise InputError(
                 f"{quoted(column.name)} holds {quoted(example)} in {quoted(table.name)}, but the "
                 f"model learned it in {quoted(format.unit)}. Convert the column first."
             )
         format = replace(format, unit=unit)
+    elif not is_date and format.unit is None and (scale := scale_unit(values, example)) is not None:
+        format = replace(format, unit=scale)
+    elif not is_date:
+        values = as_fractions(values, column, format)
+        alternative = alternative and (alternative[0], as_fractions(alternative[1], column, format))
     guessed = way not in known
     return Quantities(
         format, values, blank, unreadable, settled, alternative, guessed, example, censored

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from logit_lab.columns.formats import ColumnFormat
+from logit_lab.columns.formats import PERCENT, ColumnFormat
 from logit_lab.columns.quantities import forget_conventions
 from logit_lab.findings import date_text
 from logit_lab.reading import Column, Table
@@ -25,7 +25,8 @@ def as_typed(value: float, format: ColumnFormat) -> str:
         return f"{date_text(value)} {_clock(value % 1 * 24)}".removesuffix(" 0:00")
     if format.notation == "time" and value >= 0:
         return _clock(value)
-    return f"{value:.10g}".replace(".", format.decimal or ".")
+    text = _percent(value) if format.unit == PERCENT else f"{value:.10g}"
+    return text.replace(".", format.decimal or ".")
 
 
 def in_words(value: float, format: ColumnFormat) -> str:
@@ -35,8 +36,14 @@ def in_words(value: float, format: ColumnFormat) -> str:
         return f"{day.day} {day:%B %Y}, {_clock(value % 1 * 24)}".removesuffix(", 0:00")
     if format.notation == "time" and value >= 0:
         return _clock(value)
+    if format.unit == PERCENT:
+        return _percent(value)
     text = f"{value:.10g}"
     return f"{text}0" if text[-4:-3] == "." and "e" not in text else text  # 1.286 could be 1286
+
+
+def _percent(value: float) -> str:
+    return f"{100 * value:.10g}%"
 
 
 def _clock(hours: float) -> str:

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from logit_lab.columns import Labels, parse, profile_column
+from logit_lab.columns import Labels, Numbers, parse, profile_column
 from logit_lab.columns.parsed import tally
 from logit_lab.evaluation.drift import LARGE_SHIFT, column_shifts
 from logit_lab.features.encoders import NumberEncoder
+from logit_lab.features.sample import sampled
 from logit_lab.findings import Finding, InputError, counted, listed, quoted
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
@@ -63,12 +64,17 @@ def label_findings(scored: Scored) -> list[Finding]:
 
 
 def drift_findings(scored: Scored) -> list[Finding]:
-    """The columns whose population stability index is large, and more than chance."""
-    inputs, shifts = scored.model.encoder.inputs, []
+    """The columns whose population stability index is large, and more than chance.
+
+    Too few rows for the index still show a column that is mostly far outside its training range.
+    """
+    inputs = scored.model.encoder.inputs
+    shifts = [name for name in inputs if _is_mostly_outside(scored, name)]
     if scored.encoded.n >= _FEWEST_ROWS:
-        shifts = [
+        moved = [
             shift.column or "" for shift in column_shifts(scored) if shift.exceeds(LARGE_SHIFT)
         ]
+        shifts = list(dict.fromkeys([*moved, *shifts]))
     # New rows are later, as a rule.
     if not (names := listed([quoted(name) for name in shifts if inputs[name].kind != "date"], 8)):
         return []
@@ -78,3 +84,13 @@ def drift_findings(scored: Scored) -> list[Finding]:
         "train on such rows."
     )
     return [Finding("unlike-training", "warning", message)]
+
+
+def _is_mostly_outside(scored: Scored, name: str) -> bool:
+    """Zeros are left out, as they are the same in any unit."""
+    input, column = scored.model.encoder.inputs[name], scored.columns[name]
+    if not (isinstance(input, NumberEncoder) and isinstance(column, Numbers)):
+        return False
+    (low, high), values = input.plausible([]), sampled(column.values)
+    far = np.count_nonzero((values < low) | (values > high))
+    return bool(scored.model.active_terms[name] and 2 * far > np.count_nonzero(np.abs(values) > 0))

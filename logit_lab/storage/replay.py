@@ -56,7 +56,8 @@ def adopt(model: Model, results: SavedResults | None, replay: Analysis) -> Analy
 
 def _is_alike(model: Model, replay: Analysis) -> bool:
     def reading(of: Model) -> tuple[Any, ...]:
-        formats = [input.format for input in of.encoder.inputs.values()]
+        # A unit says how to read other files, and changes nothing in the training file.
+        formats = [replace(input.format, unit=None) for input in of.encoder.inputs.values()]
         return of.outcome.classes, of.method, of.is_ordinal, of.recipe.seed, formats
 
     fresh = replay.model

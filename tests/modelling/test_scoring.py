@@ -10,6 +10,7 @@ from logit_lab.findings import InputError
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score, unlabelled_rows
 from logit_lab.reading import read_table
+from logit_lab.storage.model_file import load_model, save_model
 
 
 @pytest.fixture(scope="module")
@@ -110,3 +111,38 @@ def test_a_model_remembers_its_unit_and_matches_short_answers(read):
     assert score(model, read(rows.assign(smokes="N"))).notes.tolist() == [""] * 60
     with pytest.raises(InputError, match="learned it in “kg”"):
         score(model, read(rows.assign(mass=[f"{x} lb" for x in kilos])))
+
+
+SPELLINGS = {"signed": "{}%".format, "points": str, "fractions": lambda x: str(x / 100)}
+
+
+@pytest.mark.parametrize("rows", [1, 12, 200])
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [("signed", "points"), ("signed", "fractions"), ("points", "signed"), ("fractions", "signed")],
+)
+def test_a_percentage_may_lose_or_gain_its_sign(read, generate, trained, new, rows):
+    frame = generate()
+    points = (5 * frame.dose.round() - 10).clip(0).astype(int)
+
+    def spelled(how):
+        return frame.assign(dose=points.map(SPELLINGS[how]))
+
+    model = load_model(save_model(analyze(read(spelled(trained)), Recipe(target="y")).model), "m")
+    expected = score(model, read(spelled(trained))).probabilities[:rows]
+    assert np.ptp(score(model, read(spelled(trained))).encoded.values["dose"]) > 0.3
+    assert score(model, read(spelled(new)[:rows])).probabilities == pytest.approx(expected)
+
+
+def test_percentages_in_the_hundreds_are_not_taken_for_points(read, generate):
+    frame = generate().assign(dose=lambda rows: (100 * rows.dose).round())
+    model = analyze(read(frame.assign(dose=frame.dose.map("{}%".format))), Recipe(target="y")).model
+    scored = score(model, read(frame.assign(dose=frame.dose / 100)))
+    assert scored.encoded.values["dose"] == pytest.approx(frame.dose / 100)
+
+
+def test_a_few_rows_in_another_unit_are_warned_of(churn, read, new):
+    rows = new[new.age != ""][:6]
+    assert not drift_findings(score(churn.model, read(rows)))
+    (found,) = drift_findings(score(churn.model, read(rows.assign(age=rows.age.astype(int) * 12))))
+    assert found.severity == "warning" and "in “age”." in found.message

@@ -33,6 +33,7 @@ ODD_CELLS = {
     "member": ["yes", "N", "true", "FALSE", "1", "0", "maybe"],
     "code": ["042", "0042", "42", "07", "7", "414"],
     "uses": ["", "post ; APP", "App;Pigeon", "Tea"],
+    "off": ["15", "15 %", "0.15", "0", "250%", "-3", "", "half"],
 }
 N_TYPED = 25
 
@@ -58,6 +59,7 @@ def generated(convention, n, seed):
         "member": np.where(member, *truths),
         "code": np.array(["042", "0042", "07"])[code],
         "uses": [";".join(np.array(["App", "Post", "E-mail"])[row]) for row in uses],
+        "off": [f"{x}%".translate(swap) for x in rng.uniform(0, 30, n).round(1)],
         "y": np.where(odds + rng.logistic(size=n) > 0, "yes", "no"),
     }
     return pd.DataFrame(cells)
@@ -81,6 +83,7 @@ def cases(libreoffice):
             patch.setattr(calculator, "_MAX_ROWS", 100)
             book = openpyxl.load_workbook(io.BytesIO(REPORTS[".xlsx"].build(analysis)))
         pasted = rows[5] | {"at": time(20, 30), "day": datetime(2024, 11, 2), "rate": 3.5}
+        pasted["off"] = 20
         for row, cells in enumerate([*rows, pasted], HEADER_ROW + 3):
             for column, cell in enumerate(cells.values(), FIRST_INPUT + 1):
                 book["Calculator"].cell(row, column, cell)

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 
 from logit_lab.columns.dates import LAST_SHORT_YEAR, SERIAL_OF_1970
+from logit_lab.columns.formats import BARE, PERCENT
+from logit_lab.columns.percentages import POINTS
 from logit_lab.columns.typed import as_typed
 from logit_lab.features.encoders import NumberEncoder
 
@@ -35,7 +37,7 @@ def example_text(input: NumberEncoder) -> str:
     if input.kind == "date":
         is_text = format.date_order is not None
     else:
-        is_text = format.notation == "time" or format.decimal == ","
+        is_text = format.notation == "time" or format.decimal == "," or format.unit == PERCENT
     return as_typed(input.typical, format) if is_text else ""
 
 
@@ -43,11 +45,11 @@ def number_formula(input: NumberEncoder, cell: str, text: str, add: AddStep) -> 
     """The number in a cell whose text is in `text`, or an error."""
     own, other = (",", ".") if input.format.decimal == "," else (".", ",")
     bare = f'SUBSTITUTE(SUBSTITUTE({text},"(","-"),"−","-")'
-    if input.format.unit:
+    if input.format.unit and input.format.unit != PERCENT:
         # A unit is one of the app's own few words, so it is safe in a formula.
         unit = "".join(c for c in input.format.unit if c != '"')
         bare = f'SUBSTITUTE(SUBSTITUTE(LOWER({bare}),"{unit}s",""),"{unit}","")'
-    for character in _DROPPED:
+    for character in _DROPPED + "%" * (input.format.unit == BARE):
         bare = f'SUBSTITUTE({bare},"{character}","")'
     digits = add("digits", f'IF(ISNUMBER({cell}),"",{bare})', example_text(input))
 
@@ -65,6 +67,10 @@ def number_formula(input: NumberEncoder, cell: str, text: str, add: AddStep) -> 
     hours = f"ROUND(VALUE({text})*86400,3)/3600"
     typed = f'IF({digits}="",NA(),IF(ISNUMBER(FIND(":",{text})),{hours},{value}))'
     stored = cell
+    if input.format.unit == PERCENT:
+        stored = f"IF(ABS({cell})<{POINTS},{cell},{cell}/100)"
+        is_points = f'AND(ISERROR(FIND("%",{digits})),ABS({typed})>={POINTS})'
+        typed = f"({typed})/IF({is_points},100,1)"
     if input.format.notation == "time":
         # A pasted time is a fraction of a day; a duration may run to several days.
         days = literal(1.5 * input.high / 24 if input.high > 24 else 1)
