@@ -182,3 +182,16 @@ def test_the_methods_name_a_code_for_missing(explained, generate):
     frame = generate()
     frame.loc[:29, "age"] = 9_999_999
     assert "In “age”, 9999999 counted as missing." in explained(frame).methods
+
+
+@pytest.mark.parametrize("size", [0, 0.15])
+def test_an_interaction_names_its_baseline_and_its_doubt(explained, generate, size):
+    frame = generate(900)
+    odds = (frame.age - 50) * (0.03 + size * (frame.city == "Rome"))
+    frame["y"] = 1 * (np.random.default_rng(2).logistic(size=len(frame)) < odds)
+    found = explained(frame, interactions=(("age", "city"),), reference=(("city", "Oslo"),))
+    whole, less = (smf.logit(f"y ~ age {x} city + dose", frame).fit(disp=0) for x in "*+")
+    p, (pair,) = chi2.sf(2 * (whole.llf - less.llf), 2), found.pairs
+    assert (p > 0.05) == (not size) == ("may depend" in pair.sentence)
+    assert (f"no interaction (p = {p:.3f})" in pair.sentence) == (not size)
+    assert ratio_of(found, "age × city")[0].text == "Rome vs Oslo, per 1"

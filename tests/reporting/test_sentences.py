@@ -111,6 +111,9 @@ def check_ratio(found, effect, told):
     averaged = last[k] / last[0] / (first[k] / first[0])
     stated = re.search(rf"differ by a factor of {NUMBER}", text)
     assert averaged == pytest.approx(number(stated[1]) if stated else np.exp(exact), rel=0.115)
+    whole = re.search(rf"whole range, that makes {NUMBER}", text)
+    assert bool(whole) == bool(stated and ratio[2]), text
+    assert not whole or number(whole[1]) == pytest.approx(np.exp(exact), rel=0.115), text
     if interval := re.search(rf"interval {NUMBER} to {NUMBER}", text):
         low, high = map(number, interval.groups())
         assert low <= 1 <= high if "uncertain" in text else not low < 1 < high

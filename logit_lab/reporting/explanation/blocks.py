@@ -9,9 +9,11 @@ import numpy as np
 
 from logit_lab.columns.typed import in_words
 from logit_lab.features.encoders import CategoryEncoder, ChoicesEncoder
-from logit_lab.features.factors import Clip
+from logit_lab.features.factors import Clip, Indicator
 from logit_lab.features.sample import sampled, spread
 from logit_lab.features.terms import (
+    DesignColumn,
+    Interaction,
     Linear,
     OneHot,
     SparseBlock,
@@ -165,7 +167,7 @@ def table_blocks(
 def _block(
     fitted: Interpretation, columns: tuple[str, ...], terms: list[Term], titles: Mapping[str, str]
 ) -> Block:
-    indices, lines = fitted.indices_of(terms), []
+    indices, lines, bases = fitted.indices_of(terms), [], _base_levels(fitted, terms)
     described = (column for term in terms for column in term.describe(fitted.encoder.inputs))
     for index, column in zip(indices.tolist(), described, strict=True):
         numbers = [f.column for f in column.term.factors(0) if isinstance(f, Clip)]
@@ -173,7 +175,7 @@ def _block(
         per = ["per " + " × ".join(text for _, text in units)] * bool(units)
         if column.term == Linear(columns[0]) and _is_zero_or_one(fitted, columns[0]):
             per = ["1 against 0"] if units[0][0] == 1 else per
-        label = ", ".join(filter(None, [column.level, *per]))
+        label = ", ".join(filter(None, [_level_text(fitted, column, bases), *per]))
         step = math.prod((step for step, _ in units), start=1.0)
         lines.append(Line(index, label, step, column.is_reference))
     if len(lines) > _MOST_LEVELS and fitted.inference is None and isinstance(terms[0], OneHot):
@@ -189,6 +191,30 @@ def _block(
         ratios = _ratio_lines(fitted, columns[0], lines, titles)
     title = " × ".join(titles[name] for name in columns)
     return Block(columns, terms, indices, " × ".join(columns), lines, ratios, title)
+
+
+def _base_levels(fitted: Interpretation, terms: list[Term]) -> dict[str, str]:
+    """For each category in these products, what its levels are compared with."""
+    named: dict[str, set[int]] = {}
+    for side in (side for t in terms if isinstance(t, Interaction) for side in t.factors()):
+        if isinstance(side, Indicator):
+            named.setdefault(side.column, set()).add(side.level)
+    bases = {}
+    for name, levels in named.items():
+        input = fitted.encoder.inputs[name]
+        assert isinstance(input, CategoryEncoder)
+        rest = [x for i, x in enumerate(input.levels) if i not in levels and input.shares[i]]
+        bases[name] = rest[0] if len(rest) == 1 else "the rest"
+    return bases
+
+
+def _level_text(fitted: Interpretation, column: DesignColumn, bases: Mapping[str, str]) -> str:
+    if not isinstance(column.term, Interaction):
+        return column.level or ""
+    levels = (side for side in column.term.factors() if isinstance(side, Indicator))
+    return " × ".join(
+        f"{fitted.encoder.inputs[x.column].show(x.level)} vs {bases[x.column]}" for x in levels
+    )
 
 
 def _ratio_lines(

@@ -121,11 +121,14 @@ class Effect:
         by_class: dict[int, list[str]] = {}
         for item in items:
             by_class.setdefault(item.label, []).append(item.name)
+        commonest = sorted(by_class, key=lambda label: -fitted.model.class_counts[label])[:4]
         sentences = [
             f"Pointing most to {quoted(fitted.classes[label])}: {listed(names[:4])}."
-            for label, names in list(by_class.items())[:4]
+            for label, names in by_class.items()
+            if label in commonest
         ]
-        best, labels = items[0], fitted.training.data.labels
+        best = next(item for item in items if item.label in commonest)
+        labels = fitted.training.data.labels
         own = best.index - fitted.indices_of(fitted.own_terms(self.column))[0]
         has = fitted.encoded.values[self.column][:, [own]].toarray()[:, 0] != 0
         if not has.all():

@@ -7,6 +7,7 @@ import numpy as np
 
 from logit_lab.features.encoders import CategoryEncoder
 from logit_lab.features.factors import Indicator
+from logit_lab.features.terms import Term
 from logit_lab.findings import quoted
 from logit_lab.inference.interpretation import Interpretation
 from logit_lab.inference.joint_effects import (
@@ -19,6 +20,8 @@ from logit_lab.inference.joint_effects import (
 from logit_lab.inference.marginal_effects import FEW_VALUES, values_to_show
 from logit_lab.reporting.explanation.blocks import value_text
 from logit_lab.reporting.explanation.effects import chance_digits, chance_text
+from logit_lab.reporting.explanation.ratio_sentences import p_of_terms
+from logit_lab.reporting.explanation.wording import p_text
 
 # A sentence compares values at these quantiles, where at least a few rows hold them together.
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -88,10 +91,14 @@ class PairEffect:
         (a, b), (c, d) = ([chance_text(x, digits) for x in ends] for ends in chances.T)
         start, end = (self.value_text(first, value) for value in along)
         here, there = (self.value_text(second, value) for value in at)
+        doubt = ""
+        if (p := p_of_terms(self.fitted, _joint_terms(self.fitted, self.columns))) and p >= 0.05:
+            doubt = f" This is uncertain: the data also allow no interaction ({p_text(p)})."
+        verb = "may depend" if doubt else "depends"
         return (
-            f"The effect of {quoted(first)} depends on {quoted(second)}. As {quoted(first)} goes "
+            f"The effect of {quoted(first)} {verb} on {quoted(second)}. As {quoted(first)} goes "
             f"from {start} to {end}, the chance that {self.event} goes from {a} to {b} where "
-            f"{quoted(second)} is {here}, and from {c} to {d} where it is {there}."
+            f"{quoted(second)} is {here}, and from {c} to {d} where it is {there}.{doubt}"
         )
 
     def value_text(self, column: str, value: float) -> str:
@@ -129,6 +136,10 @@ class PairEffect:
         return found if len(found) > 2 else np.unique(np.r_[grid[0], found, grid[-1]])
 
 
+def _joint_terms(fitted: Interpretation, pair: Pair) -> list[Term]:
+    return [term for term in fitted.encoder.terms if {*term.sources} == {*pair}]
+
+
 def _double_differences(values: np.ndarray) -> np.ndarray:
     """For each two rows and each two columns, the difference of the differences."""
     along = values[None] - values[:, None]
@@ -140,7 +151,7 @@ def _values(fitted: Interpretation, column: str, pair: Pair) -> np.ndarray:
     input = fitted.encoder.inputs[column]
     if not isinstance(input, CategoryEncoder):
         return values_to_show(fitted, column)
-    terms = (term for term in fitted.encoder.terms if {*term.sources} == {*pair})
+    terms = _joint_terms(fitted, pair)
     factors = (f for term in terms for i in range(term.width) for f in term.factors(i))
     named = {f.level for f in factors if isinstance(f, Indicator) and f.column == column}
     held = np.flatnonzero(input.shares).tolist()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from logit_lab.features.encoders import CategoryEncoder
-from logit_lab.features.terms import Linear
+from logit_lab.features.terms import Linear, Term
 from logit_lab.findings import listed, quoted
 from logit_lab.inference.coefficients import Coefficient
 from logit_lab.inference.contrasts import contrast_between, estimate, is_straight, slope_contrast
@@ -66,6 +66,10 @@ def ratio_sentences(fitted: Interpretation, column: str, found: Profile, label: 
         sentences.append(_doubt(fitted, column))
     if not agrees:
         of = f" of {quoted(fitted.classes[label])}" * fitted.is_ordinal
+        if span != step:
+            sentences.append(
+                f"Over the whole range, that makes {_in_words(ratio_text(ratio.value * span))}."
+            )
         sentences.append(
             f"The chances above are averages over unlike rows, so their own odds{of} differ by a "
             f"factor of {_in_words(ratio_text(averaged))}."
@@ -112,8 +116,12 @@ def _doubt(fitted: Interpretation, column: str) -> str:
 
 def _column_p(fitted: Interpretation, column: str) -> float | None:
     """The p-value of all the terms that read a column, its interactions included."""
-    inference = fitted.inference
-    indices = fitted.indices_of([term for term in fitted.encoder.terms if column in term.sources])
+    return p_of_terms(fitted, [term for term in fitted.encoder.terms if column in term.sources])
+
+
+def p_of_terms(fitted: Interpretation, terms: list[Term]) -> float | None:
+    """The p-value of the terms' joint test, if the fit has one that comes quickly."""
+    inference, indices = fitted.inference, fitted.indices_of(terms)
     if inference is None or any(map(inference.is_slow, indices.tolist())):
         return None
     test = inference.test(indices)
