@@ -7,7 +7,7 @@ import streamlit as st
 from logit_core import Status
 from logit_lab.features.meaning import Meaning
 from logit_lab.findings import counted, quoted
-from pages.ui.guards import require_analysis
+from pages.ui.guards import follow_training, require_analysis
 from pages.ui.loading import open_model
 from pages.ui.meaning import require_embedding
 from pages.ui.predict import FILE_TAB, REVIEW_TAB
@@ -39,11 +39,11 @@ def draw() -> None:
         offer_other_model()
     if model.encoder.terms_of(Meaning) and not require_embedding("This model needs it."):
         return _ask_for_model()
-    views = {
-        FILE_TAB: lambda: score_file(model),
-        "One case": lambda: show_case_form(model),
-        **({REVIEW_TAB: lambda: show_review(analysis)} if analysis else {}),
-    }
+    views = {FILE_TAB: lambda: score_file(model), "One case": lambda: show_case_form(model)}
+    if analysis:
+        views[REVIEW_TAB] = lambda: show_review(analysis)
+    elif session.job is not None and session.job_for is session.opened:
+        views[REVIEW_TAB] = follow_training  # a project's rows are still being restored
     lazy_tabs("predict-tab", views)
 
 

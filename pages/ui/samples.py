@@ -18,6 +18,13 @@ class SampleData:
     test: str | None = None
     new_rows: str | None = None
 
+    def is_open(self) -> bool:
+        """Whether the session's data is this very file, and not one of the same name."""
+        data = get_session().data
+        if data is None or data.upload.name != self.file:
+            return False
+        return data.upload.data == sample_file(self.file).data
+
     def load(self) -> None:
         """Make this the session's data."""
         session = get_session()

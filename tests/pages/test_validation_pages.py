@@ -94,3 +94,25 @@ def test_the_published_validation_and_comparison(corpus):
         visitor.app.session_state[key] = value
     visitor.upload("Another model", "small.json", small)
     assert "0.090 to 0.171" in cells(visitor) and "201.14 on 4 df" in visitor.text
+
+
+def test_the_list_that_is_scored_is_the_one_that_is_shown(trained):
+    month = trained.frame[600:]
+    trained.open("predict")
+    trained.upload("New rows", "month.csv", month.to_csv(index=False).encode())
+    trained.set("number_input", "Flag only", 40)
+    decision = trained.session.cache["tested"][1].decision
+    chances = trained.session.cache["scored"][1].probabilities[:, 1]
+    flagged = chances >= sorted(chances)[-40]
+    assert (decision.predicted == flagged).all()
+    shown = f"{(flagged == month.y).mean():.1%}"
+    assert any(shown in metric.value for metric in trained.app.metric)
+
+
+def test_a_file_with_the_samples_name_is_not_the_sample(generate):
+    visitor = Visitor()
+    visitor.upload("", "churn.csv", generate().to_csv(index=False).encode())
+    visitor.train()
+    visitor.open("predict")
+    offers = [button.label for button in visitor.app.button if button.label.startswith("Use")]
+    assert len(offers) == 1 and "sample" not in offers[0]

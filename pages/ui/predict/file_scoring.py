@@ -77,7 +77,7 @@ def _offer_known_rows(model: Model, load: Callable[[Upload], None]) -> None:
     if table is None or missing_columns(model, table):
         return
     for sample in SAMPLES:
-        if sample.new_rows and sample.file == table.name:
+        if sample.new_rows and sample.is_open():
             rows = sample_file(sample.new_rows)
             button("Use the sample's new rows", load, args=[rows])
 

@@ -95,7 +95,7 @@ def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> 
     if chances[0] in preview and not st.toggle("Show each class's probability"):
         preview = preview.drop(columns=chances)
     show_rows(preview.rename(columns=own_names), n_rows, hide_index=True)
-    show_proof(scored, rows, summary)
+    show_proof(scored, rows, summary, flagged.model.cutoff)
 
 
 def _ask_to_drop_events(scored: Scored) -> Scored:

@@ -29,7 +29,8 @@ def show_review(analysis: Analysis) -> None:
         if not editable:
             show_caption(f"{quoted(outcome.name)} is worked out from the file, so edit it there.")
         elif scored:
-            _show_sheet(analysis, scored.encoded.n)
+            given = {each.row for each in get_session().labels_given if each.column == outcome.name}
+            _show_sheet(analysis, len(set(scored.table.row_numbers.tolist()) - given))
     if scored:
         show_heading("The least sure rows")
         show_text(

@@ -1,5 +1,6 @@
 """Under the predictions: how the model did on the file, and how the file has drifted."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
@@ -11,6 +12,7 @@ from logit_lab.comparison import compare_models
 from logit_lab.evaluation.late_outcomes import join_outcomes, shared_columns
 from logit_lab.evaluation.recalibration import recalibrated
 from logit_lab.findings import Finding, InputError, quoted
+from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import Scored, score
 from logit_lab.reporting.exports.reports import REPORTS, ReportFormat
 from logit_lab.reporting.exports.validation_reports import evaluation_report
@@ -32,19 +34,22 @@ _MOST_SHIFT_CHARTS = 4
 _FORMAT_LABELS = {".html": "As a web page (HTML)", ".docx": "For Word", ".xlsx": "For Excel"}
 
 
-def show_proof(scored: Scored, rows: NewRows, top: DeltaGenerator) -> None:
-    """If the outcomes are known, draw the verdict in `top`, and here the scores behind it."""
+def show_proof(scored: Scored, rows: NewRows, top: DeltaGenerator, cutoff: float) -> None:
+    """If the outcomes are known, draw the verdict in `top`, and here the scores behind it.
+
+    They are those of the list as it is shown, whose `cutoff` need not be the model's.
+    """
     tested, findings = None, list[Finding]()
     try:
         scored, findings = memoize("joined", _with_outcomes, scored, rows.outcomes, rows.outcome_id)
-        tested = memoize("tested", evaluate_scored, scored)
+        tested = memoize("tested", _evaluate_at, scored, cutoff)
     except InputError as doubt:
         show.show_caption(doubt)
     is_own = tested is not None and tested.decision.evaluation.share_seen > 0.9
     if is_own:
         top.caption("The model learned from these rows, so they cannot test it.")
     elif tested is not None:
-        _show_verdict(tested, rows, [*findings, *tested.findings], top)
+        _show_verdict(scored.model, tested, rows, [*findings, *tested.findings], top)
     if not is_own:
         lazy_section(
             "What has changed since training? (drift)", "drift", partial(_show_drift, scored)
@@ -54,6 +59,10 @@ def show_proof(scored: Scored, rows: NewRows, top: DeltaGenerator) -> None:
         lazy_section(title, "outcomes", partial(_ask_outcomes, scored, rows))
     if tested is not None:
         lazy_section("Compare with another model", "compare", partial(_compare, scored))
+
+
+def _evaluate_at(scored: Scored, cutoff: float) -> FileEvaluation | None:
+    return evaluate_scored(replace(scored, model=replace(scored.model, cutoff=cutoff)))
 
 
 def _with_outcomes(
@@ -68,7 +77,7 @@ def _with_outcomes(
 
 
 def _show_verdict(
-    tested: FileEvaluation, rows: NewRows, findings: list[Finding], top: DeltaGenerator
+    own: Model, tested: FileEvaluation, rows: NewRows, findings: list[Finding], top: DeltaGenerator
 ) -> None:
     model, decision = tested.scored.model, tested.decision
     by = tuple(name for name in rows.by if tested.scored.table.find(name) is not None)
@@ -80,7 +89,7 @@ def _show_verdict(
     show.show_scores(decision)
     with st.container(horizontal=True):
         _offer_report(tested, view, findings)
-        _offer_recalibration(tested, view)
+        _offer_recalibration(own, tested, view)
 
     def details() -> None:
         show.show_table(classification_report(decision, model.outcome))
@@ -89,9 +98,9 @@ def _show_verdict(
     lazy_section("Classification report, curves, deciles and segments", "details", details)
 
 
-def _offer_recalibration(tested: FileEvaluation, view: Validation) -> None:
+def _offer_recalibration(model: Model, tested: FileEvaluation, view: Validation) -> None:
     if can_recalibrate(view.scores):
-        mend = partial(_recalibrate, tested)
+        mend = partial(_recalibrate, model, tested)
         show.button(
             "Set the model's level on these rows (recalibrate)", mend, icon=":material/tune:"
         )
@@ -112,8 +121,8 @@ def _offer_report(tested: FileEvaluation, view: Validation, findings: list[Findi
             download(_FORMAT_LABELS[suffix], name, format.mime, build)
 
 
-def _recalibrate(tested: FileEvaluation) -> None:
-    session, model = get_session(), recalibrated(tested.scored.model, tested.decision.evaluation)
+def _recalibrate(model: Model, tested: FileEvaluation) -> None:
+    session, model = get_session(), recalibrated(model, tested.decision.evaluation)
     name, rows = f"{PurePath(tested.scored.table.name).stem}-recalibrated.json", session.new_rows
     open_model(session, Upload(name, save_model(model)))
     session.new_rows = rows
