@@ -146,7 +146,6 @@ class Design:
         loss_gradient: LossGradient,
         values: np.ndarray,
         sums: np.ndarray,
-        shared: bool,
     ) -> np.ndarray:
         """A chunk's scores for one class and its gradient, from one read of the widest dense block.
 
@@ -158,7 +157,7 @@ class Design:
         scores = np.full(values.shape, theta[0, -1] - theta[0, columns] @ centre)
         for block, span in others:
             scores += block.times(theta[:, span], rows)
-        product = widest.fused_pass(theta[0, columns], rows, scores[0], loss_gradient, shared)
+        product = widest.fused_pass(theta[0, columns], rows, scores[0], loss_gradient)
         for block, span in others:
             sums[:, span] += block.transpose_times(values, rows)
         total = values.sum()

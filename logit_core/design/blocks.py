@@ -19,10 +19,8 @@ Rows = slice | np.ndarray
 # (a part of the rows, its scores) -> those rows' weighted p - y
 LossGradient = Callable[[slice, np.ndarray], np.ndarray]
 
-# So many values stay in a core's own cache between two products: 1.2x on large data.
-CACHED_VALUES = 2**16
-# Threads take turns at the interpreter between products, so theirs must be longer (1.2x).
-SHARED_VALUES = 2**18
+# So many values stay in cache between two products, and threads seldom queue for the interpreter.
+CACHED_VALUES = 2**18
 
 # Subtracting a centre after the product loses log10(centre / spread) digits. Past this ratio it
 # is subtracted from each chunk of rows before the product, which is slower.
@@ -102,47 +100,39 @@ class Dense(Block):
         return len(self.centre)
 
     def _read(self, rows: slice) -> np.ndarray:
+        """The rows less all of the centre that is not deferred."""
+        if not self.centre_first:
+            return self.values[rows].astype(float, copy=False)
         chunk = self.values[rows] - self.centre
         return np.square(chunk, out=chunk) if self.square else chunk
 
     def times(self, coefficients: np.ndarray, rows: slice) -> np.ndarray:
-        if self.centre_first:
-            return coefficients @ self._read(rows).T
-        scores = np.asfortranarray(coefficients) @ self.values[rows].T
-        scores -= (coefficients @ self.centre)[:, None]
+        scores = np.asfortranarray(coefficients) @ self._read(rows).T
+        scores -= (coefficients @ self.deferred_centre)[:, None]
         return scores
 
     def transpose_times(self, values: np.ndarray, rows: slice) -> np.ndarray:
-        if self.centre_first:
-            return _sum_rows(values, self._read(rows))
-        shift = values.sum(axis=1, keepdims=True) * self.centre
-        return _sum_rows(values, self.values[rows]) - shift
+        shift = values.sum(axis=1, keepdims=True) * self.deferred_centre
+        return _sum_rows(values, self._read(rows)) - shift
 
     def fused_pass(
-        self,
-        coefficients: np.ndarray,
-        rows: slice,
-        scores: np.ndarray,
-        loss_gradient: LossGradient,
-        shared: bool,
+        self, coefficients: np.ndarray, rows: slice, scores: np.ndarray, loss_gradient: LossGradient
     ) -> np.ndarray:
         """X.T @ loss_gradient(scores), after adding X @ b to `scores`, from one read of memory.
 
         Both products leave out the `deferred_centre`.
         """
-        values, total = self.values[rows], np.zeros(len(coefficients))
-        by_rows = values.strides[0] > values.strides[1]
-        budget = SHARED_VALUES if shared else CACHED_VALUES
-        size = budget // max(len(total), 1) + (64 if by_rows else 1024)
-        for start in range(0, len(values), size):
-            part = slice(start, start + size)
-            chunk, own = values[part], scores[part]
-            chunk = chunk - self.centre if self.centre_first else chunk.astype(float, copy=False)
+        total = np.zeros(len(coefficients))
+        by_rows = self.values.strides[0] > self.values.strides[1]
+        size = CACHED_VALUES // max(len(total), 1) + (64 if by_rows else 1024)
+        for start in range(0, len(scores), size):
+            part = slice(start, min(start + size, len(scores)))
+            chunk, own = self._read(slice(rows.start + start, rows.start + part.stop)), scores[part]
             own += chunk.dot(coefficients) if chunk.flags.forc else chunk @ coefficients
             total += _sum_rows(loss_gradient(part, own), chunk)
         return total
 
-    @property
+    @cached_property
     def deferred_centre(self) -> np.ndarray:
         return self.centre * (not self.centre_first)
 

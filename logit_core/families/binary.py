@@ -1,6 +1,7 @@
 """Two classes."""
 
 from dataclasses import dataclass
+from math import log
 
 import numpy as np
 
@@ -8,8 +9,11 @@ from logit_core.families.base import Family
 
 # Beyond this score the probability is 1 to float64's precision.
 CERTAIN = 40.0
-# Beyond this |p - y|, what is left of 1 has too few digits to give the loss.
-BADLY_WRONG = 0.999
+# Below this, 1 - |p - y| has too few digits to give a row's loss.
+BADLY_WRONG = 0.001
+# Below this mean loss, it has too few to give their sum.
+NEARLY_CERTAIN = 0.001
+PRODUCT_ROWS = 32  # so few chances above BADLY_WRONG cannot underflow
 
 
 @dataclass(frozen=True)
@@ -53,14 +57,26 @@ class Binary(Family):
         return np.divide(signs, out, out)
 
     @staticmethod
-    def losses(scores: np.ndarray, signs: np.ndarray, errors: np.ndarray) -> np.ndarray:
-        """Each row's log-loss, given the `errors` |p - y|."""
-        losses = np.negative(errors)
-        np.negative(np.log1p(losses, losses), losses)
-        if errors.max() > BADLY_WRONG:
-            wrong = np.flatnonzero(errors > BADLY_WRONG)
-            losses[wrong] = np.logaddexp(0, scores[wrong] * signs[wrong])
-        return losses
+    def summed_loss(
+        scores: np.ndarray, signs: np.ndarray, errors: np.ndarray, weights: np.ndarray | None
+    ) -> float:
+        """The weighted sum of the rows' log-losses, given the `errors` |p - y|."""
+        chances, far = 1 - errors, 0.0
+        if chances.min() < BADLY_WRONG:
+            wrong = np.flatnonzero(chances < BADLY_WRONG)
+            losses, chances[wrong] = np.logaddexp(0, scores[wrong] * signs[wrong]), 1
+            far = losses.sum() if weights is None else losses @ weights[wrong]
+        if weights is None:
+            # One logarithm serves a product of many rows, which takes up to a quarter off a pass.
+            whole = len(chances) // PRODUCT_ROWS * PRODUCT_ROWS
+            products = chances[:whole].reshape(PRODUCT_ROWS, -1).prod(axis=0)
+            loss, size = far - np.log(products).sum() - log(chances[whole:].prod()), len(chances)
+        else:
+            loss, size = far - np.log(chances).dot(weights), weights.sum()
+        if loss > NEARLY_CERTAIN * size:
+            return loss
+        logs = np.log1p(-errors * (1 - errors >= BADLY_WRONG))
+        return far - (logs.sum() if weights is None else logs.dot(weights))
 
     @staticmethod
     def at_margins(margins: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:

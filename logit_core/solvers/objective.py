@@ -163,15 +163,14 @@ class Objective:
             return found if weights is None else np.multiply(found, weights[part], out[part])
 
         if scores is None:
-            shared = len(self._chunks) > 1
-            scores = self.design.fused_pass(theta, rows, loss_gradient, weighted, gradient, shared)
+            scores = self.design.fused_pass(theta, rows, loss_gradient, weighted, gradient)
         else:
             loss_gradient(slice(None), scores[0])
             self.design.add_chunk_transpose_times(weighted, rows, gradient)
         kept[:] = slopes
         squared_error, errors = out.dot(plain), np.abs(plain, plain)
-        losses = Binary.losses(scores[0], signs, errors)
-        return scores, (self._sum(losses, rows), squared_error, self._sum(errors, rows))
+        loss = Binary.summed_loss(scores[0], signs, errors, weights)
+        return scores, (loss, squared_error, self._sum(errors, rows))
 
     def _multinomial_chunk(
         self, theta: np.ndarray, rows: slice, scores: Scores, kept: np.ndarray, gradient: np.ndarray

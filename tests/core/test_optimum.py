@@ -13,6 +13,7 @@ from scipy.optimize import approx_fprime
 from sklearn.linear_model import LogisticRegression
 
 from logit_core import (
+    Binary,
     Categories,
     Design,
     Penalty,
@@ -234,3 +235,36 @@ def test_threads_share_the_rows_and_reach_the_same_optimum(n_classes, form):
     )
     assert steepest(X, y, result.coefficients, result.intercepts, weights, ridge=1) < 1e-7
     assert max(running) > before == threading.active_count()
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    n=st.sampled_from([1, 31, 32, 1_000]),
+    margin=st.sampled_from([-800, -6, 0, 8, 30, 700]),
+    weighted=st.booleans(),
+)
+def test_the_summed_loss_keeps_its_digits_at_any_margin(seed, n, margin, weighted):
+    random = np.random.default_rng(seed)
+    signs, margins = random.choice([-1.0, 1.0], n), random.normal(margin, 2, n)
+    weights = random.integers(0, 3, n).astype(float) if weighted else np.ones(n)
+    margins[weights == 0] = -50
+    errors = special.expit(-margins)
+    loss = Binary.summed_loss(-signs * margins, signs, errors, weights if weighted else None)
+    assert_allclose(loss, -weights @ special.log_expit(margins), rtol=1e-12, atol=1e-300)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("offset", [0, 30, 1e4])
+def test_a_rough_fit_of_float32_columns_is_within_its_tolerance(n_classes, offset):
+    random = np.random.default_rng(0)
+    X = (random.normal(size=(20_000, 12)) + random.normal(size=(20_000, 1)) + offset).astype("f")
+    X[:, 0] = np.arange(len(X)) % 1_000 == 0
+    y, penalty = draw(random, X.astype(float), n_classes), Penalty(ridge=1)
+    rough = fit(Design(X), y, n_classes, penalty=penalty, settings=Settings(tolerance=1e-6))
+    exact = fit(Design(X.astype(float)), y, n_classes, penalty=penalty)
+
+    def value(found):
+        given = chances(X.astype(float), found.coefficients, found.intercepts)[np.arange(len(y)), y]
+        return ((found.coefficients**2).sum() / 2 - np.log(given).sum()) / len(y)
+
+    assert rough.status is Status.CONVERGED and value(rough) - value(exact) < 1e-6
