@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import harmonic_mean
 
 import numpy as np
 
@@ -58,8 +59,13 @@ class Uncertainty:
             variance *= 1.1 + 1.2 * sensitivity * self.instability
         if self.periods is None:
             return variance
-        excess = max(_clustered(influence, self.periods) - 2 * variance / sensitivity, 0)
-        return variance + excess * (len(np.unique(self.periods)) + 1) * sensitivity
+        # A prediction interval for one more period.
+        between, times = _clustered(influence, self.periods), len(np.unique(self.periods)) + 1
+        if sensitivity == 1:
+            # A period's score shows in the influence of both its classes, and so twice over.
+            return variance + times * between / 4
+        # A wandering level moves these scores even where the tested periods happen to agree.
+        return times * (variance + between)
 
 
 def share(hit: np.ndarray, rows: Uncertainty) -> Estimate:
@@ -114,12 +120,15 @@ def auc_influence(
             unbiased = np.sqrt(n / max(n - 1, 1))
             influence[rows] += shares * (placements[rows] - area) * unbiased / len(ranked)
     # One rare class among many moves their mean but little.
+    if len(ranked) > 1 and np.abs(influence).max() < 1e-12:
+        return value, influence, max(round(harmonic_mean(map(min, fewest[::2], fewest[1::2]))), 2)
     return value, influence, max(min(fewest), 2 * (len(ranked) > 1))
 
 
 def auc(value: float, influence: np.ndarray, fewest: int, uncertainty: Uncertainty) -> Estimate:
     """An AUC with its interval, from what `auc_influence` gives."""
-    half = Z_95 * uncertainty.variance(influence, sensitivity=1) ** 0.5
+    within = replace(uncertainty, periods=None).variance(influence, sensitivity=1)
+    half = Z_95 * within**0.5
     # A flawless ranking has no variance, but proves only as much as its rarer class has rows.
     if half < 1e-12 or fewest < 2:
         return wilson(min(value, 1.0), fewest)
@@ -128,7 +137,10 @@ def auc(value: float, influence: np.ndarray, fewest: int, uncertainty: Uncertain
     # Near 1, and with few rows of a class, the interval must be skewed and a little wider.
     half *= student_95(max(fewest - 1, 3)) / Z_95 / (value * (1 - value))
     low, high = 1 / (1 + (1 / value - 1) * np.exp(np.clip([half, -half], -50, 50)))
-    return Estimate(value, float(low), float(high))
+    if uncertainty.periods is not None:  # what they add is no sampling error, and is not skewed
+        more = Z_95 * max(uncertainty.variance(influence, sensitivity=1) - within, 0) ** 0.5
+        low, high = value - math.hypot(value - low, more), value + math.hypot(high - value, more)
+    return Estimate(value, max(float(low), 0.0), min(float(high), 1.0))
 
 
 def _clustered(influence: np.ndarray, groups: np.ndarray | None) -> float:

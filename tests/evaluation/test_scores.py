@@ -15,6 +15,7 @@ from logit_lab.columns import ColumnFormat
 from logit_lab.evaluation.calibration import calibration_bins
 from logit_lab.evaluation.decision import decide, overlooked_class
 from logit_lab.evaluation.held_out import Evaluation
+from logit_lab.evaluation.metrics import Uncertainty, auc, auc_influence, mean
 from logit_lab.evaluation.splitters import LabelledFile
 from logit_lab.findings import InputError
 from logit_lab.modelling import cutoff_rules as cutoffs
@@ -225,3 +226,34 @@ def test_a_saved_model_knows_its_training_rows(read, generate):
     assert seen(frame[:2000].iloc[::-1, ::-1]) == seen(frame[:300]) == 1
     assert seen(frame[1000:]) == pytest.approx(0.5, abs=0.12)
     assert seen(frame[2000:]) == 0
+
+
+def test_forward_intervals_cover_the_next_period_of_a_wandering_level():
+    rng, covered = np.random.default_rng(0), []
+    periods = np.arange(1_000) // 200
+    rows = Uncertainty(np.ones(1_000), instability=0.1, periods=periods)
+    for _ in range(500):
+        # Each period is predicted at the level of the one before.
+        levels = np.cumsum(rng.normal(0, 0.35, 7))
+        chances, truths = 1 / (1 + np.exp(-levels[:-1])), 1 / (1 + np.exp(-levels[1:]))
+        losses = -np.log([1 - chances, chances])
+        found = mean(losses[1 * (rng.random(1_000) < truths[periods]), periods], rows)
+        covered.append(found.low <= losses[:, 5] @ [1 - truths[5], truths[5]] <= found.high)
+    assert 0.9 <= np.mean(covered) < 0.995
+
+
+def test_periods_that_differ_do_not_drag_a_high_auc_down_to_chance():
+    rng, periods = np.random.default_rng(0), np.arange(2_000) // 400
+    events = rng.random(2_000) < 0.2
+    placements = np.array([0.97, 0.9, 0.97, 0.82, 0.94])[periods] + rng.normal(0, 0.05, 2_000)
+    rows = Uncertainty(np.ones(2_000), instability=0.1, periods=periods)
+    found = auc(*auc_influence([(events, placements)], rows.weights), rows)
+    half = 2.776 * np.std([0.97, 0.9, 0.97, 0.82, 0.94], ddof=1) * 1.2**0.5  # Student's t, 4 df
+    assert found.value - found.low == pytest.approx(half, rel=0.2) and found.high == 1
+
+
+def test_one_rare_class_does_not_cast_doubt_on_a_flawless_ranking_of_many():
+    labels, rows = np.r_[np.arange(3_000) % 6, [6] * 3], Uncertainty(np.ones(3_003))
+    ranked = [(labels == k, np.ones(3_003)) for k in range(7)]
+    lows = [proportion_confint(n, n, method="wilson")[0] for n in np.bincount(labels)]
+    assert 0.8 < auc(*auc_influence(ranked, rows.weights), rows).low <= np.mean(lows)
