@@ -25,8 +25,8 @@ def check_model(training: TrainingRun, evaluation: Evaluation, table: Table) -> 
         yield Finding(
             "no-better-than-guessing",
             "warning",
-            f"The model is not clearly better than guessing {quoted(training.model.outcome.name)}: "
-            f"its ranking score (AUC) is {auc.value:.2f}, and chance gives 0.50. Check "
+            f"For {quoted(training.model.outcome.name)}, the model is not clearly better than "
+            f"guessing: its ranking score (AUC) is {auc.value:.2f}, and chance gives 0.50. Check "
             "the outcome column, or add more rows or more telling columns.",
         )
 

@@ -46,6 +46,19 @@ def compared_values(fitted: Interpretation, column: str) -> np.ndarray:
     return np.unique(np.r_[low, between, knots, high].clip(low, high))
 
 
+def clearest_levels(fitted: Interpretation, column: str) -> np.ndarray:
+    """The compared levels, unless others differ far more clearly, as beside a rare reference."""
+    input, usual = fitted.encoder.inputs[column], compared_values(fitted, column)
+    assert isinstance(input, CategoryEncoder)
+    levels = profile(fitted, column, values_to_show(fitted, column))
+    shares = np.array(input.shares)[levels.values] + 1e-12
+    gaps = np.abs(levels.probabilities[:, None] - levels.probabilities).sum(axis=2)
+    merits = gaps / np.sqrt(1 / shares[:, None] + 1 / shares)
+    if 2 * merits[0, levels.values == usual[1]].max() >= merits.max():
+        return usual
+    return levels.values[list(np.unravel_index(merits.argmax(), merits.shape))]
+
+
 def tail_values(fitted: Interpretation, column: str) -> tuple[float, float]:
     """A number's 10th and 90th percentiles, or values further out if those are equal."""
     values = np.sort(fitted.sample.encoded.values[column])

@@ -6,7 +6,7 @@ from logit_lab.analysis import Analysis
 from logit_lab.features.encoders import CategoryEncoder, ItemsEncoder
 from logit_lab.features.terms import MissingIndicator
 from logit_lab.findings import listed, quoted
-from logit_lab.inference.comparisons import compared_values, turning_points
+from logit_lab.inference.comparisons import clearest_levels, compared_values, turning_points
 from logit_lab.inference.marginal_effects import Profile, profile
 from logit_lab.reporting.explanation import Explanation
 from logit_lab.reporting.explanation.blocks import value_text
@@ -44,7 +44,8 @@ def _phrase(effect: Effect) -> str:
     fitted, name = effect.fitted, quoted(effect.column)
     if phrase := _blank_phrase(effect):
         return phrase
-    found = profile(fitted, effect.column, compared_values(fitted, effect.column))
+    choose = clearest_levels if isinstance(effect.input, CategoryEncoder) else compared_values
+    found = profile(fitted, effect.column, choose(fitted, effect.column))
     if np.ptp(found.probabilities, axis=0).max() <= 1e-12:
         return f"some values of {name}, with no trend"
     return (_event_phrase if len(fitted.logits) == 1 else _classes_phrase)(effect, found)

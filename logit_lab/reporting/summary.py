@@ -28,6 +28,7 @@ SCALE = "On that scale 50 is guessing, {}.".format(
 )
 # Of a commoner class, even a perfect model's top tenth holds little.
 _SHORTLIST_SHARE = 1 / 3
+_SHORTLIST_HOLDS = 0.15  # of the rare class, where a random tenth holds 0.1
 _LEAST_ROWS_FOR_TENTHS = 100
 
 
@@ -97,7 +98,8 @@ def use(decision: Decision, outcome: Outcome) -> Statement:
         rare = int(shares.argmin())
         tenth, label = deciles[0 if rare else -1], quoted(outcome.classes[rare])
         found = tenth.events if rare else tenth.rows - tenth.events
-        answer = "Making a shortlist"
+        if found >= _SHORTLIST_HOLDS * evaluation.totals[rare]:
+            answer = "Making a shortlist"
         detail = (
             f"The tenth of rows that it rates likeliest to be {label} holds "
             f"{_share(found / evaluation.totals[rare])} of all {label} rows. In that tenth "

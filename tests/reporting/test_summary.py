@@ -148,3 +148,33 @@ def test_the_boundary_opens_on_the_columns_that_carry_the_model(fit):
     analysis = fit(truth, edit=coarsen)
     drawable = drawable_columns(analysis.model, analysis.interpretation.importance)
     assert default_axes(analysis.model, analysis.training.encoded, drawable) == ["b", "d"]
+
+
+def outcome_of(odds, seed=1):
+    return 1 * (np.random.default_rng(seed).logistic(size=len(odds)) < odds)
+
+
+def test_columns_whose_effects_cancel_do_not_lead(read):
+    x = np.random.default_rng(0).normal(size=(4, 3_000))
+    frame = pd.DataFrame({"loyalty": x[0], "minutes": x[1], "charge": x[1] + x[2] / 1e4})
+    frame["y"] = outcome_of(1.5 * x[0] + 0.7 * x[1])
+    analysis = analyze(read(frame.round(6)), Recipe(target="y", goal="explain"))
+    assert np.abs(analysis.model.coefficients[1:]).min() > 20
+    sizes = list(analysis.interpretation.importance.values())
+    assert sizes == pytest.approx(np.sqrt(2 / np.pi) * np.array([1.5, 0.7, 0]), abs=0.1)
+    assert summarise(analysis).drivers.points[0] == "higher “loyalty”"
+    assert not any("lower" in point for point in summarise(analysis).drivers.points)
+
+
+def test_a_rare_reference_level_does_not_carry_the_headline(read):
+    speed, odds = np.repeat(list("abcd"), [25, 600, 300, 250]), {"a": 0, "b": -2, "c": -1.5, "d": 0}
+    frame = pd.DataFrame({"speed": speed, "y": outcome_of(pd.Series(speed).map(odds))})
+    (point,) = summarise(analyze(read(frame), Recipe(target="y", goal="explain"))).drivers.points
+    assert point == "“speed” being “d” rather than “b”"
+
+
+@pytest.mark.parametrize(("slope", "use"), [(0.15, "Ranking rows"), (1.5, "Making a shortlist")])
+def test_a_shortlist_is_advised_only_if_it_gathers_the_rare_class(read, slope, use):
+    x = np.random.default_rng(0).normal(size=8_000).round(3)
+    frame = pd.DataFrame({"x": x, "y": outcome_of(slope * x - 1.5)})
+    assert summarise(analyze(read(frame), Recipe(target="y"))).use.answer == use
