@@ -8,6 +8,7 @@ from logit_lab.evaluation.calibration import log_odds
 from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.baseline import Baseline, Recalibration
+from logit_lab.modelling.cutoff_rules import TunedRule
 from logit_lab.modelling.model import Model
 
 _MOST_STEPS = 100
@@ -37,8 +38,13 @@ def recalibrated(model: Model, evaluation: Evaluation) -> Model:
         step = np.linalg.lstsq(slopes, here, rcond=1e-6)[0]
         shifts += step / max(np.abs(step).max(), 1)
     record = Recalibration(evaluation.table.name, evaluation.n, tuple(shifts.tolist()))
+    cutoff = model.cutoff
+    if isinstance(model.recipe.cutoff, TunedRule) and k == 1 and 0 < cutoff < 1:
+        # It stands for a place in the ranking, where any other stands for a risk.
+        cutoff = float(family.probabilities(log_odds(np.array([[cutoff]])) + shifts)[0, 1])
     return replace(
         model,
+        cutoff=cutoff,
         intercepts=model.intercepts + shifts,
         recalibrations=(*model.recalibrations, record),
         baseline=_moved(model, shifts),

@@ -16,7 +16,8 @@ def accuracy_sentence(decision: Decision, outcome: Outcome) -> str:
     """The accuracy, beside that of always guessing the commonest class."""
     totals, accuracy = decision.evaluation.totals, decision.accuracy.value
     common, guess = quoted(outcome.classes[totals.argmax()]), totals.max() / totals.sum()
-    spec = ".3%" if f"{accuracy:.1%}" == f"{guess:.1%}" and accuracy != guess else ".1%"
+    looks_equal = f"{accuracy:.1%}" == f"{guess:.1%}" and f"{accuracy:.3%}" != f"{guess:.3%}"
+    spec = ".3%" if looks_equal else ".1%"
     return (
         f"It gets {accuracy:{spec}} of rows right (accuracy), against {guess:{spec}} for always "
         f"guessing {common}."
@@ -136,7 +137,11 @@ def confusion_grid(decision: Decision, outcome: Outcome) -> Grid:
 
 def cutoff_sentence(decision: Decision) -> str:
     """The cut-off, and how it was set."""
-    sentence = f"The cut-off is {decision.rounded_cutoff}: {_rule_phrase(decision.rule)}."
+    rule, evaluation = decision.rule, decision.evaluation
+    # A fixed model brings its cut-off along, however that was first set.
+    is_given = evaluation.instability is None and isinstance(rule, rules.Fixed)
+    how = "" if is_given and rule != rules.Fixed() else f": {_rule_phrase(rule)}"
+    sentence = f"The cut-off is {decision.rounded_cutoff}{how}."
     if fair := decision.cross_fitted:
         return (
             f"{sentence} It was tuned on the tested rows. On others, expect it to find about "

@@ -18,10 +18,13 @@ from logit_lab.evaluation.late_outcomes import join_outcomes
 from logit_lab.evaluation.recalibration import recalibrated
 from logit_lab.evaluation.scorecard import Scorecard
 from logit_lab.findings import InputError
+from logit_lab.modelling.cutoff_rules import Capacity, ErrorCosts
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score
+from logit_lab.reporting.performance import cutoff_sentence
 from logit_lab.reporting.validation import charts, monitoring, records
 from logit_lab.reporting.validation import comparison as side_by_side
+from logit_lab.reporting.validation.comparison import comparison_sentence
 from logit_lab.reporting.validation.scores import can_recalibrate
 from logit_lab.reporting.validation.view import Validation
 from logit_lab.storage.model_file import load_model, save_model
@@ -247,3 +250,18 @@ def test_later_outcomes_are_joined_by_id(read):
         ("repeated-ids", "“c2”."),
         ("repeated-ids", "“c5”."),
     ]
+
+
+@pytest.mark.parametrize("rule", [Capacity(50, 400), ErrorCosts(1, 3)])
+def test_recalibration_keeps_a_capacitys_rows_and_a_costs_risk(read, generate, rule):
+    frame = generate(1_600)
+    model = analyze(read(frame[:800]), Recipe(target="y", positive="1", cutoff=rule)).model
+    later = read(frame[800:][lambda rows: (rows.y == 1) | (rows.index % 3 == 0)])
+    before = evaluate(model, later)
+    after = evaluate(mended := recalibrated(model, before.decision.evaluation), later)
+    is_ranked = isinstance(rule, Capacity)
+    assert np.array_equal(before.decision.predicted, after.decision.predicted) == is_ranked
+    assert (mended.cutoff == model.cutoff) != is_ranked
+    assert "by hand" not in cutoff_sentence(after.decision)
+    verdict = comparison_sentence(compare_models(mended, model, later), ["new", "old"])
+    assert "set the level of “new”," in verdict

@@ -8,7 +8,7 @@ from logit_lab.modelling.model import Model
 from logit_lab.reporting.description import METHOD_NAMES, changed_settings, testing_phrase
 from logit_lab.reporting.explanation.wording import result_text
 from logit_lab.reporting.grid import P_VALUE, Grid
-from logit_lab.reporting.validation.scores import recalibration_sentence
+from logit_lab.reporting.validation.scores import recalibration_sentence, set_the_level
 
 
 def comparison_sentence(comparison: Comparison, names: Sequence[str]) -> str:
@@ -33,6 +33,9 @@ def comparison_sentence(comparison: Comparison, names: Sequence[str]) -> str:
     ]
     if seen:
         verdict += f" But these rows flatter {listed(seen)}, having been used in training."
+    tested = zip(names, comparison.models, comparison.evaluations, strict=True)
+    if levelled := [quoted(name) for name, model, rows in tested if set_the_level(model, rows)]:
+        verdict += f" These rows set the level of {listed(levelled)}, which flatters it."
     return verdict
 
 

@@ -1,6 +1,7 @@
 """The validation view's lead sentence and tables, for any held-out predictions."""
 
 from logit_lab.evaluation.bootstrap import Optimism
+from logit_lab.evaluation.held_out import Evaluation
 from logit_lab.evaluation.metrics import Estimate
 from logit_lab.evaluation.scorecard import Scorecard
 from logit_lab.evaluation.segments import Segment
@@ -62,6 +63,12 @@ def can_recalibrate(scores: Scorecard) -> bool:
     return bool(
         is_new_file and scores.miscalibrated and auc and auc.low > 0.5 and evaluation.totals.all()
     )
+
+
+def set_the_level(model: Model, evaluation: Evaluation) -> bool:
+    """Whether these look like the rows that the model was last recalibrated on."""
+    last = model.recalibrations[-1] if model.recalibrations else None
+    return last is not None and (last.file, last.rows) == (evaluation.table.name, evaluation.n)
 
 
 def recalibration_sentence(model: Model) -> str:

@@ -41,7 +41,9 @@ class Validation:
         outcome = self.model.outcome
         found = [
             phrases.lead_sentence(self.scores, outcome),
-            phrases.recalibration_sentence(self.model),
+            phrases.recalibration_sentence(self.model)
+            + " So these rows cannot test its level."
+            * phrases.set_the_level(self.model, self.decision.evaluation),
             phrases.segments_sentence(self.segments, outcome) if self.by else "",
         ]
         return list(filter(None, found))
