@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from logit_lab.columns.formats import PERCENT
 from logit_lab.columns.typed import in_words
 from logit_lab.features.encoders import NumberEncoder
 from logit_lab.features.factors import InBand
@@ -42,8 +43,8 @@ class StepFunction(Term):
             return ["any value"]
         if self.edges == (1,) and {input.low, *input.edges, input.high} == {0, 1}:
             return ["0", "1"]
-        is_time = input.format.notation == "time"
-        edges = [in_words(x, input.format) if is_time else f"{x:,.15g}" for x in self.edges]
+        is_spelled = input.format.notation == "time" or input.format.unit == PERCENT
+        edges = [in_words(x, input.format) if is_spelled else f"{x:,.15g}" for x in self.edges]
         between = (f"{low} to under {high}" for low, high in pairwise(edges))
         return [f"under {edges[0]}", *between, f"{edges[-1]} or more"]
 

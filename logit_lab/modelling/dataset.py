@@ -18,6 +18,7 @@ from logit_lab.columns.parsed import (
     parse_columns,
     take,
 )
+from logit_lab.features.encoders.base import MIN_LEVEL_ROWS
 from logit_lab.findings import Finding, Fix, InputError, Severity, counted, listed, quoted
 from logit_lab.limits import MAX_COUNTED_CASES, MAX_MAGNITUDE
 from logit_lab.modelling.duplicate_rows import copy_groups
@@ -227,6 +228,7 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
     if costs:
         incomplete = np.any([missing[name] for name in costs], axis=0)
         worst = sorted(costs, key=costs.__getitem__, reverse=True)
+        _check_known_in_each_class(data, keep, worst, plan)
         rows = (
             f"{incomplete.sum():,} of {counted(int(keep.sum()), 'row')}. They are blank in "
             f"{listed([f'{quoted(name)} ({costs[name]:,})' for name in worst])}."
@@ -251,6 +253,23 @@ def _usable_rows(table: Table, plan: Plan, data: Dataset) -> tuple[np.ndarray, l
             Finding("incomplete-rows", severity, message, fix if share > 0.02 else None)
         )
     return keep, findings
+
+
+def _check_known_in_each_class(
+    data: Dataset, keep: np.ndarray, names: list[str], plan: Plan
+) -> None:
+    """A column that is blank throughout a class would remove it, or be imputed from nothing."""
+    counts = np.bincount(data.labels[keep], minlength=data.n_classes)
+    for label in np.flatnonzero(counts >= MIN_LEVEL_ROWS).tolist():
+        rows = keep & (data.labels == label)
+        if blank := [name for name in names if data.missing[name][rows].all()]:
+            raise InputError(
+                f"{listed([*map(quoted, blank)])} {'is' if len(blank) == 1 else 'are'} blank in "
+                f"all {counts[label]:,} rows where {quoted(plan.outcome.name)} is "
+                f"{quoted(plan.outcome.classes[label])}, so those rows cannot be compared with "
+                "the others.",
+                leave_out(*blank) if len(blank) < len(data.columns) else None,
+            )
 
 
 def _read_weights(

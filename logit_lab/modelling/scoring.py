@@ -16,6 +16,7 @@ from logit_lab.columns.parsed import (
 )
 from logit_lab.features.rows import EncodedRows
 from logit_lab.findings import InputError, listed, quoted
+from logit_lab.modelling.doubtful_cells import format_for
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.preparation import condition_text, with_column
 from logit_lab.modelling.steps import Filter, blanked
@@ -107,7 +108,7 @@ def score(model: Model, table: Table) -> Scored:
             )
         )
     prepared, outside = _prepared(model, table)
-    columns = parse_columns(prepared, (input.format for input in inputs.values()))
+    columns = parse_columns(prepared, (format_for(prepared, input) for input in inputs.values()))
     encoded = EncodedRows.of(inputs, columns, table.n_rows)
     if outside and (outcome := prepared.find(model.outcome.name)) is not None:
         # Rows of a kind that the model is not for do not test it.

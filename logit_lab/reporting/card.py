@@ -28,7 +28,9 @@ def card_lines(card: Card, name: str) -> list[tuple[str, int]]:
     if isinstance(term, StepFunction):
         assert isinstance(input, NumberEncoder)
         lines = list(zip(term.labels(card.model.encoder.inputs), points[:-1], strict=True))
-        return lines + [(BLANK, points[-1])] * bool(input.blank_share)
+        codes = (*input.format.missing, *(input.format.sentinels or ()))
+        blank = "; ".join([BLANK, *codes])
+        return lines + [(blank, points[-1])] * bool(input.blank_share)
     assert isinstance(input, CategoryEncoder)
     groups: dict[int, list[str]] = {}
     for level, own in zip(input.levels, points, strict=True):

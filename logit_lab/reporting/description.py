@@ -28,6 +28,7 @@ METHOD_NAMES = {
     "lasso": "a lasso penalty",
     "elastic-net": "an elastic-net penalty",
 }
+_UNTESTED = "that had no known class or were filtered out"
 
 
 def testing_phrase(evaluation: Evaluation) -> str:
@@ -48,7 +49,7 @@ def testing_phrase(evaluation: Evaluation) -> str:
             )
             return f"forward validation on {span}, each with a model of the rows before it"
         case LabelledFile(n_unlabelled):
-            less = f", less {counted(n_unlabelled, 'row')} of no known class" * bool(n_unlabelled)
+            less = f", less {counted(n_unlabelled, 'row')} {_UNTESTED}" * bool(n_unlabelled)
             return f"the file {quoted(evaluation.table.name)}{less}"
 
 

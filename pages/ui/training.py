@@ -129,14 +129,16 @@ def _take(session: Session, analysis: Analysis, inputs: Inputs) -> None:
     from logit_lab.reporting.saved import with_run
 
     last, outcome = session.last_model, analysis.model.outcome
+    rows, before = session.new_rows, session.trained_on
     if last is None or (last.outcome.name, last.outcome.classes) == (outcome.name, outcome.classes):
         try:
             analysis = analysis.with_cutoff(session.recipe.cutoff)
         except InputError as error:
             session.error = InputError(f"The cut-off is back to the usual one. {error}")
-    elif session.recipe.cutoff != Fixed():
+    elif session.recipe.cutoff != Fixed() or (rows and rows.room):
         st.toast("The outcome has changed, so the cut-off is back to the usual one.")
-    rows, before = session.new_rows, session.trained_on
+        if rows:
+            rows.room = None
     is_other_data = before is not None and before.data.table is not analysis.table
     if (
         is_other_data

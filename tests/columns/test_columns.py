@@ -12,6 +12,7 @@ from logit_lab.columns import (
     profile_column,
     profile_columns,
 )
+from logit_lab.columns.typed import typed_edges
 from logit_lab.reading import table_from_cells
 
 
@@ -240,3 +241,20 @@ def test_long_columns_are_counted_exactly(column):
     assert profile_columns(column(ids))["x"].n_distinct == 60_000
     profile = profile_columns(column([*ids, "K-7", "", ""]))["x"]
     assert (profile.n_distinct, profile.n_missing) == (60_000, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "decimal", "ends", "edges"),
+    [
+        ("600,650,700", ".", (300, 850), [600, 650, 700]),
+        ("600 650 700;", ",", (300, 850), [600, 650, 700]),
+        ("20,40", ".", (18, 90), [20, 40]),
+        ("20,5; 40", ",", (18, 90), [20.5, 40]),
+        ("1,500, 20,000", ".", (0, 90_000), [1_500, 20_000]),
+        ("1 500; 400", ",", (0, 9_000), [400, 1_500]),
+        ("18; 65; 400", ".", (20, 60), [18, 65, 400]),
+        ("40 %; 20%", ".", (0, 1), [0.2, 0.4]),
+    ],
+)
+def test_typed_edges_are_parted_where_one_number_makes_no_sense(text, decimal, ends, edges):
+    assert typed_edges(text, ColumnFormat("x", "number", decimal), *ends) == edges

@@ -1,5 +1,7 @@
 """Scoring new rows, and the model file that does it without the training data."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from logit_lab.findings import InputError
 from logit_lab.modelling.recipe import Recipe
 from logit_lab.modelling.scoring import score, unlabelled_rows
 from logit_lab.reading import read_table
+from logit_lab.reporting.explanation import Explanation
 from logit_lab.storage.model_file import load_model, save_model
 
 
@@ -146,3 +149,37 @@ def test_a_few_rows_in_another_unit_are_warned_of(churn, read, new):
     assert not drift_findings(score(churn.model, read(rows)))
     (found,) = drift_findings(score(churn.model, read(rows.assign(age=rows.age.astype(int) * 12))))
     assert found.severity == "warning" and "in “age”." in found.message
+
+
+@pytest.mark.parametrize(("scale", "value"), [(1, 5.125), (1_000, 5_125)])
+def test_the_training_range_settles_a_doubtful_comma_among_semicolons(read, generate, scale, value):
+    frame = generate().assign(dose=lambda rows: rows.dose * scale)
+    model = analyze(read(frame), Recipe(target="y")).model
+    scored = score(model, read_table(b"age;dose;city\n50;5,125;Rome\n41;5,125;Oslo\n", "new.csv"))
+    assert scored.encoded.values["dose"].tolist() == [value, value]
+
+
+@pytest.mark.parametrize("impute", [None, 0])
+def test_a_column_that_is_blank_throughout_a_class_is_named(read, generate, impute):
+    frame = generate().assign(dose=lambda rows: rows.dose.where(rows.y == 1))
+    recipe = Recipe(target="y", goal="explain", impute=impute)
+    with pytest.raises(InputError, match=r"“dose” is blank in all .* where “y” is “0”") as refusal:
+        analyze(read(frame), recipe)
+    assert analyze(read(frame), recipe.mended(refusal.value.fix.changes)).training.data.n == 600
+
+
+def test_a_short_scale_with_an_ids_abbreviation_is_no_group(read, generate):
+    frame = generate().assign(pid=lambda rows: rows.index % 5 + 2 * rows.y)
+    training = analyze(read(frame), Recipe(target="y")).training
+    assert not training.plan.recipe.group and "pid" in training.model.encoder.inputs
+
+
+def test_small_percentages_that_lose_their_sign_are_known_by_their_range(read, generate):
+    frame = generate().assign(dose=lambda rows: (rows.dose / 8).round(2))
+    signed = frame.assign(dose=frame.dose.map("{}%".format))
+    analysis = analyze(read(signed), Recipe(target="y", goal="explain"))
+    for rows in (frame, frame[:1], frame.assign(dose=frame.dose / 100)):
+        found = score(analysis.model, read(rows)).encoded.values["dose"]
+        assert found == pytest.approx(frame.dose[: len(rows)] / 100)
+    told = next(x.sentence for x in Explanation(analysis).effects if x.column == "dose")
+    assert re.search(r"“dose” is 0\.\d+%, .* rise of 0.1 percentage points", told), told

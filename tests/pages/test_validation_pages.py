@@ -1,5 +1,8 @@
 """Validation, comparison and monitoring, through the pages."""
 
+import io
+
+import pandas as pd
 import pytest
 
 from logit_lab.reporting.saved import model_file
@@ -116,3 +119,23 @@ def test_a_file_with_the_samples_name_is_not_the_sample(generate):
     visitor.open("predict")
     offers = [button.label for button in visitor.app.button if button.label.startswith("Use")]
     assert len(offers) == 1 and "sample" not in offers[0]
+
+
+def test_a_number_of_rows_to_flag_is_stated_and_goes_with_its_class(trained):
+    trained.open("predict")
+    trained.click("Use the rows of")
+    trained.set("number_input", "Flag only", 40)
+    assert "You asked to flag at most 40." in trained.text
+    trained.session.change(positive=trained.session.analysis.model.outcome.classes[0])
+    trained.train()
+    assert trained.session.new_rows.room is None
+
+
+def test_the_datas_own_workbook_tests_with_its_other_sheet(generate):
+    visitor, frame, file = Visitor(), generate(), io.BytesIO()
+    with pd.ExcelWriter(file) as book:
+        frame[:500].to_excel(book, sheet_name="2023", index=False)
+        frame[500:].to_excel(book, sheet_name="2024", index=False)
+    visitor.upload("", "years.xlsx", file.getvalue())
+    visitor.upload("Test file", "years.xlsx", file.getvalue())
+    assert "sheet “2024” (100 rows)" in visitor.text

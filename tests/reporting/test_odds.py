@@ -195,3 +195,10 @@ def test_an_interaction_names_its_baseline_and_its_doubt(explained, generate, si
     assert (p > 0.05) == (not size) == ("may depend" in pair.sentence)
     assert (f"no interaction (p = {p:.3f})" in pair.sentence) == (not size)
     assert ratio_of(found, "age × city")[0].text == "Rome vs Oslo, per 1"
+
+
+def test_a_blanks_ratio_and_term_name_the_value_that_fills_it(explained, generate):
+    frame = generate().assign(age=lambda rows: rows.age.round().mask(rows.index % 5 == 0))
+    found, usual = explained(frame, goal="predict"), frame.age.quantile(interpolation="lower")
+    assert ratio_of(found, "age")[0].text == f"(blank) vs {usual:g}"
+    assert f"Where age is blank, it also counts as {usual:g}." in found.equation

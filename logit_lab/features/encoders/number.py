@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from logit_lab.columns import ColumnFormat, Numbers
+from logit_lab.columns.formats import PERCENT
 from logit_lab.features.encoders.base import MIN_LEVEL_ROWS, ColumnEncoder, Notes
 from logit_lab.features.factors import Clip, InBand, Indicator
 from logit_lab.features.sample import sampled
@@ -69,6 +70,8 @@ class NumberEncoder(ColumnEncoder):
         if self.kind == "date":
             return date_text(value)
         value += 0.0  # no "-0"
+        if self.format.unit == PERCENT:
+            return f"{100 * value:.5g}%"
         return f"{value:,.0f}" if 10_000 <= abs(value) < 1e15 else f"{value:.5g}"
 
     def main_terms(self, n_rows: int) -> list[Term]:
@@ -98,6 +101,8 @@ class NumberEncoder(ColumnEncoder):
 
     def notes(self, column: Numbers, encoded: np.ndarray, terms: list[Term]) -> Notes:
         usual = f"scored as the usual value, {self.show(self.typical)}"
+        if any(isinstance(term, MissingIndicator) for term in terms):
+            usual += ", plus the effect of being blank"
         yield np.flatnonzero(np.isnan(column.values) & ~column.unreadable), f"blank, {usual}"
         yield np.flatnonzero(column.unreadable), f"not a {self.kind}, {usual}"
         if column.censored is not None:

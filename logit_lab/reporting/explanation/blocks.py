@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from logit_lab.columns.formats import PERCENT
 from logit_lab.columns.typed import in_words
 from logit_lab.features.encoders import CategoryEncoder, ChoicesEncoder
 from logit_lab.features.factors import Clip, Indicator
@@ -15,6 +16,7 @@ from logit_lab.features.terms import (
     DesignColumn,
     Interaction,
     Linear,
+    MissingIndicator,
     OneHot,
     SparseBlock,
     Spline,
@@ -96,7 +98,10 @@ def value_text(fitted: Interpretation, column: str, value: float) -> str:
     if input.format.notation == "time":
         return in_words(value, input.format)
     step = unit_of(fitted, column)[0]
-    return number_text(value + 0.0, max(int(np.log10(abs(value) / step + 1)) + 3, 3))
+    digits = max(int(np.log10(abs(value) / step + 1)) + 3, 3)
+    if input.format.unit == PERCENT:
+        return f"{number_text(100 * value + 0.0, digits)}%"
+    return number_text(value + 0.0, digits)
 
 
 def typical_text(fitted: Interpretation, column: str) -> str:
@@ -119,6 +124,8 @@ def unit_of(fitted: Interpretation, column: str) -> tuple[float, str]:
     text = f"{step:,.10g}"
     if fitted.encoder.inputs[column].format.notation == "time":
         text += " hour" + "s" * (step != 1)
+    elif fitted.encoder.inputs[column].format.unit == PERCENT:
+        text = f"{100 * step:,.10g} percentage point" + "s" * (step != 0.01)
     return step, _PERIODS.get(step, f"{text} days") if is_date else text
 
 
@@ -209,6 +216,8 @@ def _base_levels(fitted: Interpretation, terms: list[Term]) -> dict[str, str]:
 
 
 def _level_text(fitted: Interpretation, column: DesignColumn, bases: Mapping[str, str]) -> str:
+    if isinstance(column.term, MissingIndicator):
+        return f"{column.level} vs {typical_text(fitted, column.column)}"
     if not isinstance(column.term, Interaction):
         return column.level or ""
     levels = (side for side in column.term.factors() if isinstance(side, Indicator))

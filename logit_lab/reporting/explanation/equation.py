@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from logit_lab.columns.formats import PERCENT
+from logit_lab.features.terms import MissingIndicator
 from logit_lab.findings import counted, quoted
 from logit_lab.inference.coefficients import INTERCEPT
 from logit_lab.inference.interpretation import Interpretation
@@ -46,7 +48,14 @@ def equation(fitted: Interpretation, blocks: list[Block]) -> str:
         lines.append("[…] is 1 where it is true, and 0 elsewhere.")
     if any("clip(" in name for name in names.values()):
         lines.append("clip(x, a, b) is x, but no less than a and no more than b.")
-    if any(input.kind == "date" for input in fitted.encoder.inputs.values()):
+    inputs = fitted.encoder.inputs
+    for term in fitted.encoder.terms_of(MissingIndicator):
+        if fitted.encoder.spans[term].start in names:
+            usual = inputs[term.column].typical_row()[0]
+            lines.append(f"Where {term.column} is blank, it also counts as {usual:.10g}.")
+    if any(input.format.unit == PERCENT for input in inputs.values()):
+        lines.append("A percentage counts as a fraction: 15% is 0.15.")
+    if any(input.kind == "date" for input in inputs.values()):
         lines.append("A date counts as the days since 1970-01-01.")
     if fitted.model.method == "firth":
         lines.append("The intercept is the one corrected for prediction (FLIC).")

@@ -8,6 +8,7 @@ import pyarrow as pa
 from logit_lab.columns.parsing import quantities
 from logit_lab.evaluation.confidence import confidence_of
 from logit_lab.modelling.card import Card
+from logit_lab.modelling.doubtful_cells import format_for
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.scoring import Scored
 from logit_lab.modelling.training import TrainingRun
@@ -99,7 +100,7 @@ def _decimal_marks(scored: Scored) -> dict[str, str]:
     table, read = scored.given, {}
     for name, input in entry_fields(scored.model).items():
         if input.kind == "number" and (column := table.find(name)) is not None:
-            read[column.name] = quantities(table, column, input.format).way
+            read[column.name] = quantities(table, column, format_for(table, input)).way
     commas = "," in read.values() if any(read.values()) else table.layout.separator == ";"
     return {
         name: "." if column.native else read.get(name) or ("," if commas else ".")

@@ -47,6 +47,7 @@ def runs_chart(runs: Mapping[str, tuple[Any, Any]], note: str = "") -> Chart:
     growth = np.nanmax(np.concatenate(curves)) / (min(curve[0] for curve in curves) + 1e-300)
     if growth > _MOST_LINEAR_RATIO:
         drawn.update_yaxes(type="log", dtick="D2" if growth < 100 else None)
+        drawn.update_yaxes(minorloglabels="complete")  # or 0.5 would be labelled 5
     return chart
 
 

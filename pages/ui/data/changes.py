@@ -26,7 +26,8 @@ def show_changes() -> None:
             show_text(f"The model {quoted(session.opened.name)} is open. It predicts {outcome}.")
             with st.container(horizontal=True):
                 go_to("Predict", "Classify new rows", primary=session.table is None)
-                go_to("Results", "See its results", primary=False)
+                if session.current is None:  # or the page has a button to Results already
+                    go_to("Results", "See its results", primary=False)
     if offers_to_classify() and (model := session.last_model):
         with st.container(border=True):
             show_text(f"This file has the model's columns but no {quoted(model.outcome.name)}.")

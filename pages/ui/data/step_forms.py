@@ -1,6 +1,5 @@
 """The forms that prepare one column. Each draws its fields, and returns what makes its step."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
@@ -10,7 +9,7 @@ import streamlit as st
 
 from logit_lab.columns import Numbers, parse
 from logit_lab.columns.parsing import quantities
-from logit_lab.columns.typed import as_typed, typed_table
+from logit_lab.columns.typed import as_typed, typed_edges, typed_table
 from logit_lab.evaluation.distributions import round_edges
 from logit_lab.features.sample import sampled
 from logit_lab.findings import InputError, quoted
@@ -135,8 +134,7 @@ def _bands(view: View, name: str) -> Maker:
     st.caption("Bands are easy to read, but the number itself usually predicts better.")
 
     def make() -> Step:
-        cells = filter(str.strip, re.split(r";|,?\s+", typed))
-        edges = sorted({_read(view, name, cell) for cell in cells})
+        edges = typed_edges(typed, format, np.nanmin(parsed.values), np.nanmax(parsed.values))
         return steps.Bands(name, new.strip(), tuple(edges))
 
     return make
@@ -170,6 +168,5 @@ def _read(view: View, name: str, cell: str) -> float:
     parsed = parse(typed_table({name: [cell]}), format)
     assert isinstance(parsed, Numbers)
     if not np.isfinite(value := float(parsed.values[0])):
-        hint = " Put a semicolon between two numbers." * ("," in cell and format.kind == "number")
-        raise InputError(f"{quoted(cell.strip())} is not a {format.kind}.{hint}")
+        raise InputError(f"{quoted(cell.strip())} is not a {format.kind}.")
     return float(np.floor(value)) if format.kind == "date" else value

@@ -1,5 +1,6 @@
 """The Data page's choice of a separate file to test on."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -7,7 +8,7 @@ import streamlit as st
 from logit_lab.columns.parsed import SPARSE_FEATURES
 from logit_lab.findings import counted, listed, quoted
 from logit_lab.modelling.plan import Plan
-from logit_lab.reading import Table
+from logit_lab.reading import ReadOptions, Table
 from logit_lab.storage.project import Upload
 from pages.ui.loading import read
 from pages.ui.reading_options import show_layout
@@ -21,11 +22,12 @@ def choose_test_file() -> None:
     session = get_session()
     if session.test is None:
         st.caption("Optional. Without one, the model is tested on held-out rows of your data.")
-        file_drop("test", "Test file: other rows, with the same columns and the outcome", _load)
+        file_drop("test", "Test file: other rows, with the same columns and the outcome", _receive)
         return
     table = session.test.table
     name, rows = escape_markdown(table.name), counted(table.n_rows, "row")
-    st.write(f"The model will be tested on **{name}** ({rows}).")
+    sheet = escape_markdown(f", sheet {quoted(table.layout.sheet or '')}") * (len(table.sheets) > 1)
+    st.write(f"The model will be tested on **{name}**{sheet} ({rows}).")
     show_layout("test", session.test.upload, table, _load)
     remove_button("remove-test")
 
@@ -53,6 +55,15 @@ def unfit_reason(test: Table, plan: Plan) -> str | None:
             f"list below, or train without it.{elsewhere}"
         )
     return None
+
+
+def _receive(upload: Upload) -> None:
+    """The data's own workbook is brought again for another of its sheets."""
+    data = get_session().data
+    if data is not None and upload.data == data.upload.data:
+        others = (sheet for sheet in data.table.sheets if sheet != data.table.layout.sheet)
+        upload = replace(upload, options=ReadOptions(sheet=next(others, None)))
+    _load(upload)
 
 
 def _load(upload: Upload) -> None:

@@ -18,6 +18,7 @@ from logit_lab.features.encoders import (
 )
 from logit_lab.findings import InputError, counted, percent, quoted
 from logit_lab.modelling.card import Card
+from logit_lab.modelling.doubtful_cells import format_for
 from logit_lab.modelling.entry_fields import entry_fields
 from logit_lab.modelling.model import Model
 from logit_lab.modelling.scoring import score
@@ -89,7 +90,8 @@ def _field(input: ColumnEncoder, key: str) -> str:
 def _echoed(cell: str, input: NumberEncoder) -> str:
     """Say below a field what was understood, unless that is just what was typed."""
     try:
-        parsed = parse(typed_table({input.name: [cell]}), input.format)
+        table = typed_table({input.name: [cell]})
+        parsed = parse(table, format_for(table, input))
     except InputError:  # the one refusal of a single cell: another unit
         st.caption(f":orange[Give it in {escape_markdown(input.format.unit or '')}.] Read as blank")
         return ""

@@ -74,7 +74,7 @@ def show_scored(scored: Scored, rows: NewRows, own_names: Mapping[str, str]) -> 
     flagged, n_rows = memoize("flagged", _limit_flagged, kept, room), kept.encoded.n
     with summary:
         show_heading(f"{counted(n_rows, 'row')} of {scored.table.name} classified")
-        show_text(_counts_sentence(flagged))
+        show_text(_counts_sentence(flagged) + _room_sentence(flagged, room))
         show_findings(memoize("new-findings", file_findings, kept))
     if least is not None:
         marked = int((confidence_of(kept.probabilities, kept.predicted) < least).sum())
@@ -133,6 +133,14 @@ def _counts_sentence(scored: Scored) -> str:
         f"The model says {listed(found[::-1])}. The probability shown is that of "
         f"{quoted(model.outcome.positive)}, and the cut-off is {model.cutoff:.3g}."
     )
+
+
+def _room_sentence(scored: Scored, room: int | None) -> str:
+    if room is None:
+        return ""
+    is_short = int(scored.predicted.sum()) < min(room, scored.encoded.n)
+    ties = ": the next rows tie, and are too many to fit" * is_short
+    return f" You asked to flag at most {room:,}{ties}."
 
 
 def _renamed(table: Any, own_names: Mapping[str, str]) -> Any:

@@ -1,15 +1,14 @@
 """The controls for a points score's scale and bands."""
 
-import re
 from functools import partial
 
+import numpy as np
 import streamlit as st
 
 from logit_lab.columns import Numbers, parse
-from logit_lab.columns.typed import as_typed, typed_table
+from logit_lab.columns.typed import as_typed, typed_edges
 from logit_lab.features.bands import StepFunction
 from logit_lab.features.encoders import NumberEncoder
-from logit_lab.findings import InputError, quoted
 from logit_lab.modelling.card import Card
 from logit_lab.modelling.plan import Plan
 from pages.ui.session import get_session, guarded, weak_callback
@@ -92,16 +91,9 @@ def _apply(form: str, shown: dict[str, str]) -> None:
 
 
 def _read_edges(name: str, text: str) -> tuple[float, ...]:
-    """Each edge is read as a cell of its column is. A comma and a space part edges too."""
-    analysis, cells = get_session().analysis, [x for x in re.split(r";|,\s", text) if x.strip()]
-    if not cells or analysis is None:
+    if (analysis := get_session().analysis) is None:
         return ()
-    numbers = parse(typed_table({name: cells}), analysis.training.plan.roles[name].format)
+    format = analysis.training.plan.roles[name].format
+    numbers = parse(analysis.prepared, format)
     assert isinstance(numbers, Numbers)
-    for cell, value in zip(cells, numbers.values, strict=True):
-        if value != value:
-            raise InputError(
-                f"{quoted(cell.strip())} is not a number, so it cannot start a band of "
-                f"{quoted(name)}. Put semicolons between the edges, as in 40; 65."
-            )
-    return tuple(sorted(set(numbers.values.tolist())))
+    return tuple(typed_edges(text, format, np.nanmin(numbers.values), np.nanmax(numbers.values)))

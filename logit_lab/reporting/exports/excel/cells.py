@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from logit_lab.columns.dates import LAST_SHORT_YEAR, SERIAL_OF_1970
 from logit_lab.columns.formats import BARE, PERCENT
-from logit_lab.columns.percentages import POINTS
+from logit_lab.columns.percentages import least_points
 from logit_lab.columns.typed import as_typed
 from logit_lab.features.encoders import NumberEncoder
 
@@ -68,8 +68,9 @@ def number_formula(input: NumberEncoder, cell: str, text: str, add: AddStep) -> 
     typed = f'IF({digits}="",NA(),IF(ISNUMBER(FIND(":",{text})),{hours},{value}))'
     stored = cell
     if input.format.unit == PERCENT:
-        stored = f"IF(ABS({cell})<{POINTS},{cell},{cell}/100)"
-        is_points = f'AND(ISERROR(FIND("%",{digits})),ABS({typed})>={POINTS})'
+        least = literal(least_points(input.low, input.high))
+        stored = f"IF(ABS({cell})<{least},{cell},{cell}/100)"
+        is_points = f'AND(ISERROR(FIND("%",{digits})),ABS({typed})>={least})'
         typed = f"({typed})/IF({is_points},100,1)"
     if input.format.notation == "time":
         # A pasted time is a fraction of a day; a duration may run to several days.
