@@ -13,7 +13,6 @@ _NUMBER_WORD = r"(no|nr|num|number|nummer|code|key)"
 _SHORT_ID = "[cfhpsu]?id"
 _PATTERNS = {
     "id": rf"id .*|(.* )?({_SHORT_ID}|identifier)|({_ENTITY}) ?(id|{_NUMBER_WORD}|#)",
-    "short id": "[a-z]id",
     # An ID's name if the cells all differ.
     "index": rf"(.* )?(#|{_NUMBER_WORD})|\w+(nr|nummer)|index|idx|obs|case|row ?(num(ber)?|names?)?"
     rf"|serial|[编序学]号|番号|{_SUBJECT}",

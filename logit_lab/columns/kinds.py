@@ -250,9 +250,7 @@ def _kind_of_labels(column: Column, sample: list[str]) -> Kind:
 
 def is_repeating_id(column: Column, n_distinct: int, n_filled: int) -> bool:
     """Whether a column says which person or site each row is from, and some have several rows."""
-    # Among a few values, an abbreviation such as "pid" is likelier something else.
-    fewest = FEW_VALUES if suggests(column.name, "short id") else 5
-    if not (fewest <= n_distinct <= 0.95 * n_filled and suggests(column.name, "group")):
+    if not (5 <= n_distinct <= 0.95 * n_filled and suggests(column.name, "group")):
         return False
     # A bare "subject" or "site" may as well hold "Maths" or "left arm".
     numbered = matches(column.spellings[:_SAMPLE], r"\d").mean() > 0.5

@@ -38,7 +38,8 @@ def adopt(model: Model, results: SavedResults | None, replay: Analysis) -> Analy
             continue
         if saved.low is None or saved.high is None or not saved.low <= now <= saved.high:
             return None
-        moved.append(f"“{saved.name}” is {now:.3f} where {saved.value:.3f} was saved")
+        if f"{now:.3f}" != f"{saved.value:.3f}":
+            moved.append(f"“{saved.name}” is {now:.3f} where {saved.value:.3f} was saved")
     if moved:
         message = (
             f"The test was run again, and {listed(moved)}. An update can do that. The model and "

@@ -168,12 +168,6 @@ def test_a_column_that_is_blank_throughout_a_class_is_named(read, generate, impu
     assert analyze(read(frame), recipe.mended(refusal.value.fix.changes)).training.data.n == 600
 
 
-def test_a_short_scale_with_an_ids_abbreviation_is_no_group(read, generate):
-    frame = generate().assign(pid=lambda rows: rows.index % 5 + 2 * rows.y)
-    training = analyze(read(frame), Recipe(target="y")).training
-    assert not training.plan.recipe.group and "pid" in training.model.encoder.inputs
-
-
 def test_small_percentages_that_lose_their_sign_are_known_by_their_range(read, generate):
     frame = generate().assign(dose=lambda rows: (rows.dose / 8).round(2))
     signed = frame.assign(dose=frame.dose.map("{}%".format))

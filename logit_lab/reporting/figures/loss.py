@@ -46,8 +46,9 @@ def runs_chart(runs: Mapping[str, tuple[Any, Any]], note: str = "") -> Chart:
     curves = [np.array(losses, float) for _, losses in runs.values()]
     growth = np.nanmax(np.concatenate(curves)) / (min(curve[0] for curve in curves) + 1e-300)
     if growth > _MOST_LINEAR_RATIO:
-        drawn.update_yaxes(type="log", dtick="D2" if growth < 100 else None)
-        drawn.update_yaxes(minorloglabels="complete")  # or 0.5 would be labelled 5
+        # By default 0.5 would be labelled 5.
+        dtick = "D2" if growth < 100 else None
+        drawn.update_yaxes(type="log", dtick=dtick, minorloglabels="complete")
     return chart
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from logit_lab.columns.formats import PERCENT
 from logit_lab.features.encoders import CategoryEncoder, ColumnEncoder
 
 # Okabe and Ito's palette. Past its length, the markers' shapes tell classes apart.
@@ -104,6 +105,8 @@ def input_axis(input: ColumnEncoder) -> dict[str, Any]:
     title = plain(input.name)
     if isinstance(input, CategoryEncoder):
         return label_axis(title, input.levels)
+    if input.format.unit == PERCENT:
+        return axis(title, type="linear", tickformat=".4~%", hoverformat=".4~%")
     return axis(title, type="date" if input.kind == "date" else "linear")
 
 
