@@ -134,6 +134,8 @@ def test_a_number_of_rows_to_flag_is_stated_and_goes_with_its_class(trained):
 def test_the_datas_own_workbook_tests_with_its_other_sheet(generate):
     visitor, frame, file = Visitor(), generate(), io.BytesIO()
     with pd.ExcelWriter(file) as book:
+        pd.DataFrame({"About": ["Loans", "Generated"]}).to_excel(book, sheet_name="Read me")
+        pd.DataFrame().to_excel(book, sheet_name="Empty")
         frame[:500].to_excel(book, sheet_name="2023", index=False)
         frame[500:].to_excel(book, sheet_name="2024", index=False)
     visitor.upload("", "years.xlsx", file.getvalue())

@@ -1,12 +1,14 @@
 """The Data page's choice of a separate file to test on."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from logit_lab.columns.parsed import SPARSE_FEATURES
-from logit_lab.findings import counted, listed, quoted
+from logit_lab.findings import InputError, counted, listed, quoted
+from logit_lab.modelling.carry_over import is_similar
 from logit_lab.modelling.plan import Plan
 from logit_lab.reading import ReadOptions, Table
 from logit_lab.storage.project import Upload
@@ -58,11 +60,18 @@ def unfit_reason(test: Table, plan: Plan) -> str | None:
 
 
 def _receive(upload: Upload) -> None:
-    """The data's own workbook is brought again for another of its sheets."""
-    data = get_session().data
-    if data is not None and upload.data == data.upload.data:
-        others = (sheet for sheet in data.table.sheets if sheet != data.table.layout.sheet)
-        upload = replace(upload, options=ReadOptions(sheet=next(others, None)))
+    """The data's own workbook is brought again for another sheet with the same columns."""
+    session = get_session()
+    assert session.data is not None
+    table = session.data.table
+    for sheet in table.sheets if upload.data == session.data.upload.data else ():
+        if sheet == table.layout.sheet:
+            continue
+        with suppress(InputError):
+            other = read(session, replace(upload, options=ReadOptions(sheet=sheet)))
+            if is_similar(list(table.columns), other.table):
+                session.test = other
+                return
     _load(upload)
 
 
